@@ -1,0 +1,3 @@
+"""palace-keeper: memory for AI coding assistants."""
+
+__version__ = "1.0.0"

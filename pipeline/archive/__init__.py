@@ -1,0 +1,1 @@
+"""Our scrubbed copy of every session, and the ledger. Everything else is made from these."""

@@ -1,0 +1,55 @@
+"""A session as the JSON document that `schemas/archive.json` describes."""
+
+import json
+from typing import Any
+
+from pipeline.session import Exchange, Note, Session
+
+KIND = "palace-keeper-session"
+FORMAT = 1
+
+
+class NewerFormat(Exception):
+    """A later release wrote this document."""
+
+
+def encode(session: Session) -> bytes:
+    fields = session._asdict()
+    exchanges = [_exchange_fields(exchange) for exchange in fields.pop("exchanges")]
+    fields["redactions"] = dict(sorted(session.redactions.items()))
+    document = {"kind": KIND, "format": FORMAT, **fields}
+    # One exchange a line: readable, and `indent` would switch json to its slow encoder.
+    lines = ",\n".join(json.dumps(exchange, ensure_ascii=False) for exchange in exchanges)
+    head = json.dumps(document, ensure_ascii=False).removesuffix("}")
+    return f'{head}, "exchanges": [\n{lines}\n]}}\n'.encode()
+
+
+def decode(content: bytes) -> Session:
+    """Raises `NewerFormat`, or `ValueError` if the document is damaged."""
+    try:
+        fields = json.loads(content)
+        if fields.pop("kind") != KIND:
+            raise ValueError("not an archived session")
+        if fields.pop("format") > FORMAT:
+            raise NewerFormat
+        fields["exchanges"] = tuple(map(_exchange, fields["exchanges"]))
+        fields["aliases"] = tuple(fields.get("aliases", ()))
+        session = Session(**fields)
+        names = (session.host, session.id, session.project, session.wing, *session.aliases)
+        if not all(isinstance(text, str) for text in (*names, *session.texts())):
+            raise ValueError("a field that should be text is not")
+    except (KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise ValueError("not an archived session") from error
+    return session
+
+
+def _exchange_fields(exchange: Exchange) -> dict[str, Any]:
+    fields = exchange._asdict() | {"notes": [note._asdict() for note in exchange.notes]}
+    return {name: value for name, value in fields.items() if value or name == "prompt"}
+
+
+def _exchange(fields: dict[str, Any]) -> Exchange:
+    lists = {name: tuple(fields.get(name, ())) for name in ("narration", "files", "marks")}
+    notes = tuple(Note(**note) for note in fields.get("notes", ()))
+    converted: dict[str, Any] = {**fields, **lists, "notes": notes}
+    return Exchange(**converted)

@@ -1,0 +1,125 @@
+"""Which project a folder belongs to, and the ledger's list of projects with their wings."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from pipeline.archive import ledger
+from pipeline.repository import find_repository, normalise_remote
+
+GENERAL = "general"
+UNASSIGNED = "unassigned"
+
+
+class Project(NamedTuple):
+    id: str  # its remote, else its path when we first met it; or GENERAL or UNASSIGNED
+    wing: str
+    root: str = ""  # of the checkout in question
+    remote: str = ""
+    main_root: str = ""  # differs from `root` in a worktree
+
+
+def identify(folder: str, remote: str = "") -> Project:
+    """The project of a chat's folder, which may be gone or on another machine. Writes nothing."""
+    remote = normalise_remote(remote)
+    if not folder:
+        return _named(Project("", "", remote=remote)) if remote else Project(UNASSIGNED, UNASSIGNED)
+    if os.path.isabs(folder):
+        folder = os.path.realpath(folder)
+        if repository := find_repository(Path(folder)):
+            root, main_root = str(repository.root), str(repository.main_root)
+            return _named(Project("", "", root, repository.remote, main_root))
+        if os.path.isdir(folder):
+            return Project(GENERAL, GENERAL, folder, main_root=folder)
+    root = _known_root_above(folder) or folder
+    return _named(Project("", "", root, remote, root), is_gone=True)
+
+
+def of_its_own(folder: str) -> Project:
+    """A folder outside git that the user's settings set apart from `general`."""
+    return _named(Project("", "", folder, main_root=folder))
+
+
+def register(project: Project) -> Project:
+    """Record a project, so that it keeps its wing. A namesake that came first keeps its own."""
+    if project.id in (GENERAL, UNASSIGNED) or _is_recorded(project, ledger.read("projects")):
+        return project
+    with ledger.editing("projects") as entries:
+        wing = _free_wing(project.wing, project.id, entries)
+        entry = entries.setdefault(project.id, {"wing": wing, "remote": "", "roots": []})
+        entry["remote"] = entry["remote"] or project.remote
+        roots = [*entry["roots"], project.main_root, project.root]
+        entry["roots"] = list(dict.fromkeys(filter(None, roots)))
+        return project._replace(wing=entry["wing"])
+
+
+def known() -> dict[str, list[Project]]:
+    """Every recorded project by its id, once for each of its checkouts."""
+    return {
+        project_id: [
+            Project(
+                project_id, entry["wing"], root, entry["remote"], entry["roots"][0] if root else ""
+            )
+            for root in entry["roots"] or [""]
+        ]
+        for project_id, entry in ledger.read("projects").items()
+    }
+
+
+def wing_name(name: str) -> str:
+    """A folder's name as MemPalace's own hooks spell it, so that both fill the same wing."""
+    spelled = re.sub(r"[^\w.']|\.{2,}", "_", name.lower())
+    return spelled[:100].strip("_.'") or "project"
+
+
+def folder_name(path: str) -> str:
+    """The last part of a path from any system."""
+    return re.split(r"[\\/]", path.rstrip("\\/"))[-1]
+
+
+def _named(project: Project, *, is_gone: bool = False) -> Project:
+    entries = ledger.read("projects")
+    by_remote = (key for key, entry in entries.items() if entry["remote"] == project.remote != "")
+    # A folder that now holds a clone of something else is no longer the old project.
+    by_root = (
+        key
+        for key, entry in reversed(entries.items())
+        if project.main_root in entry["roots"]
+        and (not entry["remote"] or (is_gone and not project.remote))
+    )
+    if found := next(by_remote, None) or next(by_root, None):
+        remote = project.remote or entries[found]["remote"]
+        return project._replace(id=found, wing=entries[found]["wing"], remote=remote)
+    project_id = project.remote or project.main_root
+    wing = wing_name(folder_name(project.main_root or project.remote))
+    return project._replace(id=project_id, wing=_free_wing(wing, project_id, entries))
+
+
+def _free_wing(wing: str, project_id: str, entries: dict[str, Any]) -> str:
+    taken = {entry["wing"] for key, entry in entries.items() if key != project_id}
+    if wing in taken or wing in (GENERAL, UNASSIGNED):
+        return f"{wing}_{crc32(project_id.encode(errors='replace')):08x}"
+    return wing
+
+
+def _known_root_above(folder: str) -> str:
+    roots = (root for entry in ledger.read("projects").values() for root in entry["roots"])
+    # Chats that were started in a home folder do not make a project of all below it.
+    above = (
+        root
+        for root in roots
+        if folder.startswith((f"{root}/", f"{root}\\"))
+        and not re.fullmatch(r"(?i)(\w:)?([\\/](home|users|root)([\\/][^\\/]+)?)?[\\/]?", root)
+    )
+    return max(above, key=len, default="")
+
+
+def _is_recorded(project: Project, entries: dict[str, Any]) -> bool:
+    entry = entries.get(project.id)
+    return bool(
+        entry
+        and (entry["wing"], entry["remote"]) == (project.wing, project.remote)
+        and (not project.root or project.root in entry["roots"])
+    )

@@ -1,0 +1,120 @@
+"""The archive's files: one for each session, replaced atomically."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from zlib import crc32
+
+from pipeline import folders, health
+from pipeline.archive import document
+from pipeline.errors import UserError
+from pipeline.files import make_private_folder, stamp, write_private
+from pipeline.locks import lock
+from pipeline.session import Session, session_key
+
+
+class Damaged(UserError):
+    """A session's file is not the document that we wrote."""
+
+
+def path_of(key: str) -> Path:
+    return folders.archive() / "sessions" / f"{key}.json"
+
+
+def damaged_folder() -> Path:
+    return folders.archive() / "damaged"
+
+
+def stamps(keys: Iterable[str] | None = None) -> dict[str, str]:
+    """For these sessions, or all, a value that changes with the file. Missing ones are left out."""
+    if keys is not None:
+        return {key: mark for key in keys if (mark := stamp(path_of(key)))}
+    return {
+        f"{host.name}/{entry.name.removesuffix('.json')}": mark
+        for host in _entries(folders.archive() / "sessions")
+        for entry in _entries(host)
+        if entry.name.endswith(".json") and (mark := stamp(entry))
+    }
+
+
+def load(key: str) -> Session | None:
+    path = path_of(key)
+    try:
+        return document.decode(path.read_bytes())
+    except FileNotFoundError:
+        return None
+    except document.NewerFormat:
+        raise UserError(f"{path} was written by a newer palace-keeper. Upgrade this one.") from None
+    except ValueError:
+        raise Damaged(
+            f"{path} is damaged. `palace-keeper reseed` sets it aside in {damaged_folder()}, "
+            "and makes it again if its transcript remains."
+        ) from None
+
+
+def sessions(keys: Iterable[str] | None = None) -> Iterator[Session]:
+    """These sessions, or all, one at a time. One that cannot be read is left for `status`."""
+    for key in sorted(stamps()) if keys is None else keys:
+        try:
+            if session := load(key):
+                yield session
+        except UserError as error:
+            health.record_failure("archive", str(error))
+
+
+def locked(key: str) -> AbstractContextManager[None]:
+    """Hold this from loading a session until saving it. Take only one at a time."""
+    return lock(f"session-{crc32(key.encode()) % 64}")
+
+
+def save(session: Session) -> None:
+    for alias in session.aliases:
+        if not (pointer := _alias_path(session_key(session.host, alias))).exists():
+            write_private(pointer, session.key)
+    write_private(path_of(session.key), document.encode(session))
+
+
+def set_aside(key: str) -> Path:
+    """Move a damaged file out of the way: a person may still be able to save text from it."""
+    name = f"{key.replace('/', '-')}-{os.urandom(4).hex()}.json"
+    return path_of(key).rename(make_private_folder(damaged_folder()) / name)
+
+
+def key_for(host: str, ids: Iterable[str]) -> str:
+    """The key of the chat that is known by any of these ids. A new chat takes the first."""
+    keys = [session_key(host, session_id) for session_id in ids]
+    for key in keys:
+        if path_of(key).exists():
+            return key
+        with suppress(FileNotFoundError):
+            return _alias_path(key).read_text(encoding="utf-8")
+    return keys[0]
+
+
+def find(wanted: str) -> Session:
+    """The session with this key or id, or the only one whose id starts so."""
+    everything = stamps()
+    hosts = {key.partition("/")[0] for key in everything}
+    exact = {wanted, *(key_for(host, [wanted]) for host in hosts)} & everything.keys()
+    start = session_key("", wanted).removeprefix("/")[: min(len(wanted), 60)]
+    near = (key for key in everything if key.partition("/")[2].startswith(start))
+    matches = [session for key in sorted(exact) if (session := load(key))] or [
+        session for session in sessions(sorted(near)) if session.id.startswith(wanted)
+    ]
+    if not matches or not wanted:
+        raise UserError(f"No session's id starts with {wanted!r}. See `palace-keeper sessions`.")
+    if len(matches) > 1:
+        some = ", ".join(session.key for session in matches[:5])
+        raise UserError(f"{len(matches)} sessions match {wanted!r}. Name one, such as: {some}.")
+    return matches[0]
+
+
+def _alias_path(key: str) -> Path:
+    return path_of(key).with_suffix(".alias")
+
+
+def _entries(folder: Path | os.DirEntry[str]) -> list[os.DirEntry[str]]:
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
+        return list(entries)
+    return []

@@ -1,0 +1,69 @@
+"""How each step last went, and a bounded log of what failed: the facts behind `status`."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from pipeline import folders, times
+from pipeline.files import write_private
+
+LOG_LINES = 200
+
+
+class Outcome(NamedTuple):
+    step: str
+    time: str
+    error: str = ""  # with its fix; empty if the last run went well
+    succeeded: str = ""  # when the step last went well
+
+
+def record_success(step: str) -> None:
+    now = times.now()
+    _save(Outcome(step, now, succeeded=now))
+
+
+def record_failure(step: str, message: str) -> None:
+    """Remember a message from `errors.describe`. Never raises, since the disk may be the fault."""
+    try:
+        from pipeline.scrub import scrub  # only a failure pays for loading the rules
+
+        message = " ".join(scrub(message).split())[:1000]
+    except Exception:
+        message = "The scrub rules do not load. Run `palace-keeper scrub` to see why."
+    before = outcomes().get(step)
+    outcome = Outcome(step, times.now(), message, before.succeeded if before else "")
+    _save(outcome)
+    with suppress(OSError):
+        lines = log_file().read_bytes().splitlines(keepends=True) if log_file().exists() else []
+        lines.append(f"{outcome.time} {step}: {message}\n".encode(errors="replace"))
+        write_private(log_file(), b"".join(lines[-LOG_LINES:]), durable=False)
+
+
+def outcomes() -> dict[str, Outcome]:
+    found = {}
+    for path in _folder().glob("*.json"):
+        with suppress(OSError, ValueError, TypeError):
+            outcome = Outcome(**json.loads(path.read_bytes()))
+            found[outcome.step] = outcome
+    return found
+
+
+def last_error() -> Outcome | None:
+    """The newest failure that no later run of the same step has cleared."""
+    failing = (outcome for outcome in outcomes().values() if outcome.error)
+    return max(failing, key=lambda outcome: outcome.time, default=None)
+
+
+def log_file() -> Path:
+    return folders.run() / "errors.log"
+
+
+def _folder() -> Path:
+    return folders.run() / "health"
+
+
+def _save(outcome: Outcome) -> None:
+    with suppress(OSError):
+        path = _folder() / f"{outcome.step}.json"
+        write_private(path, json.dumps(outcome._asdict()), durable=False)

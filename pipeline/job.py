@@ -1,0 +1,40 @@
+"""What one run of the tasks is asked to do, and what came of it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+
+@dataclass(frozen=True)
+class Job:
+    sources: tuple[Path, ...] = ()  # files and folders; without any, every host's places
+    folder: str = ""  # where the chats ran, for a transcript that does not say
+    whole_archive: bool = True  # if false, later steps see only the sessions in `sources`
+    mine: bool = True
+    background: bool = False  # nobody is watching: leave cores free, show and ask nothing
+    urgent: bool = False  # mine before a bulk import's next batch
+    extract: str | None = None
+    existing: Literal["keep", "replace"] | None = None  # drawers that others filed for our chats
+    rebuild: bool = False
+    force_scrub: bool = False  # even if the rules change much of the archive
+
+
+class Skipped(NamedTuple):
+    path: str
+    reason: str
+
+
+@dataclass
+class Report:
+    """Tasks record expected failures here, since a failed task would stop all that follows."""
+
+    found: int = 0  # transcripts
+    converted: int = 0
+    unchanged: int = 0
+    excluded: int = 0
+    filed: int = 0  # segments
+    skipped: list[Skipped] = field(default_factory=list)
+    sessions: set[str] = field(default_factory=set)  # keys of those in the transcripts
+    changed: set[str] = field(default_factory=set)  # keys of those that this run wrote
+    notices: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)

@@ -1,0 +1,64 @@
+"""What a folder's git files say. They are read directly: a hook has no time to start git."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Repository(NamedTuple):
+    root: Path  # of this checkout or worktree
+    main_root: Path  # of the checkout that a worktree belongs to
+    git_folder: Path
+    remote: str  # as `normalise_remote` writes it; empty without one
+
+    def branch(self) -> str:
+        """The branch that is checked out, or nothing for a detached head."""
+        head = _read(self.git_folder / "HEAD")
+        branch = head.removeprefix("ref: refs/heads/")
+        return "" if branch in (head, ".invalid") else branch
+
+
+def find_repository(folder: Path) -> Repository | None:
+    for root in (folder, *folder.parents):
+        marker = root / ".git"
+        if os.path.isdir(marker):
+            git_folder = marker
+        elif (link := _read(marker)).startswith("gitdir:"):
+            git_folder = Path(os.path.normpath(root / link.removeprefix("gitdir:").strip()))
+        else:
+            continue
+        # A home folder kept in git for its dotfiles does not make one project of all below it.
+        if root != folder and root == Path(os.path.realpath(Path.home())):
+            return None
+        common = Path(os.path.normpath(git_folder / _read(git_folder / "commondir")))
+        main_root = root if common == git_folder else _checkout_of(common)
+        return Repository(root, main_root, git_folder, _remote(_read(common / "config")))
+    return None
+
+
+def normalise_remote(url: str) -> str:
+    """`host/owner/name`, however it was cloned, without credentials. A local path gives nothing."""
+    match = re.fullmatch(r"(?!file:)[\w+]+://(?:.*@)?([^/:]+)(?::\d+)?/([^?#]+).*", url)
+    match = match or re.fullmatch(r"(?:[^/]*@)?([^/:\\]{2,}):(?!//)(.+)", url)
+    match = match or re.fullmatch(r"([\w-]+(?:\.[\w-]+)+)/(.+)", url)
+    return f"{match[1]}/{match[2].strip('/').removesuffix('.git')}".lower() if match else ""
+
+
+def _checkout_of(common: Path) -> Path:
+    return common.parent if common.name.startswith(".") else common.with_suffix("")
+
+
+def _remote(config: str) -> str:
+    sections = re.findall(r'(?mi)^\s*\[remote\s+"(.*)"\]((?:\n(?!\s*\[).*)*)', config)
+    for _, body in sorted(sections, key=lambda section: section[0] != "origin"):
+        if url := re.search(r'(?mi)^\s*url\s*=\s*"?([^"\s]+)', body):
+            return normalise_remote(url[1])
+    return ""
+
+
+def _read(path: Path) -> str:
+    with suppress(OSError, ValueError):
+        return path.read_text(encoding="utf-8", errors="replace").strip()
+    return ""

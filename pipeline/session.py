@@ -1,0 +1,124 @@
+"""A chat, as every part of palace-keeper sees it.
+
+Records that a hook loads are named tuples: importing `dataclasses` takes as long as starting
+Python, and hooks cannot spare that.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Literal, NamedTuple
+
+REDACTED = "[REDACTED]"  # stands where the scrubber removed a secret
+PRIVATE = "[PRIVATE]"  # stands for a <private> span
+ERASED = "[ERASED]"  # stands where `erase` removed a text
+
+NoteKind = Literal[
+    "plan",  # a plan that the person approved
+    "choice",  # a question from the assistant, a line break, and the answer that was chosen
+    "summary",  # the host's summary, as written at a compaction
+    "commit",  # the subject of a commit
+    "pull-request",  # its address or title
+    "typed",  # the person's own words, where the prompt also holds pasted text
+    "observation",  # a memory that another tool wrote down
+]
+
+Mark = Literal[
+    "interrupted",  # the person stopped the assistant, or it failed
+    "learned",  # the assistant called our tool to save a learning
+    "sensitive",  # may be searched for, but is never injected
+    "cut",  # the source kept only the start of the prompt
+    "erased",  # `erase` took text out, so no transcript may change it again
+]
+
+
+class Note(NamedTuple):
+    kind: NoteKind
+    text: str
+
+
+class Exchange(NamedTuple):
+    """What the person said, and what the assistant said back."""
+
+    prompt: str  # empty where the assistant began by itself, as after an approved plan
+    narration: tuple[str, ...] = ()  # prose before the last tool call
+    closing: str = ""  # prose after it
+    time: str = ""
+    id: str = ""  # the host's, and only one that survives a resume and a fork
+    branch: str = ""
+    files: tuple[str, ...] = ()  # edited; relative to the repository once archived
+    notes: tuple[Note, ...] = ()
+    marks: tuple[Mark, ...] = ()
+
+    @property
+    def answer(self) -> str:
+        """All of the assistant's prose."""
+        return "\n\n".join(filter(None, (*self.narration, self.closing)))
+
+    def with_texts(self, change: Callable[[str], str]) -> "Exchange":
+        """A copy with `change` applied to every text that came from the chat."""
+        return self._replace(
+            prompt=change(self.prompt),
+            narration=tuple(map(change, self.narration)),
+            closing=change(self.closing),
+            branch=change(self.branch),
+            files=tuple(map(change, self.files)),
+            notes=tuple(Note(kind, change(text)) for kind, text in self.notes),
+        )
+
+
+class Session(NamedTuple):
+    """One chat. A host's reader fills in what its file says, and `convert` adds the rest."""
+
+    host: str
+    id: str
+    exchanges: tuple[Exchange, ...]
+    title: str = ""  # the host's or the person's; see `heading`
+    started: str = ""
+    updated: str = ""
+    folder: str = ""  # where the chat ran; it may be gone, or on another machine
+    remote: str = ""  # the repository's, where the transcript names it
+    aliases: tuple[str, ...] = ()  # the same chat's ids in the host's other stores
+    project: str = ""
+    wing: str = ""  # the project's own; a setting may override it, see `Scope.wing`
+    redactions: Mapping[str, int] = {}  # kind of secret -> how many were removed
+
+    @property
+    def key(self) -> str:
+        return session_key(self.host, self.id)
+
+    @property
+    def heading(self) -> str:
+        """The title, or else the start of the first prompt."""
+        prompts = (exchange.prompt for exchange in self.exchanges if exchange.prompt.strip())
+        words = " ".join((self.title or next(prompts, ""))[:400].split())
+        return words if len(words) <= 80 else words[:79] + "…"
+
+    def with_texts(self, change: Callable[[str], str]) -> "Session":
+        """A copy with `change` applied to every text that came from the chat."""
+        return self._replace(
+            title=change(self.title),
+            folder=change(self.folder),
+            remote=change(self.remote),
+            exchanges=tuple(exchange.with_texts(change) for exchange in self.exchanges),
+        )
+
+    def texts(self) -> list[str]:
+        """Those texts, in the order in which `with_texts` visits them."""
+        found: list[str] = []
+
+        def collect(text: str) -> str:
+            found.append(text)
+            return text
+
+        self.with_texts(collect)
+        return found
+
+
+def session_key(host: str, session_id: str) -> str:
+    """`host/name`, where the name is the id if every file system can take that as a file name."""
+    name = "".join(c if c in "abcdefghijklmnopqrstuvwxyz0123456789-_" else "_" for c in session_id)
+    if name != session_id or not 5 <= len(name) <= 80:
+        from hashlib import sha256
+
+        digest = sha256(session_id.encode(errors="surrogatepass")).hexdigest()
+        name = f"{name[:60]}-{digest[:12]}"
+    return f"{host}/{name}"

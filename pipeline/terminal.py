@@ -1,0 +1,55 @@
+"""Talking to the person at the terminal. Results go to stdout, and all else to stderr."""
+
+import io
+import json
+import os
+import re
+import sys
+from typing import Literal, TextIO
+
+STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
+
+
+def use_utf8() -> None:
+    """Windows would otherwise use a code page for pipes, and fail on most of the world's text."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def warn(message: str) -> None:
+    print(inert(message, sys.stderr), file=sys.stderr)
+
+
+def inert(text: str, stream: TextIO | None = None) -> str:
+    """A chat's text, without the control codes that a terminal would act on."""
+    if not (stream or sys.stdout).isatty():
+        return text
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text.replace("\r\n", "\n"))
+
+
+def styled(text: str, style: Literal["bold", "dim", "red", "green", "yellow", "cyan"]) -> str:
+    """Colour, on a terminal only, and never with NO_COLOR."""
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not sys.stdout.isatty():
+        return text
+    return f"\x1b[{STYLES[style]}m{text}\x1b[0m"
+
+
+def can_ask() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def confirm(question: str) -> bool:
+    """Ask a yes-or-no question. With nobody to ask, the answer is no."""
+    if not can_ask():
+        return False
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
