@@ -1,0 +1,75 @@
+"""What the installer, `status`, `scrub` and `erase` need from the learnings."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from pipeline.errors import UserError, describe
+from pipeline.learnings import adoption, kept, logfile, markdown, places, snapshot
+from pipeline.learnings.adoption import release
+from pipeline.scope import Scope, scope_of
+
+__all__ = ["adopt", "forget", "refresh", "release", "rewrite_stored", "stored_texts", "warnings"]
+
+
+def adopt(workspace: Path) -> None:
+    """From now on, what is typed after "remember this:" here goes into the workspace's log."""
+    adoption.adopt(workspace)
+    refresh(scope_of(workspace.absolute()))
+
+
+def refresh(scope: Scope) -> None:
+    """Parse the log again if it has changed, so that `prepared` has every row."""
+    log = places.log_path(scope)
+    if log and not scope.settings.excluded and not snapshot.is_current(log):
+        logfile.prepare(logfile.read(log))
+
+
+def warnings(scope: Scope) -> list[str]:
+    if scope.settings.excluded or not scope.project.root:
+        return []
+    try:
+        file = logfile.read(places.required_log_path(scope))
+    except (UserError, OSError) as error:
+        return [describe(error)]
+    lines = markdown.lines_of(places.decode(file.content))
+    tokens = sum(_tokens(lines[row.line]) for row in file.rows)
+    if tokens <= scope.settings.learnings_tokens:
+        return []
+    return [
+        f"The log in {file.path} takes about {tokens:,} tokens of every chat, and its budget is "
+        f"{scope.settings.learnings_tokens:,}. Delete old rows, or raise `learnings_tokens`."
+    ]
+
+
+def stored_texts() -> Iterator[str]:
+    for record in kept.read():
+        yield from filter(None, record.learning[1:])
+
+
+def rewrite_stored(change: Callable[[str], str]) -> int:
+    """Apply `change` to the text in our own folder. Returns how many learnings it changed."""
+    snapshot.discard_all()
+    with kept.editing() as records:
+        before = [record.learning for record in records]
+        after = [old.with_texts(change)._replace(date=old.date) for old in before]
+        ids = {old.id: new.id for old, new in zip(before, after, strict=True)}
+        records[:] = [
+            record._replace(
+                learning=new, replaced_by=ids.get(record.replaced_by, record.replaced_by)
+            )
+            for record, new in zip(records, after, strict=True)
+        ]
+    return sum(old != new for old, new in zip(before, after, strict=True))
+
+
+def forget(project_id: str | None) -> None:
+    """Drop what our own folder holds from one project, or from all. Logs are left alone."""
+    snapshot.discard_all()
+    with kept.editing() as records:
+        records[:] = [record for record in records if project_id not in (None, record.project)]
+
+
+def _tokens(line: str) -> int:
+    """About four ASCII characters make a token, and one of most other alphabets."""
+    narrow = len(line.encode("ascii", errors="ignore"))
+    return narrow // 4 + len(line) - narrow

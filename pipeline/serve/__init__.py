@@ -1,0 +1,1 @@
+"""Entry points that keep running: the MCP server and the local page."""
