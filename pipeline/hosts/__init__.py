@@ -1,0 +1,38 @@
+"""The assistants that we know. Hooks import this table, so each host loads its reader late."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pipeline.hosts import claude_code, copilot_cli, vscode
+from pipeline.hosts.host import Host, Reader
+from pipeline.session import Session
+
+READER_VERSION = 1  # raise it when a reader is mended: every transcript is then read again
+
+_HOSTS: tuple[Host, ...] = (
+    claude_code,
+    copilot_cli,
+    vscode,
+)
+_OTHER_READERS: tuple[Reader, ...] = ()
+
+HOSTS: dict[str, Host] = {host.NAME: host for host in _HOSTS}
+READERS: dict[str, Reader] = {reader.NAME: reader for reader in (*_HOSTS, *_OTHER_READERS)}
+
+
+def read_transcript(path: Path) -> Iterator[Session]:
+    """A file's sessions, unscrubbed. Its format is told from its content.
+
+    Raises `UserError` with the reason, and without the path, if the file cannot be read. If only
+    a part of it cannot, the sessions come first and the error after them.
+    """
+    from pipeline.hosts.reading.transcripts import read_with
+
+    return read_with(READERS.values(), path)
+
+
+def sender_of(payload: Mapping[str, Any]) -> Host | None:
+    """The host that wrote a hook's payload. Hosts run each other's hooks, so only this can tell."""
+    # Claude Code's payload is the one that the others extend, so it is tried last.
+    return next((host for host in reversed(HOSTS.values()) if host.sent(payload)), None)

@@ -1,0 +1,63 @@
+"""Claude Code."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pipeline.hosts import dialect
+from pipeline.hosts.host import Event, Place, Setup
+from pipeline.session import Session
+
+NAME = "claude-code"
+LABEL = "Claude Code"
+EVENTS = dialect.USUAL_EVENTS
+INSTRUCTION_FILES: tuple[str, ...] = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+
+
+def home() -> Path:
+    return dialect.folder_from("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
+
+
+def places() -> list[Place]:
+    return [Place(home() / "projects", "*/*.jsonl")]
+
+
+def is_present() -> bool:
+    return os.path.isdir(home()) or dialect.is_installed("claude")
+
+
+def setup(workspace: Path | None) -> Setup:
+    own_servers = dialect.folder_from("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
+    return Setup(
+        hook_file=(workspace / ".claude" if workspace else home()) / "settings.json",
+        hook_shape="nested",
+        server_files=(workspace / ".mcp.json" if workspace else own_servers,),
+        server_key="mcpServers",
+        timeouts=dict.fromkeys(EVENTS, 10),
+        advice="Claude Code runs hooks only in a folder that you have trusted.",
+    )
+
+
+def sent(payload: Mapping[str, Any]) -> bool:
+    return "session_id" in payload and "timestamp" not in payload
+
+
+def reply(event: Event, context: str, notice: str) -> dict[str, Any]:
+    return dialect.nested_reply(event, context, notice)
+
+
+def resume_command(session: Session) -> list[str]:
+    return ["claude", "--resume", session.id]
+
+
+def recognises(head: bytes) -> bool:
+    from pipeline.hosts.claude_code import reader
+
+    return reader.recognises(head)
+
+
+def read(path: Path) -> Iterator[Session]:
+    from pipeline.hosts.claude_code import reader
+
+    return reader.read(path)

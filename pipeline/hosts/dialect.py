@@ -1,0 +1,50 @@
+"""What several hosts do alike: their folders, their payloads and their replies."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pipeline.hosts.host import Event
+
+USUAL_EVENTS: Mapping[Event, str] = {
+    "SessionStart": "SessionStart",
+    "UserPromptSubmit": "UserPromptSubmit",
+    "Stop": "Stop",
+    "PreCompact": "PreCompact",
+    "SessionEnd": "SessionEnd",
+}
+
+
+def folder_from(variable: str, default: Path) -> Path:
+    """The folder that a host's own variable names, if it is set."""
+    chosen = os.environ.get(variable)
+    return Path(os.path.abspath(os.path.expanduser(chosen))) if chosen else default
+
+
+def is_installed(program: str) -> bool:
+    from shutil import which
+
+    return which(program) is not None
+
+
+def transcript_named_in(payload: Mapping[str, Any]) -> str:
+    """The payload's transcript path, with forward slashes. Empty if it has none."""
+    path = payload.get("transcript_path") or payload.get("transcriptPath")
+    return path.replace("\\", "/") if isinstance(path, str) else ""
+
+
+def takes_context(event: Event) -> bool:
+    """At any other event, context is ignored or sends the model back to work."""
+    return event in ("SessionStart", "UserPromptSubmit")
+
+
+def nested_reply(event: Event, context: str, notice: str, *, spelling: str = "") -> dict[str, Any]:
+    """The reply that Claude Code defined and most others took over."""
+    reply: dict[str, Any] = {"systemMessage": notice} if notice else {}
+    if context and takes_context(event):
+        reply["hookSpecificOutput"] = {
+            "hookEventName": spelling or event,
+            "additionalContext": context,
+        }
+    return reply

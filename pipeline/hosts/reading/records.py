@@ -1,0 +1,124 @@
+"""The JSON objects in a file, one at a time: one to a line, or each spread over many."""
+
+import codecs
+import io
+import json
+import os
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import BinaryIO
+
+from pipeline.errors import UserError
+from pipeline.hosts.reading.fields import Record
+
+MEBIBYTE = 1 << 20
+RECORD_LIMIT = 64 * MEBIBYTE
+
+_BLOCK = MEBIBYTE
+_PADDING = codecs.BOM_UTF8 + b"\0 \t\r"  # a crash can leave zeros before the next record
+_LINE_END = re.compile(b"\n")
+_NEXT_RECORD = re.compile(rb"\n(?=\{)")
+_DECODER = json.JSONDecoder(strict=False)
+
+
+class Records:
+    """A file's records. Junk and half-written ones are left out, and so are those past `limit`.
+
+    `is_noise` sees each line's bytes, and spares parsing those that are sure to be dropped.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        *,
+        is_noise: Callable[[bytes], bool] = lambda line: False,
+        limit: int = RECORD_LIMIT,
+    ) -> None:
+        self._path, self._is_noise, self._limit = path, is_noise, limit
+        self._oversized = 0
+
+    def __iter__(self) -> Iterator[Record]:
+        return (record for _, record in self.with_bytes())
+
+    def with_bytes(self) -> Iterator[tuple[bytes, Record]]:
+        with open_as_utf8(self._path, self._limit) as file:
+            while data := file.readline(_BLOCK):
+                if len(data) == _BLOCK and not data.endswith(b"\n"):
+                    data = self._extended(file, len(data), _LINE_END)
+                if self._is_noise(data) or not data.lstrip(_PADDING).startswith(b"{"):
+                    continue
+                record = parse(data)
+                if record is None and data.lstrip(codecs.BOM_UTF8).startswith(b"{"):
+                    data, record = self._spread_over_lines(file, len(data))
+                if record:
+                    yield data, record
+
+    def check_complete(self) -> None:
+        """Call this last, when all that could be read has been handed over."""
+        if self._oversized:
+            raise UserError(
+                f"a record is larger than {self._limit // MEBIBYTE} MiB, far more than a chat "
+                "holds, and was not read. Remove that line, or move the file away"
+            )
+
+    def _spread_over_lines(self, file: BinaryIO, taken: int) -> tuple[bytes, Record | None]:
+        next_line = file.tell()
+        if file.read(1) in (b" ", b"\t", b"\r", b"\n", b'"'):
+            data = self._extended(file, taken + 1, _NEXT_RECORD)
+            if (record := parse(data)) or not data:
+                return data, record
+        file.seek(next_line)
+        return b"", None
+
+    def _extended(self, file: BinaryIO, taken: int, ending: re.Pattern[bytes]) -> bytes:
+        """The bytes just taken, and on to `ending`. They are measured before they are held."""
+        start = file.tell() - taken
+        end = _find_end(file, ending)
+        if end - start > self._limit:
+            self._oversized += 1
+            file.seek(end)
+            return b""
+        file.seek(start)
+        return file.read(end - start)
+
+
+def _find_end(file: BinaryIO, ending: re.Pattern[bytes]) -> int:
+    size, carried = 4096, b""
+    while block := file.read(size):
+        if found := ending.search(carried + block):
+            return file.tell() - len(block) - len(carried) + found.end()
+        size, carried = min(size * 4, _BLOCK), block[-1:]
+    return file.tell()
+
+
+def open_as_utf8(path: Path, limit: int = RECORD_LIMIT) -> BinaryIO:
+    """The file's bytes. One that PowerShell saved as UTF-16 is recoded, in memory."""
+    with path.open("rb", buffering=0) as file:
+        if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+            if os.fstat(file.fileno()).st_size > limit:
+                raise UserError("it is too large to read as UTF-16. Save it as UTF-8")
+            file.seek(0)
+            return io.BytesIO(file.read().decode("utf-16", "replace").encode())
+    return path.open("rb", buffering=_BLOCK // 4)
+
+
+def parse(data: bytes) -> Record | None:
+    """The object that these bytes start with, if there is one."""
+    text = data.lstrip(_PADDING + b"\n").decode("utf-8", "replace")
+    try:
+        try:
+            value, _ = _DECODER.raw_decode(text)
+        except json.JSONDecodeError as error:
+            # After a crash, a host appends its next record to the half that it had written.
+            glued = text.find('{"', max(error.pos - 2, 1), error.pos + 2)
+            value = _DECODER.decode(text[glued:]) if glued > 0 else None
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+@lru_cache(maxsize=1)  # every reader asks about the same head in turn
+def first_record(head: bytes) -> Record:
+    return parse(head) or {}

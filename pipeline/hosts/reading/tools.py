@@ -1,0 +1,78 @@
+"""The little that is kept of a tool call: files edited, commit subjects and pull requests."""
+
+import re
+
+from pipeline.hosts.reading.fields import Record, list_at, records_at, text_at, value_at
+from pipeline.hosts.reading.records import parse
+
+_EDITING_TOOLS = {  # in lower case, without underscores
+    *("edit", "multiedit", "write", "notebookedit", "create", "replace", "strreplace"),
+    *("createfile", "editfile", "writefile", "searchreplace", "editnotebookfile"),
+    *("replacestringinfile", "multireplacestringinfile", "inserteditintofile"),
+}
+_FILE_ARGUMENTS = (
+    *("file_path", "filePath", "path", "notebook_path"),
+    *("target_file", "relativeWorkspacePath"),
+)
+_PATCHED_FILE = re.compile(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$")
+_COMMIT = re.compile(
+    r"""(?mx)
+    (?:^|[;&|(])[ \t]* (?:\w+=\S*[ ]){0,5} git (?:[ ]-[cC][ ](?:"[^"\n]*"|\S+)){0,5} [ ]commit\b
+    [^\n;&|]{0,200}? [ ]
+    (?: (?:-[a-z]*m|--message)[ =]?
+        (?: "\$\(cat[ ]<<-?[ ]?\S+\s+ (?P<here>.+)
+          | "\s* (?P<double>(?:[^"\\\n]|\\.)+)
+          | @?'\s* (?P<single>[^'\n]+)
+          | (?P<bare>\w[^\s;&|]*) )
+      | (?:-F[ ]?|--file[ =])-[ ]<<-?[ ]?\S+.*\s+ (?P<piped>.+) )
+    """
+)
+_PULL_REQUEST = re.compile(r"https://[\w.-]+/[\w./-]{1,200}/(?:pull|merge_requests)/\d+")
+
+
+def as_arguments(value: object) -> Record:
+    """A call's arguments: hosts give an object, that object as JSON text, or a bare patch."""
+    if isinstance(value, str):
+        return parse(value.encode(errors="replace")) or {"input": value}
+    return value if isinstance(value, dict) else {}
+
+
+def edited_files(tool: str, arguments: Record) -> list[str]:
+    name = tool.lower().replace("_", "").removeprefix("copilot").removesuffix("v2")
+    if name == "applypatch":
+        return _PATCHED_FILE.findall(text_at(arguments, "input") or text_at(arguments, "patch"))
+    is_edit = name == "strreplaceeditor" and arguments.get("command") != "view"
+    if not (is_edit or name in _EDITING_TOOLS):
+        return []
+    edits = [arguments, *records_at(arguments, "replacements")]
+    return [path for edit in edits for key in _FILE_ARGUMENTS if (path := text_at(edit, key))]
+
+
+def shell_command(arguments: object) -> str:
+    command = value_at(arguments, "command") or value_at(arguments, "cmd")
+    words = [word for word in list_at(command) if isinstance(word, str)]
+    if len(words) == 3 and words[1].lower() in ("-c", "-lc", "-command"):
+        return words[2]
+    return text_at(command) or " ".join(f'"{word}"' if " " in word else word for word in words)
+
+
+def commit_subjects(command: str) -> list[str]:
+    if "commit" not in command:
+        return []
+    subjects = (
+        re.sub(r'\\(["`$\\])', r"\1", found["double"])
+        if found["double"]
+        else found[found.lastindex]
+        for found in _COMMIT.finditer(command)
+        if found.lastindex
+    )
+    return [subject.strip() for subject in subjects if not subject.startswith("$")]
+
+
+def opens_pull_request(tool: str, command: str) -> bool:
+    return "gh pr create" in command or tool.endswith("create_pull_request")
+
+
+def pull_request_in(output: str) -> str:
+    addresses: list[str] = _PULL_REQUEST.findall(output)
+    return addresses[-1] if addresses else ""

@@ -1,0 +1,82 @@
+"""Choosing a file's reader, and the rules that hold whichever it is."""
+
+import os
+import stat
+from collections.abc import Collection, Iterator
+from itertools import islice
+from pathlib import Path
+
+from pipeline import times
+from pipeline.errors import UserError
+from pipeline.hosts.host import Reader
+from pipeline.hosts.reading.records import Records, first_record, parse
+from pipeline.session import Session
+
+_HEAD_SIZE = 16_384
+_RECORDS_TRIED = 200
+_CLAUDE_MEM_FOLDER = "observer-sessions"  # where claude-mem has a model retell other chats
+
+
+def read_with(readers: Collection[Reader], path: Path) -> Iterator[Session]:
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):
+        raise UserError("it is not an ordinary file. Name a transcript, or a folder of them")
+    try:
+        reader = _reader_of(path, readers)
+    finally:
+        first_record.cache_clear()
+    for session in reader.read(path) if reader else ():
+        if session.exchanges and not _is_observer(session.folder):
+            yield _dated(session, status.st_mtime)
+
+
+def _reader_of(path: Path, readers: Collection[Reader]) -> Reader | None:
+    """None for a file that has nothing in it yet."""
+    records, has_records = Records(path), False
+    head = _head_of(path)
+    if reader := _first_to_recognise(head, readers):
+        return reader
+    # The file may start with junk, with a record of a new kind, or with a very long one.
+    for data, _ in islice(records.with_bytes(), _RECORDS_TRIED):
+        has_records = True
+        if reader := _first_to_recognise(data, readers):
+            return reader
+    records.check_complete()
+    if not has_records and _is_only_begun(path, head):
+        return None
+    found = "its JSON has another shape" if has_records else "it holds no whole JSON record"
+    raise UserError(
+        f"not a transcript that palace-keeper knows ({found}). "
+        "If an assistant wrote it, upgrade palace-keeper; otherwise move it away"
+    )
+
+
+def _head_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        head = file.read(_HEAD_SIZE)
+    is_utf16 = head.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return head.decode("utf-16", "replace").encode() if is_utf16 else head
+
+
+def _first_to_recognise(head: bytes, readers: Collection[Reader]) -> Reader | None:
+    return next((reader for reader in readers if reader.recognises(head)), None)
+
+
+def _is_only_begun(path: Path, head: bytes) -> bool:
+    content = head.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if not content:
+        return len(head) < _HEAD_SIZE
+    is_half_a_line = b'{"'.startswith(content[:2]) and b"\n" not in content and not parse(content)
+    return is_half_a_line and path.suffix == ".jsonl"
+
+
+def _is_observer(folder: str) -> bool:
+    *parents, name = folder.replace("\\", "/").rstrip("/").split("/")
+    return name == _CLAUDE_MEM_FOLDER and any("claude-mem" in parent for parent in parents)
+
+
+def _dated(session: Session, modified: float) -> Session:
+    fallback = session.started or session.updated or times.normalise(modified * 1000)
+    return session._replace(
+        started=session.started or fallback, updated=session.updated or fallback
+    )

@@ -1,0 +1,109 @@
+"""GitHub Copilot Chat in VS Code."""
+
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pipeline.folders import user_path
+from pipeline.hosts import copilot_cli, dialect, editors
+from pipeline.hosts.host import Event, Place, Setup
+from pipeline.session import Session
+
+NAME = "vscode"
+LABEL = "VS Code Copilot"
+EVENTS = copilot_cli.EVENTS  # they share a hook file, though only the CLI calls SessionEnd
+INSTRUCTION_FILES: tuple[str, ...] = (*copilot_cli.INSTRUCTION_FILES, "CLAUDE.local.md")
+
+_PRODUCTS = ("Code", "Code - Insiders", "VSCodium", "Code - OSS")
+_SERVERS = (".vscode-server", ".vscode-server-insiders", ".vscode-remote", ".vscodium-server")
+_OTHER_LINUX_DATA = (
+    ".var/app/com.visualstudio.code/config/Code",
+    ".var/app/com.vscodium.codium/config/VSCodium",
+    "snap/code/current/.config/Code",
+    ".local/share/code-server",
+)
+_CHATS = "*/chatSessions/*.json*"
+_TRANSCRIPTS = "*/GitHub.copilot-chat/transcripts/*.jsonl"
+
+
+def places() -> list[Place]:
+    """All chats come before all transcripts: a chat is the fuller copy, and names its aliases."""
+    storage = _chosen("VSCODE_WORKSPACE_STORAGE_DIR")
+    transcripts = _chosen("MEMPAL_VSCODE_TRANSCRIPTS_DIR")
+    users = [] if storage or transcripts else _user_folders() + _windows_user_folders()
+    storage += [user / "workspaceStorage" for user in users]
+    return [
+        *(Place(folder, _CHATS) for folder in storage),
+        *(Place(user / "globalStorage" / "emptyWindowChatSessions", "*.json*") for user in users),
+        *(Place(folder, _TRANSCRIPTS) for folder in storage),
+        *(Place(folder, "*.json*") for folder in transcripts),
+    ]
+
+
+def _chosen(variable: str) -> list[Path]:
+    text = os.environ.get(variable)
+    return [user_path(text, named_in=variable)] if text else []
+
+
+def _user_folders() -> list[Path]:
+    """The `User` folder of each kind of VS Code that may be on this machine, likeliest first."""
+    roots = [*_chosen("VSCODE_APPDATA"), editors.application_data()]
+    data = [folder / "user-data" for folder in _chosen("VSCODE_PORTABLE")]
+    data += [root / product for root in roots for product in _PRODUCTS]
+    data += [Path.home() / server / "data" for server in _SERVERS]
+    if sys.platform == "linux":
+        data += [Path.home() / folder for folder in _OTHER_LINUX_DATA]
+    return [folder / "User" for folder in data]
+
+
+def _windows_user_folders() -> list[Path]:
+    roots = editors.windows_application_data()
+    return [root / product / "User" for root in roots for product in _PRODUCTS]
+
+
+def is_present() -> bool:
+    return any(map(os.path.isdir, _user_folders())) or dialect.is_installed("code")
+
+
+def setup(workspace: Path | None) -> Setup:
+    users = _user_folders()
+    folders = [workspace / ".vscode"] if workspace else list(filter(os.path.isdir, users))
+    shared = copilot_cli.setup(workspace)
+    advice = "VS Code runs hooks and MCP servers only in a workspace that you have trusted."
+    if not workspace and copilot_cli.home() != Path.home() / ".copilot":
+        advice += f" COPILOT_HOME is set: add {shared.hook_file.parent} to chat.hookFilesLocations."
+    return shared._replace(
+        server_files=tuple(folder / "mcp.json" for folder in folders or users[:1]),
+        server_key="servers",
+        advice=advice,
+    )
+
+
+def sent(payload: Mapping[str, Any]) -> bool:
+    if "/github.copilot-chat/" in dialect.transcript_named_in(payload).lower():
+        return True
+    is_like_ours = isinstance(payload.get("timestamp"), str) or "hookEventName" in payload
+    return is_like_ours and not copilot_cli.sent(payload)
+
+
+def reply(event: Event, context: str, notice: str) -> dict[str, Any]:
+    # Some payloads of the two cannot be told apart, so both give both forms.
+    return copilot_cli.reply(event, context, notice)
+
+
+def resume_command(session: Session) -> list[str]:
+    return []
+
+
+def recognises(head: bytes) -> bool:
+    from pipeline.hosts.vscode import reader
+
+    return reader.recognises(head)
+
+
+def read(path: Path) -> Iterator[Session]:
+    from pipeline.hosts.vscode import reader
+
+    return reader.read(path)
