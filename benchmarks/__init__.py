@@ -1,0 +1,1 @@
+"""Measurements of palace-keeper: run one with `python -m benchmarks.NAME`."""
