@@ -1,0 +1,1 @@
+"""The reading side: the keyword index, search, the brief, and recall for a prompt."""

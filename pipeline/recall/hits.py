@@ -1,0 +1,41 @@
+"""What a search is narrowed by, and what it finds."""
+
+from typing import Literal, NamedTuple
+
+Span = tuple[int, int]  # start and end in a text
+
+Source = Literal[
+    "session",  # an exchange in the archive
+    "learning",
+    "palace",  # a drawer that we did not file
+]
+
+
+class Filters(NamedTuple):
+    host: str = ""
+    since: str = ""  # a time as `pipeline.times` writes it, or its start, such as a date
+    until: str = ""  # the first time that is too late
+    branch: str = ""  # a name, or a pattern with *
+    file: str = ""  # one that was edited: its path, the end of that, a folder or a pattern
+
+
+class Hit(NamedTuple):
+    text: str  # a plain excerpt
+    spans: tuple[Span, ...] = ()  # what to highlight in it
+    score: float = 0.0  # comparable within one search only
+    source: Source = "session"
+    key: str = ""  # the session's
+    id: str = ""  # the host's own id of the session, or the learning's id
+    position: int | None = None  # of the exchange in its session, from 0
+    project: str = ""
+    host: str = ""
+    time: str = ""
+    branch: str = ""
+    title: str = ""
+    replaced_by: str = ""  # the id of the learning that replaced this one
+    author: str = ""  # where it is not the user
+
+
+class Results(NamedTuple):
+    hits: list[Hit]
+    notice: str = ""  # what the person should know, such as that the palace did not answer

@@ -1,0 +1,84 @@
+"""The words in a text that SQLite's tokenizer cannot see, spelled so that it can.
+
+It takes `getUserById` and a whole Chinese sentence for one word each, and `C++` for `C`. The
+index stores the extra spellings after the text, and a query is spelled by the same functions.
+"""
+
+import re
+import unicodedata
+from itertools import filterfalse, groupby
+
+# Thai, Lao, Burmese, Khmer, kana, Han and Hangul, where spaces do not set words apart.
+_UNSPACED = (
+    (0x0E00, 0x0EFF),
+    (0x1000, 0x109F),
+    (0x1780, 0x17FF),
+    (0x3005, 0x3007),
+    (0x3041, 0x30FF),
+    (0x3400, 0x9FFF),
+    (0xAC00, 0xD7A3),
+    (0x20000, 0x323AF),
+)
+# Letters that people type without their stroke, and that Unicode does not take apart.
+_PLAIN_LETTERS = str.maketrans(
+    {"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ё": "е"}
+)
+SYMBOL_NAME = r"(?a)\b([A-Za-z]+)(\+\+|#)(?![A-Za-z+#])"
+
+
+def extra_spellings(text: str) -> str:
+    extras: list[str] = []
+    chunks = dict.fromkeys(text.split())
+    mixed_case = " ".join(filterfalse(str.istitle, filterfalse(str.islower, chunks)))
+    for name in re.findall(r"[A-Za-z0-9]+", mixed_case):
+        if not (name.islower() or name.isupper()) and len(parts := name_parts(name)) > 1:
+            extras += parts
+    if "++" in text or "#" in text:
+        marked = " ".join(chunk for chunk in chunks if "++" in chunk or "#" in chunk)
+        extras += (symbol_word(*found) for found in re.findall(SYMBOL_NAME, marked))
+    if not text.isascii():
+        for chunk in filterfalse(str.isascii, chunks):
+            extras += _foreign_spellings(chunk)
+    return " ".join(extras)
+
+
+def name_parts(name: str) -> list[str]:
+    """`parseHTTPHeader` gives `parse`, `HTTP` and `Header`."""
+    return re.findall(r"[A-Z]{2,}s?(?![a-z])\d*|[A-Z]?[a-z]+\d*|[A-Z]\d*|\d+", name)
+
+
+def symbol_word(name: str, symbol: str) -> str:
+    return name.lower() + ("sharp" if symbol == "#" else "plusplus")
+
+
+def folded(word: str) -> str:
+    return word.casefold().translate(_PLAIN_LETTERS)
+
+
+def is_unspaced(character: str) -> bool:
+    code = ord(character)
+    return code >= 0x0E00 and any(first <= code <= last for first, last in _UNSPACED)
+
+
+def runs(text: str) -> list[str]:
+    """The words of a text, parted also where an unspaced script begins or ends."""
+    words: list[str] = re.findall(r"[^\W_]+", text)
+    if text.isascii():
+        return words
+    return ["".join(run) for word in words for _, run in groupby(word, is_unspaced)]
+
+
+def pairs(run: str) -> list[str]:
+    """Each character with the next, which stands in for words where nothing sets them apart."""
+    return [run[start : start + 2] for start in range(len(run))]
+
+
+def _foreign_spellings(chunk: str) -> list[str]:
+    seen = {word.lower() for word in re.findall(r"[^\W_]+", chunk)}
+    extras = []
+    for run in runs(unicodedata.normalize("NFKC", chunk)):
+        if is_unspaced(run[0]):
+            extras += pairs(run)
+        elif folded(run) not in seen:
+            extras.append(folded(run))
+    return extras
