@@ -1,0 +1,45 @@
+"""A lane's background process, as `hook.detach` starts it. It ends when its queue is empty."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from pipeline import health
+from pipeline.errors import describe
+from pipeline.hook import detach, queue
+from pipeline.hook.queue import Lane
+from pipeline.locks import LockHeld, lock
+from pipeline.settings import layers
+
+
+def serve(lane: Lane) -> None:
+    # Our stdin is the lock, taken for us by the hook. Whoever gets it next does the work.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    left: set[Path] = set()  # notes that failed: the next process tries them again
+    while set(queue.waiting(lane)) - left:
+        try:
+            with lock(detach.lane_lock(lane), wait=0.1):
+                try:
+                    _work_of(lane)(left)
+                except Exception as error:
+                    health.record_failure("capture", describe(error))
+                    return
+                layers.keep_for_later()
+        except LockHeld:
+            return
+
+
+def _work_of(lane: Lane) -> Callable[[set[Path]], None]:
+    """Imported only now, with the lock held: it takes longer than all else."""
+    from pipeline.capture import mining, worker
+
+    return {
+        "capture": worker.work,
+        "compaction": mining.mine_before_compaction,
+        "miner": mining.mine_requested,
+    }[lane]
+
+
+if __name__ == "__main__":
+    serve(next(lane for lane in queue.LANES if lane == sys.argv[1]))

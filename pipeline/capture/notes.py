@@ -1,0 +1,58 @@
+"""Reading the queue's notes, and finding the transcripts that they mean."""
+
+import json
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from pipeline import discover, health, hosts, schema
+from pipeline.errors import UserError
+from pipeline.hook import queue
+from pipeline.hook.queue import Lane, Note
+
+
+def read(path: Path, lane: Lane) -> Note | None:
+    """The note, unless another process has dealt with it. A damaged one is reported and dropped."""
+    try:
+        fields = json.loads(path.read_bytes())
+        if lane != "miner":
+            schema.check(fields, "hook-payload", source=path)
+        return Note(**{name: str(fields.get(name) or "") for name in Note._fields})
+    except FileNotFoundError:
+        return None
+    except (ValueError, AttributeError, UserError):
+        advice = "The next chat's start finds its session anyway."
+        health.record_failure("capture", f"Dropped the damaged note {path}. {advice}")
+        path.unlink(missing_ok=True)
+        return None
+
+
+def waiting(lane: Lane) -> dict[Path, Note]:
+    return {path: note for path in queue.waiting(lane) if (note := read(path, lane))}
+
+
+def by_session(notes: dict[Path, Note]) -> dict[Note, dict[Path, Note]]:
+    """The notes that mean one transcript, under what they have in common."""
+    groups: dict[Note, dict[Path, Note]] = {}
+    for path, note in notes.items():
+        if not is_sweep(note):
+            groups.setdefault(note._replace(hook_event_name=""), {})[path] = note
+    return groups
+
+
+def is_sweep(note: Note) -> bool:
+    return note.hook_event_name == "SessionStart"
+
+
+def discard(paths: Iterable[Path]) -> None:
+    for path in paths:
+        with suppress(FileNotFoundError):
+            path.unlink()
+
+
+def transcripts_of(note: Note) -> list[Path]:
+    """The file that the payload names; else those named after its id; else its folder's newest."""
+    if os.path.isfile(note.transcript_path):
+        return [Path(note.transcript_path)]
+    return discover.find_transcript(hosts.HOSTS.get(note.host), note.session_id, note.cwd)

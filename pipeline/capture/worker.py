@@ -1,0 +1,115 @@
+"""The capture worker: it archives and indexes replies and sweeps. It never waits for MemPalace."""
+
+import time
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pipeline import folders
+from pipeline.archive import store
+from pipeline.capture import notes, saving
+from pipeline.files import stamp, write_private
+from pipeline.hook import detach, queue, state
+from pipeline.hook.queue import Note
+from pipeline.job import Report
+from pipeline.scope import scope_of
+
+# All in seconds.
+QUIET = 0.2  # a transcript that stays the same for this long has settled
+AFTER_ANSWER = 1.0  # how long to watch for more, once the reply is archived
+FOR_ANSWER = 5.0  # and while it is not: hosts call Stop before they have written it
+BETWEEN_SWEEPS = 5.0
+
+
+@dataclass
+class Watch:
+    """One session's transcript, from its first note until it has nothing more to give."""
+
+    notes: set[Path] = field(default_factory=set)
+    called: float = 0  # when its newest note was first seen
+    seen: list[str] | None = None  # the transcripts' stamps at the last look
+    saved: list[str] | None = None  # and at the last save
+    report: Report = field(default_factory=Report)
+    has_answer: bool = False
+    prompts: dict[str, int] = field(default_factory=dict)  # by the session's key
+
+
+def work(left: set[Path]) -> None:
+    """Empty the queue. A note that fails stays in it, and is added to `left`."""
+    known: dict[Path, Note | None] = {}
+    watches: dict[Note, Watch] = {}
+    while paths := [path for path in queue.waiting("capture") if path not in left]:
+        known = {path: known.get(path) or notes.read(path, "capture") for path in paths}
+        waiting = {path: note for path, note in known.items() if note}
+        sessions = notes.by_session(waiting)
+        watches = {session: watches.get(session) or Watch() for session in sessions}
+        for session, group in reversed(sessions.items()):
+            if _look(session, group, watches[session]):
+                left |= _finish(session, group, watches.pop(session))
+        starts = {path: note for path, note in waiting.items() if notes.is_sweep(note)}
+        if starts and all(watch.saved is not None for watch in watches.values()):
+            _sweep_if_due(starts)
+        if set(queue.waiting("capture")) - left:
+            time.sleep(QUIET)
+
+
+def _look(session: Note, group: dict[Path, Note], watch: Watch) -> bool:
+    """Save the session if its transcript has changed and settled. True when that was the last."""
+    if group.keys() - watch.notes:
+        watch.notes, watch.called = set(group), time.monotonic()
+    expects_answer = _has(group, "Stop") and not watch.has_answer
+    is_late = time.monotonic() - watch.called > (FOR_ANSWER if expects_answer else AFTER_ANSWER)
+    transcripts = notes.transcripts_of(session)
+    stamps = [stamp(path) for path in transcripts]
+    is_settled, watch.seen = stamps == watch.seen, stamps
+    if transcripts and stamps != watch.saved and (is_settled or is_late):
+        watch.saved = stamps
+        _save(session, transcripts, watch)
+    return is_late
+
+
+def _save(session: Note, transcripts: list[Path], watch: Watch) -> None:
+    watch.report = saving.save(session, transcripts)
+    for archived in store.sessions(watch.report.sessions):
+        watch.prompts[archived.key] = sum(bool(each.prompt) for each in archived.exchanges)
+        if archived.key in watch.report.changed and archived.exchanges:
+            watch.has_answer = bool(archived.exchanges[-1].closing)
+
+
+def _finish(session: Note, group: dict[Path, Note], watch: Watch) -> set[Path]:
+    """Discard the notes, and return those that are kept for another try."""
+    if watch.saved is None and _has(group, "Stop"):
+        saving.save(session, [])  # a chat that ends before its first prompt has no transcript
+    if watch.report.errors:
+        # One note is enough, and the end of a session asks for the most.
+        kept = max(group, key=lambda path: (group[path].hook_event_name == "SessionEnd", path))
+        notes.discard(group.keys() - {kept})
+        return {kept}
+    due = watch.prompts if _has(group, "SessionEnd") else _due_for_mining(session, watch.prompts)
+    if due:
+        detach.start_mining(due)
+    notes.discard(group)
+    return set()
+
+
+def _due_for_mining(session: Note, prompts: dict[str, int]) -> Collection[str]:
+    interval = scope_of(session.cwd).settings.mine_every if prompts else 0
+    due = [key for key in prompts if prompts[key] - state.load(key).mined_prompts >= interval]
+    for key in due:
+        state.change(key, mined_prompts=prompts[key])
+    return due
+
+
+def _has(group: dict[Path, Note], event: str) -> bool:
+    return any(note.hook_event_name == event for note in group.values())
+
+
+def _sweep_if_due(starts: dict[Path, Note]) -> None:
+    """A start soon after a sweep is not dropped: it waits, and shares the next one."""
+    marker = folders.run() / "swept"
+    if marker.exists() and 0 <= time.time() - marker.stat().st_mtime < BETWEEN_SWEEPS:
+        return
+    saving.sweep(note.cwd for note in starts.values())
+    write_private(marker, "", durable=False)
+    detach.start_mining()
+    notes.discard(starts)

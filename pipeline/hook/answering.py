@@ -1,0 +1,162 @@
+"""What each event does."""
+
+import json
+import os
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pipeline import folders, health
+from pipeline.archive import store
+from pipeline.errors import UserError
+from pipeline.hook import detach, injecting, queue, state
+from pipeline.hook.faults import Faults, for_the_person
+from pipeline.hook.injecting import Given
+from pipeline.hook.payload import Call, call_of, event_of
+from pipeline.hook.stdin import read_payload
+from pipeline.privacy.erasures import is_erased
+from pipeline.privacy.markers import keeps_chat_out
+from pipeline.privacy.pauses import is_paused
+from pipeline.scope import Scope, scope_of
+from pipeline.settings import layers
+
+PROBE = "PALACE_KEEPER_PROBE"  # set by `doctor`: answer, but queue, start and record nothing
+LONGEST_WAIT = 100  # seconds; the installed PreCompact hooks have 120
+
+
+def answer_stdin(arguments: Sequence[str]) -> bytes:
+    """The output for the hook whose payload is on stdin."""
+    if os.environ.get(detach.IN_BACKGROUND):
+        return b"{}\n"
+    is_probe = os.environ.get(PROBE, "0") not in ("", "0")
+    faults = Faults(is_recorded=not is_probe)
+    call, given = None, Given()
+    with faults.caught("hook"):
+        call = _call(arguments, read_payload())
+        given = _probe(call) if is_probe else _act(call, faults)
+    if call is None:
+        return b"{}\n"
+    notice = given.notice
+    if is_probe or call.event == "SessionStart":
+        notice = _warning(faults, is_probe=is_probe) or notice
+    return json.dumps(_reply(call, _encodable(given.context), _encodable(notice))).encode() + b"\n"
+
+
+def _call(arguments: Sequence[str], payload: Mapping[str, Any] | None) -> Call:
+    if payload is None:
+        raise UserError("A hook was called with no payload. `palace-keeper doctor` tests hooks.")
+    return call_of(event_of(arguments, payload), payload)
+
+
+def _act(call: Call, faults: Faults) -> Given:
+    key = _key(call)
+    if key and call.prompt and keeps_chat_out(call.prompt):
+        state.change(key, kept_out=True)
+    if call.event == "SessionEnd" and key:
+        state.clear(key)
+    scope = scope_of(call.folder)
+    layers.keep_for_later()
+    if scope.settings.excluded or is_erased(key):
+        return Given()
+    if is_paused():
+        is_start = call.event == "SessionStart"
+        return Given(notice="palace-keeper is paused: `palace-keeper resume`." if is_start else "")
+    if call.event == "PreCompact":
+        _save_before_compaction(call, key, scope)
+    elif call.event != "UserPromptSubmit":
+        # A kept-out chat is queued too. Its capture takes back what was archived, and erases it.
+        with faults.caught("queue"):
+            queue.add("capture", note_for(call))
+            detach.start("capture")
+    if call.event in ("SessionStart", "UserPromptSubmit"):
+        return _inject(call, key, scope, faults)
+    return Given()
+
+
+def _inject(call: Call, key: str, scope: Scope, faults: Faults) -> Given:
+    current = state.load(key)
+    if call.is_subagent or current.kept_out or (call.prompt and keeps_chat_out(call.prompt)):
+        return Given()
+    brief = recalled = Given()
+    # Only some hosts start a session again after a compaction. The others' next prompt serves.
+    if call.event == "SessionStart" or current.compacted:
+        with faults.caught("brief"):
+            brief = injecting.brief(call, key, scope)
+    if call.event == "UserPromptSubmit" and scope.settings.prompt_recall and not brief.context:
+        with faults.caught("prompt-recall"):
+            recalled = injecting.recall(call, key, scope)
+    return recalled if recalled.context else brief
+
+
+def _save_before_compaction(call: Call, key: str, scope: Scope) -> None:
+    if call.host and "PreCompact" not in call.host.EVENTS:
+        return  # this host sends it whether or not it compacts
+    note = queue.add("compaction", note_for(call))
+    detach.start("compaction")
+    if key:
+        state.change(key, compacted=True)
+    deadline = time.monotonic() + min(LONGEST_WAIT, scope.settings.mine_timeout + 10)
+    if not _is_done_by(deadline, note):
+        raise UserError(
+            "A session was not yet in MemPalace when its compaction began. "
+            "It is mined in the background; if this repeats, run `palace-keeper doctor`."
+        )
+
+
+def _is_done_by(deadline: float, note: Path) -> bool:
+    restarts = 1  # our own look at the lock may have kept another hook from starting the process
+    while note.exists() and time.monotonic() < deadline:
+        time.sleep(0.1)
+        if not detach.is_running("compaction") and note.exists():
+            if not restarts:
+                break
+            restarts -= 1
+            detach.start("compaction")
+            time.sleep(1)  # on Windows, the process takes its lock only once Python has started
+    return not note.exists()
+
+
+def _probe(call: Call) -> Given:
+    scope = scope_of(call.folder)
+    nearest = next(folder for folder in (folders.run(), *folders.run().parents) if folder.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise UserError(f"{nearest} is not a folder that can be written. Check its permissions.")
+    is_briefed = call.event == "SessionStart" and not (scope.settings.excluded or is_paused())
+    context = injecting.compose_brief(call, _key(call), scope).context if is_briefed else ""
+    return Given(context, "palace-keeper: ok")
+
+
+def note_for(call: Call) -> queue.Note:
+    if call.event == "SessionStart":
+        return queue.Note(call.event, cwd=call.folder)
+    host = call.host.NAME if call.host else ""
+    session_id = "" if os.path.isfile(call.transcript) else call.session_id
+    return queue.Note(call.event, host, session_id, call.transcript, call.folder)
+
+
+def _key(call: Call) -> str:
+    host = call.host.NAME if call.host else "unknown"
+    return call.session_id and store.key_for(host, [call.session_id])
+
+
+def _warning(faults: Faults, *, is_probe: bool) -> str:
+    if faults.messages:
+        return f"palace-keeper: {for_the_person(faults.messages[0])}"
+    if not is_probe and (failure := health.last_error()):
+        return f"palace-keeper: {failure.step} failed on {failure.time[:10]}. {failure.error}"
+    return ""
+
+
+def _reply(call: Call, context: str, notice: str) -> dict[str, Any]:
+    if call.host:
+        return call.host.reply(call.event, context, notice)
+    # Hosts read one of these two forms, and most of them ignore the other.
+    nested = {"hookEventName": call.event, "additionalContext": context}
+    reply = {"additionalContext": context, "hookSpecificOutput": nested} if context else {}
+    return reply | ({"systemMessage": notice} if notice else {})
+
+
+def _encodable(text: str) -> str:
+    """Without lone surrogates, which strict JSON parsers refuse."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,116 @@
+"""What a chat is given: the brief once, again when it has lost it, and recall for a prompt.
+
+Two hook files may call us for one event, even at the same moment. So each injection is composed
+first and then claimed under the state's lock, and only the call that claims it gives it.
+"""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+from pipeline.hook import state
+from pipeline.hook.payload import Call
+from pipeline.hook.state import State
+from pipeline.locks import LockHeld
+from pipeline.repository import find_repository
+from pipeline.scope import Scope
+
+SAME_EVENT_WITHIN = 5  # seconds
+KEPT_IDS = 500
+EMPTYING = ("compact", "clear")  # the starts after which the model has lost what it was given
+
+
+class Given(NamedTuple):
+    context: str = ""  # for the model
+    notice: str = ""  # for the person
+
+
+def brief(call: Call, key: str, scope: Scope) -> Given:
+    before = state.load(key)
+    if not _is_brief_due(call, key, before):
+        return Given()
+    given = compose_brief(call, key, scope, after_compaction=before.compacted)
+
+    def claim(now: State) -> bool:
+        if not _is_brief_due(call, key, now):
+            return False
+        kind = call.source if call.source in EMPTYING else ""
+        fresh = State(time.time(), kind, mined_prompts=now.mined_prompts)
+        state.save(key, fresh._replace(kept_out=now.kept_out))
+        if given.context:
+            state.record_injection(key, "brief", given.context)
+        return True
+
+    return given if _claimed(key, claim) else Given()
+
+
+def compose_brief(call: Call, key: str, scope: Scope, *, after_compaction: bool = False) -> Given:
+    from pipeline.recall.brief import compose
+
+    repository = find_repository(Path(scope.project.root)) if scope.project.root else None
+    composed = compose(
+        scope,
+        branch=repository.branch() if repository else "",
+        host=call.host.NAME if call.host else "",
+        session_key=key,
+        after_compaction=after_compaction or call.source == "compact",
+    )
+    return Given(composed.text, composed.notice)
+
+
+def recall(call: Call, key: str, scope: Scope) -> Given:
+    from pipeline.marking import without_marked
+    from pipeline.recall.prompt import recall_for_prompt
+
+    prompt = without_marked(call.prompt)  # one host puts the brief in front of the first prompt
+    likeness = _likeness(prompt)
+    before = state.load(key)
+    if before.last_prompt == likeness:
+        return Given()
+    given = [*before.given]
+    if not before.briefed:  # resumed: its state is gone, but the model has all that it was given
+        given += [each for entry in state.injections_into(key) for each in entry.ids]
+    found = recall_for_prompt(prompt, scope, session_key=key, given=given)
+    if not found:
+        return Given()
+
+    def claim(now: State) -> bool:
+        if now.last_prompt == likeness:
+            return False
+        ids = [*now.given, *found.ids][-KEPT_IDS:]
+        state.save(key, now._replace(given=ids, last_prompt=likeness))
+        state.record_injection(key, "recall", found.text, list(found.ids))
+        return True
+
+    return Given(found.text) if _claimed(key, claim) else Given()
+
+
+def _is_brief_due(call: Call, key: str, current: State) -> bool:
+    if current.compacted:
+        return True
+    if call.source in EMPTYING:
+        is_recent = abs(time.time() - current.briefed) < SAME_EVENT_WITHIN
+        return not (is_recent and current.briefed_for == call.source)
+    if current.briefed or call.source == "fork":  # a fork has its parent's brief
+        return False
+    # A resumed chat still has its brief, although its state went when it ended.
+    return call.source != "resume" or all(
+        entry.kind != "brief" for entry in state.injections_into(key)
+    )
+
+
+def _claimed(key: str, claim: Callable[[State], bool]) -> bool:
+    if not key:  # without an id there is no telling one chat from the next
+        return True
+    try:
+        with state.locked():
+            return claim(state.load(key))
+    except (OSError, LockHeld):  # better given twice than never
+        return True
+
+
+def _likeness(prompt: str) -> str:
+    """Enough to know a prompt when a second hook brings it, and too little to guess it from."""
+    return f"{len(prompt)}:{crc32(prompt.encode(errors='replace')) % 256}"

@@ -1,0 +1,95 @@
+"""What a hook was called for, whatever the host's spelling."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, get_args
+
+from pipeline import hosts
+from pipeline.errors import UserError
+from pipeline.hosts.host import Event, Host
+
+EVENTS: tuple[Event, ...] = get_args(Event)
+SYNONYMS: dict[str, Event] = {
+    "agentstop": "Stop",
+    "stopfailure": "Stop",
+    "save": "Stop",
+    "userpromptsubmitted": "UserPromptSubmit",
+}
+
+
+class Call(NamedTuple):
+    event: Event
+    host: Host | None
+    session_id: str
+    transcript: str
+    folder: str
+    source: str  # why a session starts: "compact", "clear", "resume", "fork", or it is new
+    prompt: str
+    is_subagent: bool
+
+
+def event_of(arguments: Sequence[str], payload: Mapping[str, Any]) -> Event:
+    """The payload's event or else the command line's, since a host voids a reply to another."""
+    known = SYNONYMS | {_plain(event): event for event in EVENTS}
+    for host in hosts.HOSTS.values():
+        known |= {_plain(name): event for event, name in host.EVENTS.items()}
+    named = _text(payload, "hook_event_name", "hookEventName")
+    words = (argument.rpartition("=")[2] for argument in arguments)
+    for name in (named, *words):
+        if event := known.get(_plain(name)):
+            return event
+    raise UserError(
+        f"A hook was called for an event other than {', '.join(EVENTS)}. "
+        "Remove it from the host's hook file."
+    )
+
+
+def call_of(event: Event, payload: Mapping[str, Any]) -> Call:
+    """Fields of the wrong type count as missing."""
+    roots = payload.get("workspace_roots")
+    root = roots[0] if isinstance(roots, list) and roots and _is_path(roots[0]) else ""
+    folder = _absolute(root or _path(payload, "cwd") or os.environ.get("MEMPAL_DIR") or ".")
+    transcript = _path(payload, "transcript_path", "transcriptPath")
+    return Call(
+        event=event,
+        host=hosts.sender_of(payload),
+        session_id=_path(payload, "session_id", "sessionId", "conversation_id"),
+        transcript=transcript and os.path.join(folder, os.path.expanduser(transcript)),
+        folder=folder,
+        source=_text(payload, "source").lower(),
+        prompt=_text(payload, "prompt", "initial_prompt", "initialPrompt"),
+        is_subagent=bool(_text(payload, "agent_id", "agentId")),
+    )
+
+
+def _absolute(folder: str) -> str:
+    if folder[1:3] in (":\\", ":/"):  # also under WSL, where it would pass for a relative path
+        return folder
+    if os.name == "nt" and folder[:1] + folder[2:3] == "/:":  # the path of a file URI
+        return folder[1:]
+    try:
+        return os.path.abspath(os.path.expanduser(folder))
+    except FileNotFoundError:  # the folder that we run in was deleted
+        return ""
+
+
+def _text(payload: Mapping[str, Any], *names: str) -> str:
+    return next((value for name in names if isinstance(value := payload.get(name), str)), "")
+
+
+def _path(payload: Mapping[str, Any], *names: str) -> str:
+    return next((value for name in names if _is_path(value := payload.get(name, ""))), "")
+
+
+def _is_path(value: object) -> bool:
+    if not isinstance(value, str) or not 0 < len(value) <= 4096 or "\0" in value:
+        return False
+    try:
+        os.fsencode(value)
+    except UnicodeError:
+        return False
+    return True
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("-", "").replace("_", "")

@@ -1,0 +1,83 @@
+"""Reading a payload from a stream that may be empty, huge, a terminal or never closed."""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from pipeline.errors import UserError
+
+PATIENCE = 2.0  # seconds
+LARGEST = 256 * 2**20  # bytes; a payload holds at most one prompt and one answer
+_CHUNK = 2**20
+
+
+def read_payload(patience: float = PATIENCE) -> dict[str, Any] | None:
+    """The JSON object on stdin, as soon as it is whole. None if nothing was sent."""
+    if sys.stdin is None or os.isatty(0):
+        return None
+    received = bytearray()
+    for chunk in _chunks(time.monotonic() + patience):
+        received += chunk
+        if len(received) > LARGEST:
+            raise UserError("The payload on stdin is too large. Send one JSON object.")
+        if not chunk and received[-16:].rstrip(b" \t\r\n\0").endswith(b"}"):
+            with suppress(UserError):
+                return _parse(received)
+    return _parse(received)
+
+
+def _parse(received: bytearray) -> dict[str, Any] | None:
+    # PowerShell may add a byte order mark, or send UTF-16.
+    text = received.decode(json.detect_encoding(received), errors="replace")
+    if not text.strip():
+        return None
+    with suppress(ValueError, RecursionError):
+        if isinstance(payload := json.loads(text, strict=False), dict):
+            return payload
+    raise UserError(
+        "The payload on stdin is not a JSON object. `palace-keeper doctor` tests hooks."
+    )
+
+
+def _chunks(deadline: float) -> Iterator[bytes]:
+    """What arrives until the end or the deadline, with an empty chunk at each lull."""
+    receive = _receiver()
+    while (left := deadline - time.monotonic()) > 0:
+        chunk = receive(min(left, 0.02))
+        if chunk == b"":
+            return
+        yield chunk or b""
+
+
+if sys.platform == "win32":
+
+    def _receiver() -> Callable[[float], bytes | None]:
+        """Windows cannot wait on a pipe with a time limit, so a thread reads it."""
+        import queue
+        import threading
+
+        chunks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+        def read() -> None:
+            with suppress(OSError):
+                while chunk := os.read(0, _CHUNK):
+                    chunks.put(chunk)
+            chunks.put(b"")
+
+        def receive(timeout: float) -> bytes | None:
+            with suppress(queue.Empty):
+                return chunks.get(timeout=timeout)
+            return None
+
+        threading.Thread(target=read, daemon=True).start()
+        return receive
+else:
+
+    def _receiver() -> Callable[[float], bytes | None]:
+        from select import select
+
+        return lambda timeout: os.read(0, _CHUNK) if select([0], [], [], timeout)[0] else None
