@@ -45,6 +45,10 @@ def read(connection: sqlite3.Connection, number: int, terms: Iterable[Term]) -> 
     matches: list[list[Match]] = [[] for _ in texts]
     columns = ", ".join(f"highlight(words, {n}, :start, :end)" for n in range(len(texts)))
     for term in (term for term in terms if not term.is_bonus):
+        if not term.match:
+            for found, text in zip(matches, texts, strict=True):
+                found += (Match(*at.span(), term) for at in re.finditer(re.escape(term.text), text))
+            continue
         for marked in connection.execute(
             f"SELECT {columns} FROM words WHERE words MATCH :match AND rowid = :number",
             {"start": MATCH_START, "end": MATCH_END, "match": term.match, "number": number},
@@ -120,18 +124,20 @@ def _start_before(text: str, position: int, length: int) -> int:
     earliest = position - length // 2
     if earliest <= 0:
         return 0
-    for gaps in (("\n", ". ", "? ", "! ", "。"), (" ",)):
-        if ends := [
-            at + len(gap) for gap in gaps if (at := text.rfind(gap, earliest, position)) > 0
-        ]:
-            return max(ends) if gaps != (" ",) else text.find(" ", earliest) + 1
-    return position - length // 4
+    if (gap := _last_sentence_gap(text, earliest, position)) < 0:
+        gap = text.find(" ", earliest, position)
+    if gap < 0:
+        return position - length // 4
+    return position - len(text[gap + 1 : position].lstrip())
 
 
 def _end_before(text: str, earliest: int, latest: int) -> int:
     if latest >= len(text):
         return len(text)
-    for gaps in (("\n", ". ", "? ", "! ", "。"), (" ",)):
-        if (end := max(text.rfind(gap, earliest, latest) for gap in gaps)) > 0:
-            return end + 1
-    return latest
+    if (gap := _last_sentence_gap(text, earliest, latest)) < 0:
+        gap = text.rfind(" ", earliest, latest)
+    return latest if gap < 0 else gap + 1
+
+
+def _last_sentence_gap(text: str, start: int, end: int) -> int:
+    return max(text.rfind(gap, start, end) for gap in ("\n", ". ", "? ", "! ", "。"))

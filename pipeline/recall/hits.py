@@ -18,6 +18,12 @@ class Filters(NamedTuple):
     branch: str = ""  # a name, or a pattern with *
     file: str = ""  # one that was edited: its path, the end of that, a folder or a pattern
 
+    def allow_unplaced(self, time: str) -> bool:
+        """Whether something that has only a time or a date, and no host, branch or file, passes."""
+        time = f"{time}T12" if len(time) == len("2000-01-01") else time
+        in_period = self.since <= time and (not self.until or time < self.until)
+        return in_period and not (self.host or self.branch or self.file)
+
 
 class Hit(NamedTuple):
     text: str  # a plain excerpt

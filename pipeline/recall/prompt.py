@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pipeline.marking import mark
 from pipeline.recall import database, exchanges, ranking
-from pipeline.recall.hits import Filters
+from pipeline.recall.selection import select
 from pipeline.recall.query import terms_of
 from pipeline.scope import Scope, visible_projects
 
@@ -19,7 +19,7 @@ class Injection(NamedTuple):
 def recall_for_prompt(
     prompt: str, scope: Scope, *, session_key: str, given: Collection[str]
 ) -> Injection | None:
-    selection = ranking.select(visible_projects(scope), Filters())
+    selection = select(visible_projects(scope))
     selection = selection.narrowed("NOT is_sensitive AND key != ?", session_key)
     try:
         with database.reading(wait=0.05) as connection:

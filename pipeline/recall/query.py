@@ -13,7 +13,7 @@ NEIGHBOURS_WEIGHT = 0.25
 
 
 class Term(NamedTuple):
-    match: str  # an FTS5 expression
+    match: str  # an FTS5 expression; empty for symbols, which only a scan can find
     text: str  # as typed, to highlight it where only an extra spelling matched
     weight: float = 1.0
     is_bonus: bool = False  # rewards words for being together, and asks for nothing new

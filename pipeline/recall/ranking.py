@@ -7,27 +7,17 @@ of the query each passage holds.
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Iterable
 from math import log
 from typing import NamedTuple
 
-from pipeline.recall.database import slots
-from pipeline.recall.hits import Filters
 from pipeline.recall.passages import WEIGHTS
 from pipeline.recall.query import Term
+from pipeline.recall.selection import Selection
 
 SESSION_SHARE = 0.6
-SATURATION, LENGTH_PENALTY = 1.2, 0.75  # BM25's k1 and b
-
-
-class Selection(NamedTuple):
-    """Which passages are searched: a condition on the `passages` table, with its values."""
-
-    condition: str
-    values: tuple[str, ...]
-
-    def narrowed(self, condition: str, *values: str) -> "Selection":
-        return Selection(f"{self.condition} AND {condition}", self.values + values)
+DATE_WEIGHT = 1.5
+SATURATION, LENGTH_PENALTY = 1.2, 0.75  # BM25's k1 and b, as FTS5 has them
 
 
 class Ranking(NamedTuple):
@@ -41,50 +31,64 @@ class Ranking(NamedTuple):
         return {term: self.rarity[term] for term, some in self.holders.items() if number in some}
 
 
-def select(projects: Collection[str], filters: Filters) -> Selection:
-    selection = Selection(f"project IN {slots(projects)}", tuple(projects))
-    if filters.host:
-        selection = selection.narrowed("instr(key, ?) = 1", f"{filters.host}/")
-    if filters.since:
-        selection = selection.narrowed("time >= ?", filters.since)
-    if filters.until:
-        selection = selection.narrowed("time < ?", filters.until)
-    if filters.branch:
-        selection = selection.narrowed("branch GLOB ?", _pattern(filters.branch))
-    if filters.file:
-        # Each path is put between slashes, so that only whole parts of it can match.
-        paths = "lower('/' || replace(files, char(10), '/' || char(10) || '/') || '/')"
-        wanted = _pattern(filters.file.replace("\\", "/").removeprefix("./").strip("/"))
-        selection = selection.narrowed(f"{paths} GLOB lower(?)", f"*/{wanted}/*")
-    return selection
-
-
-def rank(connection: sqlite3.Connection, terms: list[Term], selection: Selection) -> Ranking:
-    sizes: dict[str, int] = dict(
-        connection.execute(
-            f"SELECT key, count(*) FROM passages WHERE {selection.condition} GROUP BY key",
-            selection.values,
-        )
-    )
+def rank(
+    connection: sqlite3.Connection,
+    terms: Iterable[Term],
+    selection: Selection,
+    dates: Iterable[str] = (),
+) -> Ranking:
+    """`dates` are patterns. They lift passages of those days, but find none by themselves."""
+    sizes = _session_sizes(connection, selection)
     searched = sum(sizes.values())
     ranking = Ranking(defaultdict(float), {}, {}, {})
     session_scores: dict[str, float] = defaultdict(float)
     for term in terms:
         found = _occurrences(connection, term, selection)
-        rarity = ranking.rarity[term] = term.weight * _rarity(len(found), searched)
+        rarity = ranking.rarity[term] = term.weight * rarity_of(len(found), searched)
         ranking.holders[term] = {number for number, _, _ in found}
         in_sessions: dict[str, float] = defaultdict(float)
         for number, key, strength in found:
             ranking.scores[number] += rarity * strength
             ranking.sessions[number] = key
             in_sessions[key] += strength
-        rarity = term.weight * _rarity(len(in_sessions), len(sizes))
+        rarity = term.weight * rarity_of(len(in_sessions), len(sizes))
         for key, count in in_sessions.items():
-            length = 1 - LENGTH_PENALTY + LENGTH_PENALTY * sizes[key] * len(sizes) / searched
-            session_scores[key] += rarity * count * (SATURATION + 1) / (count + SATURATION * length)
+            session_scores[key] += rarity * _saturated(count, sizes[key] * len(sizes) / searched)
     for number, key in ranking.sessions.items():
         ranking.scores[number] += SESSION_SHARE * session_scores[key]
+    for pattern in dates:
+        dated = selection.narrowed("date(time, 'localtime') GLOB ?", pattern).numbers(connection)
+        for number in ranking.scores.keys() & dated:
+            ranking.scores[number] += DATE_WEIGHT * rarity_of(len(dated), searched)
     return ranking
+
+
+def latest(connection: sqlite3.Connection, selection: Selection, text: Term | None) -> Ranking:
+    """For a query without words, such as `=>`: the passages that hold it, the last one first."""
+    if text:
+        selection = selection.narrowed(
+            "EXISTS (SELECT 1 FROM words WHERE words.rowid = number"
+            " AND instr(prompt || answer || notes || aside || labels, ?))",
+            text.text,
+        )
+    query = f"SELECT number, key FROM passages WHERE {selection.condition} ORDER BY time DESC"
+    sessions = dict(connection.execute(query, selection.values))
+    scores = {number: 1 / place for place, number in enumerate(sessions, 1)}
+    return Ranking(scores, sessions, {text: 1} if text else {}, {text: {*scores}} if text else {})
+
+
+def rarity_of(holding: int, among: int) -> float:
+    return log(1 + (among - holding + 0.5) / (holding + 0.5))
+
+
+def _saturated(count: float, relative_length: float) -> float:
+    length = 1 - LENGTH_PENALTY + LENGTH_PENALTY * relative_length
+    return count * (SATURATION + 1) / (count + SATURATION * length)
+
+
+def _session_sizes(connection: sqlite3.Connection, selection: Selection) -> dict[str, int]:
+    query = f"SELECT key, count(*) FROM passages WHERE {selection.condition} GROUP BY project, key"
+    return dict(connection.execute(query, selection.values))
 
 
 def _occurrences(
@@ -99,12 +103,3 @@ def _occurrences(
         WHERE words MATCH ? AND {selection.condition}""",
         (term.match, *selection.values),
     ).fetchall()
-
-
-def _rarity(holding: int, among: int) -> float:
-    return log(1 + (among - holding + 0.5) / (holding + 0.5))
-
-
-def _pattern(text: str) -> str:
-    """Brackets are common in the names of files, so only * and ? are wild."""
-    return text.replace("[", "[[]")

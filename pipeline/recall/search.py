@@ -1,9 +1,14 @@
 """`recall`: the best hits for a query, from the index, the learnings and the palace."""
 
-from pipeline.recall import exchanges, index, ranking
+import sqlite3
+
+from pipeline.archive.projects import UNASSIGNED
+from pipeline.errors import UserError, describe
+from pipeline.recall import dates, exchanges, index, learned, ranking
 from pipeline.recall.hits import Filters, Hit, Results
-from pipeline.recall.query import terms_of
-from pipeline.scope import Scope, visible_projects
+from pipeline.recall.query import Term, terms_of
+from pipeline.recall.selection import Selection, select, storable
+from pipeline.scope import Scope, known_scopes, visible_projects
 
 __all__ = ["Filters", "Hit", "Results", "recall"]
 
@@ -17,17 +22,43 @@ def recall(
     keywords: bool = False,
     filters: Filters | None = None,
 ) -> Results:
-    """Search what this project may see. Without a project, all that are not isolated."""
-    from pipeline.scope import known_scopes
+    """Search what this project may see; without a project, all that are not isolated.
 
-    filters = filters or Filters()
+    `keywords` leaves the palace out. An empty query lists the latest of what the filters allow.
+    """
     if scope is None:
-        scope, all_projects = known_scopes()["unassigned"], True
-    selection = ranking.select(visible_projects(scope, all_projects=all_projects), filters)
-    terms = terms_of(query)
+        scope, all_projects = known_scopes()[UNASSIGNED], True
+    query, filters, limit = storable(query).strip(), filters or Filters(), max(limit, 0)
+    projects = visible_projects(scope, all_projects=all_projects)
+    if not projects:
+        return Results([], "This project is excluded, so nothing of it is remembered.")
+    terms, selection = terms_of(query), select(projects, filters)
+    meaning, notices = None, []
+    if terms and not keywords:
+        from pipeline.recall import semantic  # loads the palace's client and the scrub rules
 
-    def read(connection):  # type: ignore[no-untyped-def]
-        ranked = ranking.rank(connection, terms, selection)
-        return exchanges.best(connection, ranked, limit)
+        meaning = semantic.consult(query, scope, all_projects=all_projects, limit=limit)
+        notices.append(meaning.notice)
 
-    return Results(index.consult(read))
+    def read(connection: sqlite3.Connection) -> tuple[ranking.Ranking, list[Hit]]:
+        ranked = _by_keywords(connection, query, terms, selection)
+        others: list[Hit] = []
+        if meaning:
+            ranked, others = meaning.fused(connection, ranked, selection, filters)
+        hits = exchanges.best(connection, ranked, limit) + others
+        return ranked, sorted(hits, key=lambda hit: -hit.score)
+
+    ranked, hits = index.consult(read)
+    try:
+        hits = learned.joined_to(hits, learned.visible(scope, projects), ranked, filters)
+    except (UserError, OSError) as error:
+        notices.append(f"Learnings were not searched. {describe(error)}")
+    return Results(hits[:limit], " ".join(filter(None, notices)))
+
+
+def _by_keywords(
+    connection: sqlite3.Connection, query: str, terms: list[Term], selection: Selection
+) -> ranking.Ranking:
+    if terms:
+        return ranking.rank(connection, terms, selection, dates.mentioned(query))
+    return ranking.latest(connection, selection, Term("", query) if query else None)

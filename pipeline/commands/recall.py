@@ -1,0 +1,131 @@
+"""examples:
+  palace-keeper recall why did we drop the redis cache
+  palace-keeper recall getUserById --since 2w --branch 'feature/*'
+  palace-keeper recall --file src/auth.py
+  palace-keeper recall --keywords -- --force-with-lease
+
+Any text is a query, and none of it is syntax. Words in "quotes" count most when they are together.
+A time is a year, a month (2026-03), a day (2026-03-02), today, yesterday, or an age (3d, 2w, 6m).
+"""
+
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+
+from pipeline import terminal
+from pipeline.recall import dates, search
+from pipeline.recall.hits import Filters, Hit
+from pipeline.scope import Scope, scope_of
+from pipeline.terminal import inert, styled
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("query", nargs="*", metavar="QUERY", help="what to look for; optional with a filter")
+    add("--limit", type=_count, default=10, metavar="N", help="how many hits (default: 10)")
+    add("--all-projects", action="store_true", help="also every project that is not isolated")
+    add("--keywords", action="store_true", help="skip the palace's search by meaning: much faster")
+    add("--host", type=_host, default="", metavar="NAME", help="only chats with this assistant")
+    add("--since", type=_period, metavar="TIME", help="only what was said then or later")
+    add("--until", type=_period, metavar="TIME", help="only what was said then or earlier")
+    add("--branch", default="", metavar="NAME", help="only on this branch; * matches anything")
+    add("--file", default="", metavar="PATH", help="only where this file or folder was edited")
+    add("--json", action="store_true", help="print the hits as JSON")
+
+
+def run(arguments: Namespace) -> int:
+    scope = scope_of(Path.cwd())
+    filters = Filters(
+        arguments.host,
+        arguments.since[0] if arguments.since else "",
+        arguments.until[1] if arguments.until else "",
+        arguments.branch,
+        _in_repository(arguments.file, scope),
+    )
+    if not (arguments.query or any(filters)):
+        terminal.warn("palace-keeper recall: say what to look for, or give a filter. See --help.")
+        return 2
+    query = " ".join(arguments.query)
+    hits, notice = search.recall(
+        query,
+        scope,
+        limit=arguments.limit if query.strip() or any(filters) else 0,
+        all_projects=arguments.all_projects,
+        keywords=arguments.keywords,
+        filters=filters,
+    )
+    if notice:
+        terminal.warn(notice)
+    if arguments.json:
+        terminal.print_json([_fields(hit) for hit in hits])
+    elif hits:
+        print("\n\n".join(_shown(hit, scope) for hit in hits))
+    elif arguments.all_projects:
+        terminal.warn("Nothing found. `palace-keeper sessions` lists what is remembered.")
+    else:
+        terminal.warn(f"Nothing found in {scope.wing}. --all-projects also searches the others.")
+    return 0
+
+
+def _fields(hit: Hit) -> dict[str, object]:
+    is_learning = hit.source == "learning"
+    return {
+        "session": "" if is_learning else hit.id,
+        "project": hit.project,
+        "time": hit.time,
+        "text": hit.text,
+        "score": round(hit.score, 4),
+        "source": hit.source,
+        "host": hit.host,
+        "branch": hit.branch,
+        "title": hit.title,
+        "exchange": hit.position,
+        "highlights": hit.spans,
+        **({"learning": hit.id, "replaced_by": hit.replaced_by} if is_learning else {}),
+        **({"author": hit.author} if hit.author else {}),
+    }
+
+
+def _shown(hit: Hit, scope: Scope) -> str:
+    origin = {"learning": f"learning {hit.id}", "palace": "MemPalace drawer"}.get(hit.source)
+    project = "" if hit.project == scope.project.id else hit.project
+    details = (project, hit.branch, hit.host, hit.author, "" if origin else hit.title)
+    heading = (
+        styled(inert(dates.day_of(hit.time)), "bold"),
+        styled(inert(origin or hit.id), "cyan"),
+        styled(inert(" · ".join(filter(None, details))), "dim"),
+    )
+    pieces, position = [], 0
+    for start, end in hit.spans:
+        pieces += [inert(hit.text[position:start]), styled(inert(hit.text[start:end]), "yellow")]
+        position = end
+    lines = ("".join(pieces) + inert(hit.text[position:])).split("\n")
+    return "\n".join(
+        ["  ".join(heading).rstrip(), *(f"  {line}" for line in lines if line.strip())]
+    )
+
+
+def _in_repository(file: str, scope: Scope) -> str:
+    """The archive has paths from the repository's root; the person may be anywhere in it."""
+    if file and scope.project.root and (os.path.isabs(file) or file.startswith("..")):
+        path = Path(os.path.realpath(file))
+        if path.is_relative_to(scope.project.root):
+            return path.relative_to(scope.project.root).as_posix()
+    return file
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return min(int(text), 1_000_000)
+
+
+def _period(text: str) -> tuple[str, str]:
+    try:
+        return dates.period(text)
+    except (ValueError, OverflowError):
+        raise ArgumentTypeError(f"{text!r} is not a time such as 2026-03-02 or 3d") from None
+
+
+def _host(text: str) -> str:
+    return text.strip().lower()
