@@ -1,0 +1,89 @@
+"""Planning an install, for one workspace or (with None in its place) for the user."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import cast
+
+from pipeline.hosts import HOSTS
+from pipeline.learnings import template
+from pipeline.scope import Scope, scope_of
+from pipeline.workspace import (
+    cautions,
+    hook_entries,
+    installs,
+    launcher,
+    scripts,
+    server_entries,
+    targets,
+)
+from pipeline.workspace.installs import Install
+from pipeline.workspace.json_config import JsonConfig
+from pipeline.workspace.plan import Plan
+from pipeline.workspace.server_entries import PalaceAccess
+
+
+def plan_install(
+    workspace: Path | None,
+    hosts: Sequence[str],
+    *,
+    palace_access: str = "",
+    with_scripts: bool = False,
+) -> Plan:
+    plan, place = Plan(), installs.place_of(workspace)
+    scope = scope_of(workspace) if workspace else None
+    earlier = plan.places.get(place, Install())
+    asked = palace_access or earlier.palace_access
+    all_hosts = [name for name in HOSTS if name in (*earlier.hosts, *hosts)]
+    hook_files = targets.hook_files(all_hosts, workspace)
+    server_files = targets.server_files(all_hosts, workspace)
+    plan.places[place] = Install(
+        all_hosts,
+        asked,
+        {**earlier.hook_files, **{str(path): file.shape for path, file in hook_files.items()}},
+        {**earlier.server_files, **{str(path): key for path, key in server_files.items()}},
+    )
+    for path, content in launcher.files().items():  # first, so that no hook is ever without it
+        plan.put(path, content, mode=0o700)
+    for path in targets.hook_files(hosts, workspace):
+        _add_hooks(plan, path, hook_files[path])
+    access = cast(PalaceAccess, asked or _default_access(scope))
+    for path in targets.server_files(hosts, workspace):
+        _add_servers(plan, path, server_files[path], access, is_committed=workspace is not None)
+    if workspace and scope:
+        with plan.going_on():
+            for path, content in template.planned_edits(workspace, scope, hosts).items():
+                plan.put(path, content)
+        if with_scripts:
+            scripts.add(plan, workspace)
+    plan.notices += cautions.about_install(plan, workspace, scope, access)
+    return plan
+
+
+def _default_access(scope: Scope | None) -> PalaceAccess:
+    """MemPalace's server shows every wing, so it has no place where projects are kept apart."""
+    is_apart = scope is None or scope.settings.isolated or scope.settings.excluded
+    return "none" if is_apart else "read-only"
+
+
+def _add_hooks(plan: Plan, path: Path, file: targets.HookFile) -> None:
+    with plan.going_on():
+        with plan.editing(path) as config:
+            assert isinstance(config, JsonConfig)
+            told = list(hook_entries.add(config, file.shape, file.hooks))
+        told += cautions.about_hook_file(config, file.shape, plan.content(path) or b"")
+        _tell(plan, path, told)
+
+
+def _add_servers(
+    plan: Plan, path: Path, key: str, access: PalaceAccess, *, is_committed: bool
+) -> None:
+    with plan.going_on():
+        with plan.editing(path) as config:
+            servers = server_entries.wanted(access, is_committed=is_committed)
+            told = list(server_entries.add(config, key, servers))
+        told += cautions.about_server_file(config, key, path, plan.content(path) or b"")
+        _tell(plan, path, told)
+
+
+def _tell(plan: Plan, path: Path, notices: Iterable[str]) -> None:
+    plan.notices += [f"{path}: {notice}" for notice in notices]

@@ -1,0 +1,65 @@
+"""The ledger's page on where we are installed, and on how to undo that exactly.
+
+It never holds a copy of a user's file, which may have secrets in it.
+"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pipeline.archive import ledger
+
+PAGE = "installed"
+USER = "user"
+
+
+class Install(NamedTuple):
+    hosts: Sequence[str] = ()
+    palace_access: str = ""  # only if the user asked for one
+    # As they were then: a variable such as CLAUDE_CONFIG_DIR may be gone by the uninstall.
+    hook_files: Mapping[str, str] = {}  # path -> shape
+    server_files: Mapping[str, str] = {}  # path -> key
+
+
+class Installs(NamedTuple):
+    places: dict[str, Install]  # by USER or a workspace's path
+    undo: dict[str, dict[str, Any]]  # by file: see `JsonConfig`
+    empty_folders: frozenset[str]  # the user's own, which an uninstall must not tidy away
+
+    def joined(self, later: "Installs") -> "Installs":
+        """All that either knows: the record to hold while files change from one to the other."""
+        undo = {
+            path: self.undo.get(path, {}) | later.undo.get(path, {})
+            for path in self.undo | later.undo
+        }
+        return Installs(self.places | later.places, undo, self.empty_folders | later.empty_folders)
+
+
+def place_of(workspace: Path | None) -> str:
+    return str(workspace) if workspace else USER
+
+
+def workspace_of(place: str) -> Path | None:
+    return None if place == USER else Path(place)
+
+
+def read() -> Installs:
+    page = ledger.read(PAGE)
+    places = {place: Install(**entry) for place, entry in page.get("places", {}).items()}
+    return Installs(places, page.get("undo", {}), frozenset(page.get("empty_folders", ())))
+
+
+def save(installs: Installs) -> None:
+    with ledger.editing(PAGE) as page:
+        page["places"] = {place: entry._asdict() for place, entry in installs.places.items()}
+        page["undo"] = {path: undo for path, undo in installs.undo.items() if undo}
+        page["empty_folders"] = sorted(installs.empty_folders)
+
+
+def installed_hosts() -> dict[str, list[str]]:
+    """For each host that is set up, "user" and the paths of the workspaces."""
+    found: dict[str, list[str]] = {}
+    for place, install in read().places.items():
+        for host in install.hosts:
+            found.setdefault(host, []).append(place)
+    return found

@@ -1,0 +1,101 @@
+"""Planning an uninstall: all of our entries, and nothing else."""
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from pipeline.hosts import HOSTS
+from pipeline.learnings import loading, template
+from pipeline.scope import scope_of
+from pipeline.workspace import (
+    config_files,
+    hook_entries,
+    installs,
+    launcher,
+    scripts,
+    server_entries,
+    targets,
+)
+from pipeline.workspace.installs import Install
+from pipeline.workspace.json_config import JsonConfig
+from pipeline.workspace.plan import Plan
+
+
+def plan_uninstall(workspaces: Iterable[Path | None], hosts: Collection[str] = ()) -> Plan:
+    """Without `hosts`, for all of them. None among the workspaces stands for the user."""
+    plan = Plan()
+    for workspace in workspaces:
+        _leave(plan, workspace, hosts or HOSTS.keys())
+    if not plan.places and (launcher.serves_this_home() or not launcher.noted()):
+        for path in launcher.paths():
+            plan.put(path, None)
+    return plan
+
+
+def _leave(plan: Plan, workspace: Path | None, hosts: Collection[str]) -> None:
+    place, problems = installs.place_of(workspace), len(plan.problems)
+    install = plan.places.get(place, Install())
+    staying = [name for name in install.hosts if name in HOSTS and name not in hosts]
+    shapes = {path: file.shape for path, file in targets.hook_files(hosts, workspace).items()}
+    keys = targets.server_files(hosts, workspace)
+    if not staying:
+        shapes |= {Path(path): shape for path, shape in install.hook_files.items()}
+        keys |= {Path(path): key for path, key in install.server_files.items()}
+    _remove_hooks(plan, install, shapes, targets.hook_files(staying, workspace))
+    for path in targets.server_files(staying, workspace):
+        keys.pop(path, None)
+    _remove_servers(plan, install, keys)
+    if workspace and workspace.is_dir():
+        plan.kept_folders.add(workspace)
+        is_last = not staying and (place in plan.places or set(hosts) == set(HOSTS))
+        _remove_instructions(plan, workspace, hosts, is_last=is_last)
+        if is_last:
+            scripts.remove(plan, workspace)
+    if staying:
+        plan.places[place] = install._replace(hosts=staying)
+    elif len(plan.problems) == problems:
+        plan.places.pop(place, None)
+        for path in (*shapes, *keys):
+            plan.forget(path)
+
+
+def _remove_hooks(
+    plan: Plan, install: Install, shapes: dict[Path, str], needed: dict[Path, targets.HookFile]
+) -> None:
+    for path, shape in shapes.items():
+        with plan.going_on():
+            if _is_ours_to_edit(plan, path, install.hook_files):
+                with plan.editing(path) as config:
+                    assert isinstance(config, JsonConfig)
+                    keeping = needed[path].hooks if path in needed else {}
+                    hook_entries.remove(config, shape, keeping=keeping)
+
+
+def _remove_servers(plan: Plan, install: Install, keys: dict[Path, str]) -> None:
+    for path, key in keys.items():
+        with plan.going_on():
+            if _is_ours_to_edit(plan, path, install.server_files):
+                with plan.editing(path) as config:
+                    server_entries.remove(config, key)
+
+
+def _is_ours_to_edit(plan: Plan, path: Path, recorded: Collection[str]) -> bool:
+    """A recorded file that is gone may have left its folder, if an uninstall was cut short."""
+    if not path.is_file():
+        return str(path) in recorded and not (path.exists() or path.is_symlink())
+    return launcher.is_named_in(config_files.legible(plan.content(path) or b""))
+
+
+def _remove_instructions(
+    plan: Plan, workspace: Path, hosts: Iterable[str], *, is_last: bool
+) -> None:
+    imports = {loading.IMPORTING_FILE.get(name) for name in hosts}
+    with plan.going_on():
+        scope = scope_of(workspace)
+        log = Path(scope.project.root or workspace, scope.settings.learnings_file)
+        if is_last and str(workspace) in plan.places and not (log.exists() or log.is_symlink()):
+            plan.put(log, None)  # for its folder
+        for path, content in template.planned_removals(workspace, scope).items():
+            if is_last or (path.name in imports and path != log):
+                plan.put(path, content)
+                if path == log and content and b"Session Learnings Log" in content:
+                    plan.notices.append(f"{path}: its Session Learnings Log stays.")
