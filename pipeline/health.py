@@ -40,6 +40,11 @@ def record_failure(step: str, message: str) -> None:
         write_private(log_file(), b"".join(lines[-LOG_LINES:]), durable=False)
 
 
+def clear(step: str) -> None:
+    with suppress(OSError):
+        (_folder() / f"{step}.json").unlink()
+
+
 def outcomes() -> dict[str, Outcome]:
     found = {}
     for path in _folder().glob("*.json"):

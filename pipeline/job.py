@@ -1,5 +1,6 @@
 """What one run of the tasks is asked to do, and what came of it."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -36,5 +37,10 @@ class Report:
     skipped: list[Skipped] = field(default_factory=list)
     sessions: set[str] = field(default_factory=set)  # keys of those in the transcripts
     changed: set[str] = field(default_factory=set)  # keys of those that this run wrote
+    scrubbed: dict[str, Counter[str]] = field(default_factory=dict)  # by changed rules
     notices: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.skipped or self.errors)

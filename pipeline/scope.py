@@ -8,6 +8,7 @@ from pipeline import settings
 from pipeline.archive import projects
 from pipeline.archive.projects import GENERAL, UNASSIGNED, Project
 from pipeline.errors import UserError
+from pipeline.repository import normalise_remote
 from pipeline.settings import Settings
 
 
@@ -39,6 +40,30 @@ def known_scopes() -> dict[str, Scope]:
             closed = everywhere._replace(excluded=True, warnings=(str(error),))
             scopes[project_id] = Scope(checkouts[0], closed)
     return scopes
+
+
+def project_named(name: str) -> str:
+    """The id of the project that is meant by a folder (even a deleted one), remote or wing."""
+    known = projects.known()
+    if name in (*known, GENERAL, UNASSIGNED):
+        return name
+    folder = os.path.realpath(os.path.expanduser(name))
+    remote = normalise_remote(name)
+    matches = {
+        project_id
+        for project_id, checkouts in known.items()
+        for project in checkouts
+        if name in (project.wing, project.root)
+        or folder == project.root
+        or remote == project.remote != ""
+    } or {project_id for project_id, scope in known_scopes().items() if scope.wing == name}
+    if len(matches) > 1:
+        raise UserError(f"{name} could be {' or '.join(sorted(matches))}. Name one of those.")
+    if matches:
+        return matches.pop()
+    if os.path.isdir(folder) and (found := scope_of(folder).project.id) != GENERAL:
+        return found
+    raise UserError(f"{name} is not a project that we know. `palace-keeper sessions` shows wings.")
 
 
 def visible_projects(scope: Scope, *, all_projects: bool = False) -> set[str]:

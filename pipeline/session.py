@@ -4,7 +4,7 @@ Records that a hook loads are named tuples: importing `dataclasses` takes as lon
 Python, and hooks cannot spare that.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, NamedTuple
 
 REDACTED = "[REDACTED]"  # stands where the scrubber removed a secret
@@ -111,6 +111,11 @@ class Session(NamedTuple):
 
         self.with_texts(collect)
         return found
+
+    def given_texts(self, texts: Iterable[str]) -> "Session":
+        """A copy with these in the places of `texts()`."""
+        remaining = iter(texts)
+        return self.with_texts(lambda _: next(remaining))
 
 
 def session_key(host: str, session_id: str) -> str:

@@ -57,7 +57,12 @@ def sessions(keys: Iterable[str] | None = None) -> Iterator[Session]:
     """These sessions, or all, one at a time. One that cannot be read is left for `status`."""
     for key in sorted(stamps()) if keys is None else keys:
         try:
-            if session := load(key):
+            try:
+                session = load(key)
+            except Damaged:
+                with locked(key):
+                    session = load_or_set_aside(key)
+            if session:
                 yield session
         except UserError as error:
             health.record_failure("archive", str(error))
@@ -75,10 +80,25 @@ def save(session: Session) -> None:
     write_private(path_of(session.key), document.encode(session))
 
 
-def set_aside(key: str) -> Path:
-    """Move a damaged file out of the way: a person may still be able to save text from it."""
-    name = f"{key.replace('/', '-')}-{os.urandom(4).hex()}.json"
-    return path_of(key).rename(make_private_folder(damaged_folder()) / name)
+def load_or_set_aside(key: str) -> Session | None:
+    """Load a session under its lock. A damaged file is moved: a person may yet save its text."""
+    try:
+        return load(key)
+    except Damaged:
+        name = f"{key.replace('/', '.')}.{os.urandom(4).hex()}.json"
+        aside = path_of(key).rename(make_private_folder(damaged_folder()) / name)
+        health.record_failure(
+            "archive",
+            f"{path_of(key)} was damaged, and is set aside as {aside}. "
+            "`palace-keeper reseed` makes it again if its transcript remains.",
+        )
+        return None
+
+
+def remove(session: Session) -> None:
+    path_of(session.key).unlink(missing_ok=True)
+    for alias in session.aliases:
+        _alias_path(session_key(session.host, alias)).unlink(missing_ok=True)
 
 
 def key_for(host: str, ids: Iterable[str]) -> str:

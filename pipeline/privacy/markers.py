@@ -29,6 +29,6 @@ def without_private(text: str) -> str:
 
 
 def _tags(text: str) -> list[re.Match[str]]:
-    tags = re.finditer(r"(?i)< ?(/?) ?private(?:\s[^<>]{0,200})?>", text)
+    tags = re.finditer(r"(?i)< ?(/?) ?private(?:\s+\w+=[^<>]{0,200}| ?)>", text)
     # A tag alone in backticks is only being talked about.
     return [tag for tag in tags if text[max(tag.start() - 1, 0) : tag.end() + 1] != f"`{tag[0]}`"]

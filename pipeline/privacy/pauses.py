@@ -2,16 +2,15 @@
 
 from pipeline import times
 from pipeline.archive import ledger
-
-Span = tuple[str, str]  # from, until; `until` is empty while it lasts
+from pipeline.privacy.erasures import Span
 
 
 def spans() -> list[Span]:
-    return [(start, end) for start, end in ledger.read("paused").get("spans", [])]
+    return [Span(*span) for span in ledger.read("paused").get("spans", [])]
 
 
 def is_paused() -> bool:
-    return any(not end for _, end in spans())
+    return any(not span.until for span in spans())
 
 
 def pause() -> None:

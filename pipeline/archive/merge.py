@@ -1,0 +1,188 @@
+"""Merging a new reading of a chat into its archived copy, exchange by exchange.
+
+Nothing archived is taken away: a transcript may have shrunk, been rewound or lost its start.
+When in doubt whether two exchanges are one, both are kept.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from heapq import merge as merge_sorted
+
+from pipeline import times
+from pipeline.session import ERASED, REDACTED, Exchange, Session
+
+SAME_MOMENT_SECONDS = 5  # between two stores' times for one prompt
+SAME_WORDING = 0.85  # stores differ a little, such as in how they write a link to a file
+
+
+def merge(archived: Session, read: Session) -> Session:
+    kinds = {*archived.redactions, *read.redactions}
+    ids = (*archived.aliases, read.id, *read.aliases)
+    titles = (_as_redacted(read.title, [archived.title]), archived.title)
+    is_sealed = any("erased" in exchange.marks for exchange in archived.exchanges)
+    newer_title, older_title = titles if read.updated >= archived.updated else titles[::-1]
+    return archived._replace(
+        exchanges=_merge_exchanges(archived.exchanges, read.exchanges),
+        title=archived.title if is_sealed else newer_title or older_title,
+        started=min(filter(None, (archived.started, read.started)), default=""),
+        updated=max(archived.updated, read.updated),
+        folder=archived.folder or read.folder,
+        remote=archived.remote or read.remote,
+        aliases=tuple(dict.fromkeys(alias for alias in ids if alias != archived.id)),
+        project=read.project,
+        wing=read.wing,
+        redactions={
+            kind: max(archived.redactions.get(kind, 0), read.redactions.get(kind, 0))
+            for kind in kinds
+        },
+    )
+
+
+def _merge_exchanges(old: Sequence[Exchange], new: Sequence[Exchange]) -> tuple[Exchange, ...]:
+    partners = _pair(old, new)
+    taken_ids = {exchange.id for exchange in new}
+    # An answer that was written anew under the same id leaves the old one beside it.
+    merged = [each._replace(id="") if each.id in taken_ids else each for each in old]
+    before: dict[int, list[Exchange]] = {}
+    waiting: list[Exchange] = []
+    for position, exchange in enumerate(new):
+        if (partner := partners.get(position)) is None:
+            waiting.append(exchange)
+        else:
+            merged[partner] = _combine(old[partner], exchange)
+            before[partner], waiting = waiting, []
+    result: list[Exchange] = []
+    unpaired: list[Exchange] = []
+    for position, exchange in enumerate(merged):
+        if position in before:
+            result += [*_by_time(unpaired, before[position]), exchange]
+            unpaired = []
+        else:
+            unpaired.append(exchange)
+    return (*result, *_by_time(unpaired, waiting))
+
+
+def _by_time(old: list[Exchange], new: list[Exchange]) -> list[Exchange]:
+    return list(merge_sorted(old, new, key=lambda exchange: exchange.time or "later"))
+
+
+def _pair(old: Sequence[Exchange], new: Sequence[Exchange]) -> dict[int, int]:
+    """For each new exchange that is archived already, the position that it has there."""
+    partners: dict[int, int] = {}
+
+    def pair_by(
+        key: Callable[[Exchange], Hashable], fits: Callable[[Exchange, Exchange], bool]
+    ) -> None:
+        free: dict[Hashable, list[int]] = defaultdict(list)
+        for position in sorted(set(range(len(old))) - set(partners.values())):
+            free[key(old[position])].append(position)
+        for position, exchange in enumerate(new):
+            candidates = [] if position in partners else free[key(exchange)]
+            found = next((each for each in candidates if fits(old[each], exchange)), None)
+            if found is not None:
+                candidates.remove(found)
+                partners[position] = found
+
+    pair_by(lambda each: each.id, lambda a, b: bool(a.id) and _answers_agree(a, b))
+    pair_by(lambda each: (each.prompt, each.answer, each.notes), _could_be_one)
+    pair_by(lambda each: " ".join(each.prompt.split()), _are_one)
+    pair_by(lambda each: None, _are_one_but_for_gaps)
+    return partners
+
+
+def _could_be_one(old: Exchange, new: Exchange) -> bool:
+    return not (old.id and new.id) or old.id == new.id
+
+
+def _are_one(old: Exchange, new: Exchange) -> bool:
+    if not _could_be_one(old, new):
+        return False
+    if not old.prompt and not (old.answer and new.answer):
+        return bool(set(old.notes) & set(new.notes))
+    return _answers_agree(old, new) or (bool(old.id) != bool(new.id) and _at_one_moment(old, new))
+
+
+def _are_one_but_for_gaps(old: Exchange, new: Exchange) -> bool:
+    """Whether one's prompt is the other's with a secret, an erased text or its end missing."""
+    for part, whole in ((old, new), (new, old)):
+        if "cut" in part.marks or REDACTED in part.prompt or ERASED in part.prompt:
+            text = part.prompt.rstrip(".…") if "cut" in part.marks else part.prompt
+            pieces = re.split(f"{re.escape(REDACTED)}|{re.escape(ERASED)}", text)
+            if _holds_in_order(whole.prompt, pieces, to_the_end="cut" not in part.marks):
+                return _are_one(old, new)
+    return False
+
+
+def _holds_in_order(text: str, pieces: list[str], *, to_the_end: bool) -> bool:
+    position = 0
+    for piece in pieces:
+        if (found := text.find(piece, position)) < 0:
+            return False
+        position = found + len(piece)
+    return text.startswith(pieces[0]) and (not to_the_end or text.endswith(pieces[-1]))
+
+
+def _answers_agree(old: Exchange, new: Exchange) -> bool:
+    """Whether the shorter answer says nothing that the longer does not."""
+    shorter, longer = sorted((old.answer, new.answer), key=len)
+    if "erased" in old.marks or longer.startswith(shorter):
+        return True
+    few, many = sorted((_words(shorter), _words(longer)), key=len)
+    is_other_store = bool(old.id) != bool(new.id)
+    return len(few & many) >= len(few) * (SAME_WORDING if is_other_store else 1)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.replace(REDACTED, " ")))
+
+
+def _at_one_moment(old: Exchange, new: Exchange) -> bool:
+    if not (old.time and new.time):
+        return False
+    return abs(times.parse(old.time) - times.parse(new.time)).total_seconds() <= SAME_MOMENT_SECONDS
+
+
+def _combine(old: Exchange, new: Exchange) -> Exchange:
+    if old == new or "erased" in old.marks:
+        return old
+    earlier = [old.prompt, *old.narration, old.closing, *old.files, *(n.text for n in old.notes)]
+    new = new.with_texts(lambda text: _as_redacted(text, earlier))
+    fuller = max(new, old, key=_fullness) if old.answer != new.answer or new.id else old
+    worded = old if "cut" in new.marks or (not new.id and "cut" not in old.marks) else new
+    marks = {*old.marks, *new.marks} - {"interrupted", "cut"}
+    marks |= {*fuller.marks} & {"interrupted"} | {*worded.marks} & {"cut"}
+    return fuller._replace(
+        prompt=worded.prompt,
+        time=old.time or new.time,
+        id=old.id or new.id,
+        branch=old.branch or new.branch,
+        files=tuple(dict.fromkeys((*old.files, *new.files))),
+        notes=tuple(dict.fromkeys((*old.notes, *new.notes))),
+        marks=tuple(dict.fromkeys(mark for mark in (*old.marks, *new.marks) if mark in marks)),
+    )
+
+
+def _fullness(exchange: Exchange) -> tuple[int, int, int]:
+    """An answer with a secret taken out is shorter, and yet the one to keep."""
+    answer = exchange.answer
+    return answer.count(REDACTED), len(answer.split()), len(answer)
+
+
+def _as_redacted(text: str, archived_texts: list[str]) -> str:
+    """The archived form of a text, if it is the same but for a secret that is bare in this one.
+
+    The line that gave the secret away may no longer be in the transcript.
+    """
+    for archived in archived_texts:
+        if archived.count(REDACTED) > text.count(REDACTED):
+            ours, theirs = archived.split(), text.split()
+            if len(ours) == len(theirs) and all(map(_is_word_redacted, ours, theirs)):
+                return archived
+    return text
+
+
+def _is_word_redacted(archived: str, word: str) -> bool:
+    if REDACTED not in archived:
+        return archived == word
+    return _holds_in_order(word, archived.split(REDACTED), to_the_end=True)

@@ -1,0 +1,109 @@
+"""Only what changed is read, and only what is new is embedded. Stop it at any time with Ctrl-C:
+the next run carries on. The exit status is 1 if a file was skipped or MemPalace failed.
+
+examples:
+  palace-keeper reseed                    every chat of every host
+  palace-keeper reseed --dry-run          what that would do, project by project
+  palace-keeper reseed ~/exports/chat.json
+"""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from pipeline import settings, terminal
+from pipeline.archive import store
+from pipeline.commands.reports import print_problems, report_fields
+from pipeline.errors import UserError
+from pipeline.folders import user_path
+from pipeline.job import Job, Report
+from pipeline.palace import backlog
+from pipeline.terminal import counted
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("sources", nargs="*", metavar="SOURCE", help="a file or folder to read, and no other")
+    add("--dry-run", action="store_true", help="say what would happen, and write nothing")
+    add("--convert-only", action="store_true", help="do everything but mine")
+    add("--extract", choices=("exchange", "general"), help="MemPalace's extraction mode")
+    add("--rebuild", action="store_true", help="make the index and our drawers again")
+    add(
+        "--existing",
+        choices=("keep", "replace"),
+        help="what to do with unscrubbed drawers that others filed for the same chats",
+    )
+    add("--json", action="store_true", help="print the counts as JSON")
+
+
+def run(arguments: Namespace) -> int:
+    job = Job(
+        sources=tuple(user_path(source, named_in="SOURCE") for source in arguments.sources),
+        mine=not arguments.convert_only,
+        extract=arguments.extract,
+        existing=arguments.existing,
+        rebuild=arguments.rebuild,
+    )
+    if "" in arguments.sources:
+        raise UserError("A SOURCE is empty. Name a file or a folder, or none to read every host's.")
+    report = (_preview if arguments.dry_run else _reseed)(job, as_json=arguments.json)
+    return int(report.has_failed)
+
+
+def _reseed(job: Job, *, as_json: bool) -> Report:
+    from pipeline import tasks
+
+    report = tasks.run(job)
+    if job.mine and (doubles := backlog.undecided_doubles(settings.load())):
+        from pipeline.palace import foreign
+
+        report.notices.append(
+            f"{foreign.notice(doubles)} They were neither deleted nor filed again. Decide with "
+            "`palace-keeper reseed --existing replace` or `--existing keep`."
+        )
+    print_problems(report)
+    if as_json:
+        terminal.print_json(report_fields(report))
+    elif job.mine:
+        print(
+            _counts(report, "converted"), f"Filed {counted(report.filed, 'segment')} in MemPalace."
+        )
+    else:
+        print(_counts(report, "converted"), "`palace-keeper reseed` files them in MemPalace.")
+    return report
+
+
+def _preview(job: Job, *, as_json: bool) -> Report:
+    from pipeline.preview import preview
+
+    report, projects = preview(job)
+    print_problems(report)
+    if as_json:
+        terminal.print_json(report_fields(report) | {"projects": list(map(asdict, projects))})
+        return report
+    for each in projects:
+        news = (
+            f"{counted(each.sessions, 'session')}, {counted(each.new_exchanges, 'new exchange')}, "
+            f"{counted(each.redactions, 'secret')} to remove"
+        )
+        print(
+            terminal.inert(
+                f"{each.wing} ({each.project}): {news if each.sessions else 'no change'}"
+            )
+        )
+    print(_counts(report, "to convert"))
+    if job.mine:
+        waiting = store.stamps() if job.rebuild else backlog.unfiled(settings.load())
+        print(f"Would file {counted(len({*waiting, *report.changed}), 'session')} in MemPalace.")
+    print("This was a dry run: nothing was written.")
+    return report
+
+
+def _counts(report: Report, verb: str) -> str:
+    counts = {
+        verb: report.converted,
+        "unchanged": report.unchanged,
+        "kept out": report.excluded,
+        "skipped": len(report.skipped),
+    }
+    parts = ", ".join(f"{number:,} {what}" for what, number in counts.items() if number)
+    return f"Found {counted(report.found, 'transcript')}{': ' if parts else ''}{parts}."

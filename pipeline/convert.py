@@ -1,0 +1,154 @@
+"""From a transcript to the archive: read, keep out, scrub in memory, merge, write."""
+
+import re
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pipeline.archive import projects, store
+from pipeline.archive.merge import merge
+from pipeline.archive.projects import UNASSIGNED, Project
+from pipeline.hosts import read_transcript
+from pipeline.privacy import erasures, gate, traces
+from pipeline.repository import normalise_remote
+from pipeline.scope import Scope, scope_of
+from pipeline.scrub import scrub, scrub_together
+from pipeline.session import Session
+
+
+class Converted(NamedTuple):
+    key: str
+    outcome: Literal["changed", "unchanged", "excluded", "kept out"]
+    wing: str = ""
+    project: str = ""
+    new_exchanges: int = 0
+    redactions: int = 0
+
+
+class Converter:
+    """Converts the transcripts of one run, and looks up each project once."""
+
+    def __init__(self, folder: str = "", *, dry_run: bool = False) -> None:
+        self.folder = folder  # for a transcript that names none
+        self.dry_run = dry_run
+        self.scopes: dict[tuple[str, str], Scope] = {}
+        self.warnings: list[str] = []
+
+    def convert(self, transcript: Path) -> Iterator[Converted]:
+        return map(self.archive, read_transcript(transcript))
+
+    def archive(self, read: Session) -> Converted:
+        read = _tidied(read)
+        key = store.key_for(read.host, (read.id, *read.aliases))
+        with nullcontext() if self.dry_run else store.locked(key):
+            archived = store.load(key) if self.dry_run else store.load_or_set_aside(key)
+            folder = read.folder or (archived.folder if archived else "") or self.folder
+            scope = self._scope(folder, read.remote)
+            if scope.settings.excluded:
+                return Converted(key, "excluded")
+            if gate.is_kept_out(read):
+                self._take_back(read, archived)
+                return Converted(key, "kept out")
+            # A session keeps its project, although its folder may by now be gone or reused.
+            is_settled = archived and archived.project != UNASSIGNED
+            project_id = archived.project if archived and is_settled else scope.project.id
+            admitted = gate.admit(read._replace(folder=folder, project=project_id))
+            if not admitted.exchanges:
+                return Converted(key, "unchanged" if archived else "kept out")
+            wing = archived.wing if archived and is_settled else self._register(scope.project).wing
+            placed = _with_relative_files(admitted._replace(wing=wing), scope.project)
+            return self._store(placed, archived, scope)
+
+    def _store(self, read: Session, archived: Session | None, scope: Scope) -> Converted:
+        scrubbed, earlier = _scrubbed(read, archived)
+        session = merge(earlier, scrubbed) if earlier else scrubbed
+        if session != archived and not self.dry_run:
+            if earlier != archived:  # a secret that was archived bare is now known for one
+                traces.remove(session.key, session)
+            store.save(session)
+        return Converted(
+            session.key,
+            "unchanged" if session == archived else "changed",
+            wing=scope.settings.wing or session.wing,
+            project=session.project,
+            new_exchanges=len(session.exchanges) - (len(archived.exchanges) if archived else 0),
+            redactions=sum(session.redactions.values()),
+        )
+
+    def _take_back(self, read: Session, archived: Session | None) -> None:
+        if not self.dry_run:
+            copies = erasures.handles(read, range(len(read.exchanges)))
+            erasures.record(erasures.Erasures(erasures.keys_of(archived or read), copies))
+            if archived:
+                traces.remove(archived.key, None)
+                store.remove(archived)
+
+    def _scope(self, folder: str, remote: str) -> Scope:
+        if (folder, remote) not in self.scopes:
+            scope = scope_of(folder, remote)
+            self.warnings += scope.settings.warnings
+            is_excluded = gate.is_excluded(scope, remember=not self.dry_run)
+            project = scope.project
+            if any(scrub(name) != name for name in (project.root, project.main_root, project.id)):
+                project = projects.identify(scrub(project.main_root), scrub(project.remote))
+            self.scopes[folder, remote] = Scope(
+                project, scope.settings._replace(excluded=is_excluded)
+            )
+        return self.scopes[folder, remote]
+
+    def _register(self, project: Project) -> Project:
+        return project if self.dry_run else projects.register(project)
+
+
+def _tidied(session: Session) -> Session:
+    session = session.with_texts(_encodable)
+    first_prompt = " ".join(session.exchanges[0].prompt[:1000].split()) if session.exchanges else ""
+    title = " ".join(session.title.split()).rstrip(".…")
+    # A title that is the first prompt cut short may end in half a secret, which no rule knows.
+    is_cut_prompt = first_prompt.startswith(title) and first_prompt[len(title) :][:1].strip()
+    return session._replace(
+        id=_safe_id(session.id),
+        aliases=tuple(map(_safe_id, session.aliases)),
+        title="" if is_cut_prompt else session.title,
+        remote=normalise_remote(session.remote),
+        exchanges=tuple(each._replace(id=_encodable(each.id)) for each in session.exchanges),
+    )
+
+
+def _safe_id(session_id: str) -> str:
+    """An id that is no UUID may be a file's name, and so hold anything."""
+    return (
+        session_id if re.fullmatch("[0-9a-f-]{36}", session_id) else scrub(_encodable(session_id))
+    )
+
+
+def _encodable(text: str) -> str:
+    """Hosts cut text in the middle of an emoji, and UTF-8 cannot hold the half that is left."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _with_relative_files(session: Session, project: Project) -> Session:
+    places = (project.root, project.main_root, session.folder)
+    roots = [place.replace("\\", "/").rstrip("/").lower() + "/" for place in places if place]
+
+    def relative(file: str) -> str:
+        path = file.replace("\\", "/")
+        return next((path[len(root) :] for root in roots if path.lower().startswith(root)), file)
+
+    exchanges = (
+        exchange._replace(files=tuple(dict.fromkeys(map(relative, exchange.files))))
+        for exchange in session.exchanges
+    )
+    return session._replace(exchanges=tuple(exchanges))
+
+
+def _scrubbed(read: Session, archived: Session | None) -> tuple[Session, Session | None]:
+    """The new reading without its secrets, and the archived copy without bare repeats of them."""
+    result = scrub_together(read.texts(), archived.texts() if archived else ())
+    scrubbed = read.given_texts(result.texts)._replace(
+        redactions={**read.redactions, **result.kinds}
+    )
+    return scrubbed, archived.given_texts(result.earlier) if archived else None

@@ -1,0 +1,1 @@
+"""MemPalace, as a program that we run: segments go in, and drawers come back."""

@@ -1,0 +1,99 @@
+"""Which MemPalace to run, and on which palace, following the user's own MemPalace settings."""
+
+import json
+import os
+import shutil
+import sys
+import sysconfig
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pipeline import folders
+from pipeline.settings import Settings
+
+QUIET = {
+    "ANONYMIZED_TELEMETRY": "False",
+    "ORT_DISABLE_TELEMETRY": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+}
+
+
+class Palace(NamedTuple):
+    name: str  # of its folder of segments
+    folder: Path
+    variables: Mapping[str, str]  # what MemPalace needs in its environment to use it
+    settings: Settings
+
+    @property
+    def shelf(self) -> Path:
+        # MemPalace records a source by its real path, and deletes by that.
+        return Path(os.path.realpath(folders.segments())) / self.name
+
+
+def own_palace(settings: Settings) -> Palace:
+    names = ("MEMPALACE_PALACE_PATH", "MEMPALACE_PALACE", "MEMPAL_PALACE_PATH")
+    chosen = (settings.palace, *map(os.environ.get, names), users_config().get("palace_path"))
+    named = next(filter(None, chosen), config_folder() / "palace")
+    folder = Path(os.path.abspath(os.path.expanduser(named)))
+    return Palace("own", folder, {"MEMPALACE_PALACE_PATH": str(folder)}, settings)
+
+
+def command(settings: Settings) -> list[str]:
+    chosen = settings.mempalace_command
+    if not chosen:
+        return _bundled("mempalace", module="mempalace")
+    program, *arguments = [chosen] if isinstance(chosen, str) else chosen
+    program = os.path.expanduser(program)
+    if os.path.isdir(program):  # a virtual environment, or its folder of programs
+        inside = os.pathsep.join(os.path.join(program, each) for each in ("bin", "Scripts", ""))
+        program = shutil.which("mempalace", path=inside) or program
+    return [shutil.which(program) or program, *arguments]
+
+
+def server_command(settings: Settings, *, read_only: bool = True) -> list[str]:
+    """The same installation's MCP server. One that may write locks the miner out until it exits."""
+    *runner, last = command(settings)
+    if not settings.mempalace_command:
+        server = _bundled("mempalace-mcp", module="mempalace.mcp_server")
+    elif runner[-1:] == ["-m"]:
+        server = [*runner, "mempalace.mcp_server"]
+    elif runner:
+        server = [*runner, "mempalace-mcp"]
+    else:
+        beside = os.pathsep.join(map(os.path.dirname, (last, os.path.realpath(last))))
+        found = shutil.which("mempalace-mcp", path=beside) or shutil.which("mempalace-mcp")
+        server = [found] if found else _bundled("mempalace-mcp", module="mempalace.mcp_server")
+    palace = ["--palace", settings.palace] if settings.palace else []
+    return [*server, *palace, *(["--read-only"] if read_only else [])]
+
+
+def config_folder() -> Path:
+    if chosen := os.environ.get("MEMPALACE_CONFIG_DIR", "").strip():
+        return Path(chosen).expanduser()
+    legacy = Path.home() / ".mempalace"
+    signs = ("config.json", "people_map.json", "palace/chroma.sqlite3")
+    if any(os.path.isfile(legacy / sign) for sign in signs):
+        return legacy
+    base = Path(os.environ.get("XDG_CONFIG_HOME", "")).expanduser()
+    return (base if base.is_absolute() else Path.home() / ".config") / "mempalace"
+
+
+def users_config() -> dict[str, Any]:
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads((config_folder() / "config.json").read_bytes()))
+    return {}
+
+
+def users_choice(key: str) -> str:
+    """One of MemPalace's own settings, from its variable or its file; empty if unset."""
+    value = os.environ.get(f"MEMPALACE_{key.upper()}") or users_config().get(key)
+    return "" if value is None else str(value).strip().lower()
+
+
+def _bundled(script: str, *, module: str) -> list[str]:
+    found = shutil.which(script, path=sysconfig.get_path("scripts"))
+    # Not `-m`, which would import from the current folder.
+    run = f"import runpy, sys; del sys.path[0]; runpy.run_module({module!r}, run_name='__main__')"
+    return [found] if found else [sys.executable, "-c", run]

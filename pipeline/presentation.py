@@ -1,0 +1,43 @@
+"""A session as people and their scripts get it."""
+
+from pipeline.scope import known_scopes
+from pipeline.session import Exchange, Session
+
+_OPENINGS = ("plan", "observation")
+
+
+def as_text(session: Session) -> str:
+    return "\n\n".join(map(_exchange_text, session.exchanges))
+
+
+def as_fields(session: Session) -> dict[str, object]:
+    scope = known_scopes().get(session.project)
+    return {
+        "id": session.id,
+        "host": session.host,
+        "project": session.project,
+        "wing": scope.wing if scope else session.wing,
+        "title": session.heading,
+        "started": session.started,
+        "updated": session.updated,
+        "exchanges": [
+            {
+                "time": exchange.time,
+                "prompt": exchange.prompt,
+                "answer": exchange.answer,
+                "narration": exchange.narration,
+                "closing": exchange.closing,
+                "branch": exchange.branch,
+                "files": exchange.files,
+                "notes": [note._asdict() for note in exchange.notes],
+                "marks": exchange.marks,
+            }
+            for exchange in session.exchanges
+        ],
+    }
+
+
+def _exchange_text(exchange: Exchange) -> str:
+    """Where nothing was typed, the plan or the observation stands for the prompt."""
+    notes = "\n".join(f"({kind}) {text}" for kind, text in exchange.notes if kind in _OPENINGS)
+    return "\n".join(filter(None, (f"> {exchange.prompt or notes}", exchange.answer)))

@@ -1,0 +1,35 @@
+"""When text leaves the archive, it must leave everything that was made from the archive."""
+
+from pathlib import Path
+
+from pipeline import folders
+from pipeline.files import write_private
+from pipeline.palace import shelf
+from pipeline.recall import index
+from pipeline.session import Session
+
+
+def remove(key: str, remains: Session | None) -> None:
+    """Call this under the session's lock, before the archive changes, so a crash skips nothing.
+
+    Segments go at once, the index's old pages at `update_index`, and drawers at the next mine.
+    """
+    write_private(_purge_note(), "")
+    shelf.withdraw(key, remains)
+
+
+def is_index_clean() -> bool:
+    return not _purge_note().exists()
+
+
+def update_index(keys: set[str] | None = None) -> None:
+    if is_index_clean():
+        index.update(keys)
+    else:
+        index.update()
+        index.purge()
+        _purge_note().unlink(missing_ok=True)
+
+
+def _purge_note() -> Path:
+    return folders.derived() / "index-needs-purging"

@@ -1,0 +1,47 @@
+"""The pipeline as doit tasks. `rules.py` is the architecture; this runs it for a job."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from doit.control import TaskControl
+from doit.dependency import Dependency, TimestampChecker
+from doit.loader import load_tasks
+from doit.reporter import ZeroReporter
+from doit.runner import Runner
+
+from pipeline import health
+from pipeline.discover import Discovery
+from pipeline.errors import UserError
+from pipeline.job import Job, Report
+from pipeline.tasks import rules, state
+from pipeline.tasks.steps import Steps
+
+
+def run(job: Job) -> Report:
+    steps = Steps(job)
+    if job.whole_archive:
+        health.clear("archive")  # a fault that remains is met, and recorded, again
+    if job.rebuild:
+        from pipeline.rebuild import discard_derived
+
+        discard_derived(steps.settings)
+    _execute(steps)
+    return steps.conclude()
+
+
+def clean_up(job: Job, keys: Iterable[str]) -> Report:
+    """Carry a change to these archived sessions through to the palace, reading no transcript."""
+    steps = Steps(replace(job, whole_archive=False, urgent=True))
+    steps.discovery = Discovery(transcripts=[], looked_in=[], missing=[])
+    steps.report.sessions.update(keys)
+    _execute(steps)
+    return steps.report
+
+
+def _execute(steps: Steps) -> None:
+    """Not through doit's command line, which would obey the current folder's `pyproject.toml`."""
+    control = TaskControl(load_tasks(rules.creators(steps), allow_delayed=True))
+    control.process(["reseed"])
+    dependencies = Dependency(state.State, str(state.file()), checker_cls=TimestampChecker)
+    if Runner(dependencies, ZeroReporter(None, {})).run_all(control.task_dispatcher()):
+        raise UserError("A rules file vanished while the tasks ran. Run the command again.")

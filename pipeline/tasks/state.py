@@ -1,0 +1,58 @@
+"""doit's state, in a form that survives a kill and two runs at once."""
+
+import sqlite3
+from pathlib import Path
+from typing import Any
+
+from doit.dependency import DatabaseException, SqliteDB
+
+from pipeline import folders
+from pipeline.files import make_private_folder
+from pipeline.locks import lock
+
+
+def file() -> Path:
+    path = make_private_folder(folders.derived()) / "tasks.db"
+    if not path.exists():
+        path.touch(mode=0o600)
+    return path
+
+
+class State(SqliteDB):  # type: ignore[misc]
+    """doit's SQLite back end, with a commit for each task. A damaged file is started afresh."""
+
+    def _sqlite3(self, name: str) -> sqlite3.Connection:
+        with lock("tasks"):
+            try:
+                return self._connect(name)
+            except (DatabaseException, sqlite3.DatabaseError) as error:
+                if type(error) is sqlite3.OperationalError:  # a full disk, say, and no damage
+                    raise
+                for suffix in ("", "-wal", "-shm"):
+                    Path(name + suffix).unlink(missing_ok=True)
+                return self._connect(str(file()))
+
+    def _connect(self, name: str) -> sqlite3.Connection:
+        connection: sqlite3.Connection = super()._sqlite3(name)
+        connection.isolation_level = None
+        for pragma in ("busy_timeout=60000", "journal_mode=wal", "synchronous=normal"):
+            connection.execute(f"pragma {pragma}")
+        return connection
+
+    def _get_task_data(self, task_id: str) -> Any:
+        try:
+            return super()._get_task_data(task_id)
+        except (ValueError, sqlite3.DatabaseError):
+            return {}
+
+    def set(self, task_id: str, dependency: str, value: object) -> None:
+        super().set(task_id, dependency, value)
+        if dependency == "deps:":  # the last thing that doit records for a task
+            self._dirty.discard(task_id)
+            row = (task_id, self.codec.encode(self._cache[task_id]))
+            try:
+                self._conn.execute("insert or replace into doit values (?, ?)", row)
+            except sqlite3.DatabaseError as error:
+                # Without its record a task merely runs again; a damaged file goes for good.
+                if type(error) is not sqlite3.OperationalError:
+                    Path(self.name).write_bytes(b"damaged")
