@@ -1,31 +1,111 @@
-"""The `instructions` step: keep the snapshots of the logs fresh."""
+"""The `instructions` step: file what people dictated in chats, and read the logs that changed.
 
+The modules that parse, compare and scrub are imported only once there is work for them.
+"""
+
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from pipeline.archive import projects
-from pipeline.errors import UserError
-from pipeline.learnings import adoption, logfile, places, snapshot
+from pipeline import folders
+from pipeline.archive import projects, store
+from pipeline.errors import UserError, describe
+from pipeline.files import write_private
+from pipeline.learnings import adoption, places, snapshot, triggers
+from pipeline.locks import lock
 from pipeline.scope import scope_of
 
 
 def is_current(keys: Iterable[str] | None = None) -> bool:
-    return all(map(snapshot.is_current, input_files()))
+    keys = None if keys is None else list(keys)
+    return not _unread(keys) and all(map(snapshot.is_current, _logs(keys)))
 
 
 def update(keys: Iterable[str] | None = None) -> list[str]:
-    for log in input_files():
+    """Bring these sessions, or all, and their logs up to date. Returns warnings."""
+    keys = None if keys is None else list(keys)
+    with lock("instructions"):
+        unread = _unread(keys)
+        candidates = sorted(filter(_may_hold_a_trigger, unread))
+        warnings, unfinished = _file(candidates) if candidates else ([], set())
+        for key in unread.keys() - unfinished:
+            write_private(_receipt(key), unread[key], durable=False)
+    for log in _logs(keys):
         if not snapshot.is_current(log):
-            logfile.prepare(logfile.read(log))
-    return []
+            warnings += _prepare(log)
+    return list(dict.fromkeys(warnings))
 
 
 def input_files() -> list[Path]:
-    roots = {project.root for checkouts in projects.known().values() for project in checkouts}
+    """The log files that exist, of every checkout that we know."""
+    return _logs(None)
+
+
+def _unread(keys: list[str] | None) -> dict[str, str]:
+    return {key: mark for key, mark in store.stamps(keys).items() if _last_read(key) != mark}
+
+
+def _last_read(key: str) -> str:
+    with suppress(OSError, ValueError):
+        return _receipt(key).read_bytes().decode()
+    return ""
+
+
+def _receipt(key: str) -> Path:
+    """A file for each session, so that a capture's cost does not grow with the archive."""
+    return folders.derived().joinpath("learnings", "read", key)
+
+
+def _may_hold_a_trigger(key: str) -> bool:
+    return triggers.may_be_in(places.content_of(store.path_of(key)) or b"")
+
+
+def _file(keys: list[str]) -> tuple[list[str], set[str]]:
+    """Returns warnings, and the sessions that have to be read again."""
+    from pipeline.learnings import filing
+
+    warnings: list[str] = []
+    unfinished = set()
+    before, now = filing.already_filed(), dict[str, str]()
+    found = [d for session in store.sessions(keys) for d in filing.dictations(session)]
+    for dictation in sorted(found, key=lambda dictation: dictation.time):
+        key, positions = dictation.session.key, filing.positions(dictation)
+        # A host may give one time to several prompts, so a session does not block itself.
+        if positions & before or any(now.get(position, key) != key for position in positions):
+            continue
+        if filing.is_being_answered(dictation):
+            unfinished.add(key)
+            continue
+        try:
+            warnings += filing.file(dictation)
+            now |= dict.fromkeys(positions, key)
+        except (UserError, OSError) as error:
+            unfinished.add(key)
+            warnings.append(f"A learning from {key} is not saved yet. {describe(error)}")
+    return warnings, unfinished
+
+
+def _logs(keys: list[str] | None) -> list[Path]:
+    if keys is None:
+        checkouts = (project for known in projects.known().values() for project in known)
+        roots = {project.root for project in checkouts}.union(adoption.roots())
+    else:
+        roots = {session.folder for session in store.sessions(keys)}
     logs = set()
-    for root in filter(None, roots.union(adoption.roots())):
-        with suppress(UserError):
-            if (log := places.log_path(scope_of(root))) and log.is_file():
+    for root in filter(os.path.isdir, roots):
+        with suppress(UserError):  # broken settings are reported where they are needed
+            scope = scope_of(root)
+            if not scope.settings.excluded and (log := places.log_path(scope)):
                 logs.add(log)
-    return sorted(logs)
+    return sorted(filter(os.path.isfile, logs))
+
+
+def _prepare(log: Path) -> list[str]:
+    from pipeline.learnings import logfile
+
+    try:
+        logfile.prepare(logfile.read(log))
+    except (UserError, OSError) as error:
+        return [describe(error)]
+    return []

@@ -16,6 +16,7 @@ class Kept(NamedTuple):
     audience: Audience
     learning: Learning
     replaced_by: str = ""
+    session: str = ""  # the key of the one that it was filed from
 
     @property
     def known(self) -> KnownLearning:

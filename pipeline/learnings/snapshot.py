@@ -33,6 +33,10 @@ def learnings_of(log: Path) -> list[Learning]:
     return [learning for _, learning in rows]
 
 
+def all_learnings() -> list[Learning]:
+    return [learning for path in _folder().glob("*.json") for _, learning in _load(path)[1]]
+
+
 def discard_all() -> None:
     for path in _folder().glob("*"):
         path.unlink(missing_ok=True)

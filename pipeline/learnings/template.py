@@ -10,7 +10,9 @@ from pipeline.errors import UserError
 from pipeline.learnings import loading, markdown, places, table
 from pipeline.scope import Scope
 
-_MANAGED = r"(?s)<!-- palace-keeper:begin -->(?:(?!<!-- palace-keeper:).)*<!-- palace-keeper:end -->"
+_MANAGED = (
+    r"(?s)<!-- palace-keeper:begin -->(?:(?!<!-- palace-keeper:).)*<!-- palace-keeper:end -->"
+)
 _CANON_KEEPERS_TOOL = r"canon[_-]keeper(?=\.(?:extract_and_save_learnings|check_learning_exists))"
 
 

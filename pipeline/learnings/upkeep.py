@@ -1,6 +1,6 @@
 """What the installer, `status`, `scrub` and `erase` need from the learnings."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from pipeline.errors import UserError, describe
@@ -8,7 +8,16 @@ from pipeline.learnings import adoption, kept, logfile, markdown, places, snapsh
 from pipeline.learnings.adoption import release
 from pipeline.scope import Scope, scope_of
 
-__all__ = ["adopt", "forget", "refresh", "release", "rewrite_stored", "stored_texts", "warnings"]
+__all__ = [
+    "adopt",
+    "forget",
+    "forget_sessions",
+    "refresh",
+    "release",
+    "rewrite_stored",
+    "stored_texts",
+    "warnings",
+]
 
 
 def adopt(workspace: Path) -> None:
@@ -42,8 +51,8 @@ def warnings(scope: Scope) -> list[str]:
 
 
 def stored_texts() -> Iterator[str]:
-    for record in kept.read():
-        yield from filter(None, record.learning[1:])
+    for learning in (*(record.learning for record in kept.read()), *snapshot.all_learnings()):
+        yield from filter(None, learning[1:])
 
 
 def rewrite_stored(change: Callable[[str], str]) -> int:
@@ -67,6 +76,12 @@ def forget(project_id: str | None) -> None:
     snapshot.discard_all()
     with kept.editing() as records:
         records[:] = [record for record in records if project_id not in (None, record.project)]
+
+
+def forget_sessions(keys: Collection[str]) -> None:
+    """Drop the private learnings that were filed from these sessions."""
+    with kept.editing() as records:
+        records[:] = [record for record in records if record.session not in keys]
 
 
 def _tokens(line: str) -> int:

@@ -1,0 +1,150 @@
+"""examples:
+palace-keeper learnings
+palace-keeper learnings --replaced
+palace-keeper learnings check --topic Ports --decision "The dev server listens on 8080"
+palace-keeper learnings remove 3fa85f64
+palace-keeper learnings --suggest
+palace-keeper learnings --suggest --accept 9c1d02be
+"""
+
+from argparse import ArgumentParser, Namespace
+from itertools import islice
+from pathlib import Path
+
+from pipeline import terminal
+from pipeline.commands import remember
+from pipeline.errors import UserError
+from pipeline.learnings import deciding, replies, saving, suggestions, upkeep
+from pipeline.learnings.learning import Learning
+from pipeline.learnings.suggestions import Suggestion
+from pipeline.scope import Scope, scope_of
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("action", nargs="?", choices=_ACTIONS, default="list", help="what to do (default: list)")
+    add("words", nargs="*", metavar="ID", help="the learnings to remove, or a decision to check")
+    add("--replaced", action="store_true", help="list replaced learnings too")
+    add("--topic", default="", help="the topic to check")
+    add("--decision", help="the decision to check")
+    add("--suggest", action="store_true", help="offer likely decisions from past chats")
+    add("--accept", nargs="+", default=[], metavar="ID", help="save these suggestions")
+    add("--limit", type=int, default=20, metavar="N", help="how many to suggest (default: 20)")
+    remember.add_audience(parser)
+    add("--dry-run", action="store_true", help="remove and save nothing")
+    add("--json", action="store_true", help="print the result as JSON")
+    parser.set_defaults(refuse=parser.error)
+
+
+def run(arguments: Namespace) -> int:
+    action = arguments.action
+    if arguments.suggest or arguments.accept:
+        if action not in ("list", "suggest"):
+            arguments.refuse(f"`{action}` cannot be combined with --suggest or --accept.")
+        action = "suggest"
+    if arguments.words and action not in ("remove", "check"):
+        arguments.refuse(f"`{action}` takes no further words.")
+    if arguments.audience and action in ("remove", "check"):
+        arguments.refuse(f"`{action}` cannot be combined with --{arguments.audience}.")
+    _ACTIONS[action](arguments, scope_of(Path.cwd()))
+    return 0
+
+
+def _list(arguments: Namespace, scope: Scope) -> None:
+    shown = [
+        known
+        for known in saving.known(scope)
+        if arguments.audience in (None, known.audience)
+        and (arguments.replaced or not known.replaced_by)
+    ]
+    if not arguments.dry_run:
+        upkeep.refresh(scope)
+    if arguments.json:
+        fields = ("id", *Learning._fields, "audience", "replaced_by")
+        terminal.print_json([{name: getattr(known, name) for name in fields} for known in shown])
+        return
+    for known in shown:
+        label = f"replaced by {known.replaced_by}" if known.replaced_by else known.audience
+        print(_described(known.learning, label))
+    if not shown:
+        terminal.warn("No learnings here yet. Save one with `palace-keeper remember`.")
+
+
+def _check(arguments: Namespace, scope: Scope) -> None:
+    if not (decision := arguments.decision or " ".join(arguments.words)):
+        arguments.refuse("`check` needs --decision.")
+    learning = deciding.proposed(arguments.topic, decision).learning
+    match = deciding.closest(learning, saving.known(scope), scope.settings.duplicate_threshold)
+    reply = replies.of_check(match)
+    if arguments.json:
+        terminal.print_json(reply)
+        return
+    print(terminal.inert(f"{reply['outcome']}: {reply['reason']}"))
+    if match.known:
+        print(_described(match.known.learning, match.known.audience))
+
+
+def _remove(arguments: Namespace, scope: Scope) -> None:
+    if not arguments.words:
+        arguments.refuse("`remove` needs the id of a learning.")
+    known, doomed = saving.known(scope), {}
+    for name in arguments.words:
+        if len(found := deciding.named(name, known)) != 1:
+            raise UserError(
+                f"{terminal.counted(len(found), 'learning')} here go by {name!r}, so nothing was "
+                "removed. `palace-keeper learnings` lists their ids."
+            )
+        doomed[found[0].id] = found[0]
+    if not arguments.dry_run:
+        saving.remove(scope, doomed)
+    if arguments.json:
+        terminal.print_json({"removed": list(doomed)})
+        return
+    for learning in doomed.values():
+        print(_described(learning.learning, "would be removed" if arguments.dry_run else "removed"))
+
+
+def _suggest(arguments: Namespace, scope: Scope) -> None:
+    offers = suggestions.suggest(scope)
+    if arguments.accept:
+        by_id = {offer.learning.id: offer for offer in offers}
+        if unknown := [name for name in arguments.accept if name not in by_id]:
+            raise UserError(f"No suggestion has the id {unknown[0]!r}, so nothing was saved.")
+        _accept([by_id[name] for name in arguments.accept], arguments, scope)
+        return
+    shown = list(islice(offers, max(arguments.limit, 0)))
+    if arguments.json:
+        terminal.print_json([_offer_fields(offer) for offer in shown])
+        return
+    for offer in shown:
+        print(_described(offer.learning, f"{offer.evidence} in {offer.session}"), flush=True)
+        if terminal.confirm("Save it?"):
+            _accept([offer], arguments, scope)
+    if not shown:
+        terminal.warn("Nothing in this project's chats looks like a lasting decision.")
+    elif not terminal.can_ask():
+        terminal.warn("Nothing was saved. To save some, add `--accept ID...`.")
+
+
+def _accept(offers: list[Suggestion], arguments: Namespace, scope: Scope) -> None:
+    proposals = [deciding.Proposal(offer.learning) for offer in offers]
+    saved = saving.save(scope, proposals, arguments.audience, dry_run=arguments.dry_run)
+    if arguments.json:
+        terminal.print_json(replies.of_saved(saved))
+    else:
+        remember.report(saved, dry_run=arguments.dry_run)
+
+
+def _offer_fields(offer: Suggestion) -> dict[str, str]:
+    origin = {"evidence": offer.evidence, "session": offer.session}
+    return {"id": offer.learning.id, **offer.learning._asdict(), **origin}
+
+
+def _described(learning: Learning, label: str) -> str:
+    date, topic, decision, rationale = learning.with_texts(terminal.inert)
+    head = f"{learning.id}  {date}  {terminal.styled(topic, 'bold')}  ({terminal.inert(label)})"
+    body = [*decision.splitlines(), *(f"Why: {rationale}".splitlines() if rationale else ())]
+    return "\n    ".join([head, *body])
+
+
+_ACTIONS = {"list": _list, "check": _check, "remove": _remove, "suggest": _suggest}

@@ -1,0 +1,139 @@
+"""What becomes of each learning in a batch, given those that are saved. No file is touched."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+from pipeline.errors import UserError
+from pipeline.learnings.cleaning import cleaned
+from pipeline.learnings.comparison import Verdict, compare
+from pipeline.learnings.learning import Audience, KnownLearning, Learning
+from pipeline.session import ERASED, PRIVATE, REDACTED
+
+DEFAULT_TOPIC = "General"
+
+
+class Proposal(NamedTuple):
+    learning: Learning
+    replaces: str = ""  # the id, decision or topic of a learning that no longer holds
+
+
+class Match(NamedTuple):
+    known: KnownLearning | None
+    verdict: Verdict
+
+
+class Outcome(NamedTuple):
+    learning: Learning
+    match: Match
+    replaced: KnownLearning | None = None
+    warning: str = ""
+
+    @property
+    def is_saved(self) -> bool:
+        return self.match.verdict.outcome != "duplicate"
+
+    @property
+    def standing_id(self) -> str:
+        """The id under which this learning is found afterwards."""
+        return self.learning.id if self.is_saved or not self.match.known else self.match.known.id
+
+
+def proposed(
+    topic: str, decision: str, rationale: str = "", *, day: str = "", replaces: str = ""
+) -> Proposal:
+    """A learning as it was given, made fit to store."""
+    learning = cleaned(Learning(day or date.today().isoformat(), topic, decision, rationale))
+    if learning.decision in ("", PRIVATE, REDACTED, ERASED):
+        raise UserError("A learning needs a decision, and one that is not all secret or private.")
+    return Proposal(learning._replace(topic=learning.topic or DEFAULT_TOPIC), replaces.strip())
+
+
+def closest(learning: Learning, known: Sequence[KnownLearning], threshold: float) -> Match:
+    return _best(_matches(learning, known, threshold))
+
+
+def decide(
+    proposals: Sequence[Proposal],
+    known: Sequence[KnownLearning],
+    audience: Audience,
+    threshold: float,
+) -> list[Outcome]:
+    standing = [learning for learning in known if not learning.replaced_by]
+    retired = {learning.id for learning in known if learning.replaced_by}
+    outcomes = []
+    for learning, replaces in proposals:
+        matches = [
+            match
+            for match in _matches(learning, standing, threshold)
+            # A private note is no reason to keep the same rule from the team.
+            if match.verdict.outcome != "duplicate" or _reaches(match, audience)
+        ]
+        outcome = Outcome(learning, _best(matches))
+        if replaces and replaces not in retired:
+            outcome = _replacing_named(outcome, replaces, standing)
+        elif outcome.is_saved:
+            outcome = _replacing_if_sure(outcome, matches, proposals, audience, threshold)
+        standing = [other for other in standing if other != outcome.replaced]
+        standing += [KnownLearning.of(learning, audience)] if outcome.is_saved else []
+        outcomes.append(outcome)
+    return outcomes
+
+
+def named(name: str, known: Sequence[KnownLearning]) -> list[KnownLearning]:
+    """The learnings with this id, else with this decision, else with this topic."""
+    wanted = name.strip().casefold()
+    for field in ("id", "decision", "topic"):
+        if found := [other for other in known if getattr(other, field).casefold() == wanted]:
+            return found
+    return []
+
+
+def _matches(learning: Learning, known: Sequence[KnownLearning], threshold: float) -> list[Match]:
+    standing = (other for other in known if not other.replaced_by)
+    return [Match(other, compare(other.learning, learning, threshold)) for other in standing]
+
+
+def _best(matches: Sequence[Match]) -> Match:
+    def strength(match: Match) -> tuple[int, bool, float]:
+        outcome, similarity, _, is_sure = match.verdict
+        return ("new", "changed", "duplicate").index(outcome), is_sure, similarity
+
+    best = max(matches, key=strength, default=Match(None, Verdict("new", 0)))
+    return best._replace(known=None) if best.verdict.outcome == "new" else best
+
+
+def _reaches(match: Match, audience: Audience) -> bool:
+    return audience == "private" or (match.known is not None and match.known.audience == audience)
+
+
+def _replacing_named(outcome: Outcome, name: str, standing: Sequence[KnownLearning]) -> Outcome:
+    found = named(name, [other for other in standing if other.id != outcome.standing_id])
+    if len(found) != 1:
+        problem = f"{len(found)} learnings have" if found else "no other learning has"
+        warning = f"Nothing was replaced: {problem} that id, decision or topic. Give one id."
+        return outcome._replace(warning=warning)
+    if not outcome.is_saved:
+        return outcome._replace(replaced=found[0])
+    verdict = compare(found[0].learning, outcome.learning, 1)
+    verdict = verdict._replace(outcome="changed", reason=verdict.reason or "named by the caller")
+    return outcome._replace(match=Match(found[0], verdict), replaced=found[0])
+
+
+def _replacing_if_sure(
+    outcome: Outcome,
+    matches: Sequence[Match],
+    batch: Sequence[Proposal],
+    audience: Audience,
+    threshold: float,
+) -> Outcome:
+    sure = [match.known for match in matches if match.known and match.verdict.is_sure]
+    if len(sure) != 1:  # several rows that differ in the same way are a list
+        return outcome
+    old = sure[0]
+    verdicts = (compare(old.learning, other.learning, threshold) for other in batch)
+    is_repeated = any(verdict.outcome == "duplicate" for verdict in verdicts)
+    is_ours_to_replace = old.audience == audience or (
+        old.audience == "private" and audience == "repository"
+    )
+    return outcome._replace(replaced=old) if is_ours_to_replace and not is_repeated else outcome

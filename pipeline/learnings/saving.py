@@ -1,0 +1,117 @@
+"""Reading, saving and removing a project's learnings, wherever they are kept."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from pipeline.archive import projects
+from pipeline.errors import UserError
+from pipeline.learnings import deciding, kept, logfile, places, prepared
+from pipeline.learnings.deciding import Outcome, Proposal
+from pipeline.learnings.kept import Kept
+from pipeline.learnings.learning import Audience, KnownLearning
+from pipeline.learnings.logfile import ChangedMeanwhile, LogFile
+from pipeline.locks import lock
+from pipeline.scope import Scope
+
+_RETRIES = 4
+
+
+class Saved(NamedTuple):
+    audience: Audience
+    log: Path | None  # the file, if the audience is the repository
+    outcomes: list[Outcome]
+
+
+def known(scope: Scope) -> list[KnownLearning]:
+    """As `prepared.learnings_for`, but from the log as it is now."""
+    return _known(scope, _read_log(scope))
+
+
+def save(
+    scope: Scope,
+    proposals: Sequence[Proposal],
+    audience: Audience | None = None,
+    *,
+    session: str = "",
+    dry_run: bool = False,
+) -> Saved:
+    """Without an audience, learnings go to the log if there is one, and else are private."""
+    if dry_run:
+        return _plan(scope, _read_log(scope), proposals, audience)
+    with lock("learnings"):
+        for _ in range(_RETRIES):
+            with suppress(ChangedMeanwhile):
+                return _save(scope, proposals, audience, session)
+        return _save(scope, proposals, audience, session)
+
+
+def remove(scope: Scope, ids: Collection[str]) -> None:
+    with lock("learnings"), kept.editing() as records:
+        file = _read_log(scope)
+        if file and any(row.learning.id in ids for row in file.rows):
+            logfile.write(file, add=(), drop=ids)
+        doomed = [record for record in kept.seen_from(scope, records) if record.learning.id in ids]
+        records[:] = [record for record in records if record not in doomed]
+
+
+def _read_log(scope: Scope) -> LogFile | None:
+    if scope.settings.excluded:
+        reason = "Your settings exclude this project, so it has no learnings."
+        raise UserError(" ".join([reason, *scope.settings.warnings]))
+    path = places.log_path(scope)
+    return logfile.read(path) if path else None
+
+
+def _known(scope: Scope, file: LogFile | None) -> list[KnownLearning]:
+    rows = [row.learning for row in file.rows] if file else []
+    return prepared.joined(rows, kept.seen_from(scope, kept.read()))
+
+
+def _plan(
+    scope: Scope, file: LogFile | None, proposals: Sequence[Proposal], audience: Audience | None
+) -> Saved:
+    audience = audience or ("repository" if file and file.log else "private")
+    log = places.required_log_path(scope) if audience == "repository" else None
+    threshold = scope.settings.duplicate_threshold
+    return Saved(
+        audience, log, deciding.decide(proposals, _known(scope, file), audience, threshold)
+    )
+
+
+def _save(
+    scope: Scope, proposals: Sequence[Proposal], audience: Audience | None, session: str
+) -> Saved:
+    file = _read_log(scope)
+    saved = _plan(scope, file, proposals, audience)
+    replaced = {o.replaced: o.standing_id for o in saved.outcomes if o.replaced}
+    gone = {old.id for old in replaced}
+    added = [o.learning for o in saved.outcomes if o.is_saved and o.learning.id not in gone]
+    project = projects.register(scope.project).id
+    history = [Kept(project, old.audience, old.learning, by) for old, by in replaced.items()]
+    private = (
+        [] if saved.log else [Kept(project, saved.audience, new, "", session) for new in added]
+    )
+    # The history comes first: a row that is still in the table outranks its entry there.
+    _keep(scope, [record for record in history if record.audience == "repository"])
+    rows = added if saved.log else []
+    if file and (rows or any(row.learning.id in gone for row in file.rows)):
+        logfile.write(file, add=rows, drop=gone)
+    elif file and file.log:
+        logfile.prepare(file)
+    _keep(scope, history + private)
+    return saved
+
+
+def _keep(scope: Scope, new: Sequence[Kept]) -> None:
+    """Add records, in place of any that this project has with the same text."""
+    if new:
+        ids = {record.learning.id for record in new}
+        with kept.editing() as records:
+            outdated = [old for old in kept.seen_from(scope, records) if old.learning.id in ids]
+            sessions = {old.learning.id: old.session for old in outdated}
+            records[:] = [record for record in records if record not in outdated]
+            records += [
+                r._replace(session=r.session or sessions.get(r.learning.id, "")) for r in new
+            ]

@@ -1,0 +1,65 @@
+"""Likely decisions in past chats. Cue words are mostly wrong, so a person has to accept each."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from pipeline.archive import store
+from pipeline.learnings import deciding, saving, triggers
+from pipeline.learnings.cleaning import cleaned
+from pipeline.learnings.learning import KnownLearning, Learning
+from pipeline.scope import Scope, visible_projects
+from pipeline.session import Exchange
+
+Evidence = Literal["choice", "rule"]
+
+_RULE = re.compile(
+    r"(?i)^(?:(?:ok|okay|yes|no|also|and|but|please|we|you|should|must),? )*(?:always|never) "
+    r"(?!mind)|\b(?:from now on|going forward|in (?:the )?future,|as a rule|by convention"
+    r"|we (?:have )?(?:decided|agreed|chose|settled on|prefer|always|never|don't use|do not use)"
+    r"|we(?:'ve decided| use\b)|let's (?:go with|stick (?:to|with)|standardi[sz]e)|i (?:always )?prefer)"
+)
+_LONGEST_TYPED = 1000  # characters; a longer prompt is mostly pasted
+_LONGEST = 300
+
+
+class Suggestion(NamedTuple):
+    learning: Learning
+    evidence: Evidence
+    session: str  # the host's id
+
+
+def suggest(scope: Scope) -> Iterator[Suggestion]:
+    """Answered questions first, then what sounds like a rule; the newest of each first."""
+    known = [learning._replace(replaced_by="") for learning in saving.known(scope)]
+    projects = visible_projects(scope)
+    found = [
+        Suggestion(Learning((exchange.time or session.started)[:10], *texts), evidence, session.id)
+        for session in store.sessions()
+        if session.project in projects
+        for exchange in session.exchanges
+        if {"learned", "sensitive"}.isdisjoint(exchange.marks)
+        for evidence, texts in _candidates(exchange)
+    ]
+    found.sort(key=lambda one: (one.evidence == "choice", one.learning.date), reverse=True)
+    for suggestion in found:
+        learning = cleaned(suggestion.learning)
+        match = deciding.closest(learning, known, scope.settings.duplicate_threshold)
+        if match.verdict.outcome != "duplicate":
+            known.append(KnownLearning.of(learning, "private"))
+            yield suggestion._replace(learning=learning)
+
+
+def _candidates(exchange: Exchange) -> Iterator[tuple[Evidence, tuple[str, str]]]:
+    for kind, text in exchange.notes:
+        question, _, answer = text.partition("\n")
+        if kind == "choice" and question and answer and len(text) <= 2 * _LONGEST:
+            yield "choice", (question, answer.removesuffix(" (Recommended)"))
+    words = triggers.own_words(exchange)
+    if len(words) > _LONGEST_TYPED or triggers.dictated_in(words):
+        return
+    for line in triggers.prose_lines(words):
+        for sentence in re.split(r"(?<=[.!?])\s+", line):
+            is_whole = len(sentence.split()) > 3 and not sentence.endswith(("?", ":"))
+            if is_whole and len(sentence) <= _LONGEST and _RULE.search(sentence):
+                yield "rule", (deciding.DEFAULT_TOPIC, sentence)

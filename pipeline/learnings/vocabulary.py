@@ -1,0 +1,143 @@
+"""The words that the comparison of two learnings treats specially. Any other is a name."""
+
+# Groups of words that mean the same in a rule. The first stands for the rest.
+SYNONYMS = """
+    use prefer choose pick adopt favor favour utilize utilise employ
+    store keep kept live save put place reside located belong stay persist hold held
+    run ran execute invoke
+    write written wrote author
+    send sent
+    build built
+    require must mandatory need needed necessary compulsory shall should
+    allow permit permitted
+    enable activate
+    disable deactivate
+    delete remove
+    before prior ahead
+    after afterwards
+    every each all
+    exceed beyond
+    max maximum
+    min minimum
+    newer later higher
+    older earlier lower
+    database db
+    repository repo
+    config configuration
+    environment env
+    production prod
+    development dev
+    application app
+    directory folder dir
+    documentation docs
+    dependency dep deps
+    character char
+    variable var
+    message msg
+    parameter param
+    argument arg
+    postgresql postgres
+    kubernetes k8s
+    javascript js
+    typescript ts
+    second sec
+    minute mins
+    hour hr hrs
+    millisecond ms
+"""
+
+# Phrases, and the one word that each is read as.
+PHRASES = {
+    r"can ?not|can't|won't|\w+n't|dont|no longer|no more": "not",
+    r"(?:no|not) (?:more|longer|larger|bigger) than|not exceed|at most|up to": "max",
+    r"(?:no|not) (?:less|fewer) than|at least": "min",
+    r"instead of|rather than|in place of|in favou?r of|as opposed to": "instead-of",
+    r"(?:turn|switch)(?:ed|s)? on": "enable",
+    r"(?:turn|switch)(?:ed|s)? off": "disable",
+    r"(?:go(?:es)?|went) (?:through|via|with)|rel(?:y|ies) on|stick (?:to|with)": "use",
+    r"go(?:es)?(?= (?:in|into|under) )": "store",
+    r"(?:has|have|needs?|ought) to|make sure(?: to| that)?|be sure to|ensure(?: that)?": "must",
+    r"in order to": "to",
+    r"prior to|ahead of": "before",
+    r"out of": "not in",
+    r"pull[- ]requests?": "pr",
+    r"continuous integration": "ci",
+    r"(?:front|back)[- ]end": None,  # written as one word
+    r"per ?cent": "%",
+    r"nightly": "every night",
+    r"daily|once (?:a|per) day": "every day",
+    r"weekly|once (?:a|per) week": "every week",
+    r"monthly|once (?:a|per) month": "every month",
+    r"hourly|once (?:an|per) hour": "every hour",
+}
+
+# These carry no part of a decision.
+FILLERS = """
+    a an the this that these those it its they them their we our us you your i my please
+    is are was were be been being do does did done will would has have had there which who
+    always every require use also then too both now currently simply actually really
+    of as by with via through in on at for within inside into onto under during across per to
+    and when whenever if while based
+    本 的 来 了 都 要 请 使 用 是 在 把 应 该 须 必
+    der die das den dem ein eine einen wir für mit immer ist sind wird werden
+    le la les un une des du de pour avec toujours est el los las para con siempre
+"""
+
+# Either wording of a decision may have one of these and the other not.
+LIGHT = """
+    store run write set get pass make define apply handle perform add include contain
+    serve manage provide call time code file project value mode tool library style format
+    new any own way happen take give follow named
+"""
+
+# Words that make a heading of a subject, as in "Retry policy".
+HEADINGS = """
+    policy strategy choice convention rule standard guideline practice approach handling usage
+    setting setup config preference decision general note misc requirement workflow process
+    management location option selection framework version tooling system method scheme
+"""
+
+NEGATIONS = """
+    not no never none nothing nobody neither nor avoid forbid forbidden ban banned prohibit
+    prohibited disallow nicht kein keine keinen nie niemals pas jamais nunca não nao non
+    не нет никогда 不 别 没 勿 禁 无 ない ません 안 않
+"""
+
+# A rule that gains or loses one of these is another rule.
+QUALIFIERS = """
+    only except unless without optional may can could max min exceed above below over before
+    after until from or enable disable allow stop drop delete skip retire deprecate abandon
+    off true false
+"""
+
+OPPOSITES = """
+    true/false enable/disable on/off yes/no before/after max/min above/below include/exclude
+    allow/deny allow/block public/private sync/async ascending/descending
+    uppercase/lowercase singular/plural single/double tab/space absolute/relative eager/lazy
+    automatic/manual newer/older optional/require store/delete accept/reject
+"""
+
+# Two rules that each name a different one of these hold side by side.
+SCOPES = """
+    production/staging/development/test/ci/local/preview/release/debug
+    frontend/backend/mobile/web/desktop client/server unit/integration/e2e
+    ios/android linux/macos/windows read/write/connect request/response internal/external
+"""
+
+# A rule that starts so adds an item to a list, and does not choose the only one.
+ADDITIVE = """
+    add support open expose allow block ignore skip exclude include accept reject test reserve
+    suppress silence whitelist allowlist forward publish enable disable install ship offer
+    provide generate alert close revert fix see follow
+"""
+
+REASONS = r"because|since(?! v?\d)|so that|to (?:avoid|prevent)"
+
+NUMBERS = {
+    word: str(number)
+    for number, word in enumerate(
+        "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+    )
+} | {"once": "1", "twice": "2", "fifteen": "15", "twenty": "20", "thirty": "30", "sixty": "60"}
+
+SECONDS = {"millisecond": 0.001, "s": 1, "second": 1, "minute": 60, "h": 3600, "hour": 3600}
