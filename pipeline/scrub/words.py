@@ -1,0 +1,61 @@
+"""Telling words from generated text."""
+
+import re
+from itertools import pairwise
+
+from pipeline.session import ERASED, PRIVATE, REDACTED
+
+MARKER = re.compile("|".join(map(re.escape, (REDACTED, PRIVATE, ERASED))))
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_RUN = re.compile(r"[A-Za-z0-9]+")
+_SYMBOL = re.compile(r"[!#$%&*+=?@^~|;<>]")
+_TERM = re.compile(
+    r"(?i)(?:sha|md|aes|rsa|base|utf|u?int|float|[uif]|hs|rs|es|ed|x|argon|pbkdf|oauth|python|ipv"
+    r"|http|tls|ssl|pkcs|rfc|iso|v|sqlite|bytes|win|auth|gpt|step|line)[-_]?[0-9.]+(?:id|_t)?"
+    r"|[0-9.]+[-+]?(?:[kmg]i?b?|m?s|min|[hdx]|bits?|bytes?|chars?|digits?|characters?|days?|st|nd"
+    r"|rd|th)(?:-\w+)?|1password|[a-z0-9-]+-(?:128|256|384|512)|[a-z]+[0-9]+-[a-z]+ed|[23m]fa"
+)
+
+# Each letter, then the letters that often follow it in English and in the names of code.
+_FOLLOWERS = (
+    "abcdfgiklmnprstuvwxy baeijlorsuy cacehikloprstuy dabdegilorsuy eabcdefgilmnpqrstvwxy "
+    "faefilortuy gaeghilnorsu haeiortuy iabcdefgklmnoprstvxz jaeosu kaeins labdefilostuvy "
+    "mabeilmopsuy nacdefgiklnopstuvy oabcdfgijklmnoprstuvwxy paehiloprstuy qlu "
+    "rabcdefgiklmnorstuvy sacehiklmopqstuwy tacehilmoprstuwy uabcdefgilmnprst vaeio "
+    "waehinors xaceipt yeimnopst zaeio"
+)
+_USUAL_PAIRS = frozenset(row[0] + letter for row in _FOLLOWERS.split() for letter in row[1:])
+
+
+def words_of(name: str) -> list[str]:
+    """`dbPassword`, `DB_PASSWORD` and `db password` have the same words."""
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+def is_random(text: str) -> bool:
+    """Whether neighbouring characters look drawn by lot. That alone never makes a secret."""
+    odd = total = 0.0
+    for run in _RUN.findall(text[:120]):
+        for first, second in pairwise(run):
+            if first.isdigit() and second.isdigit():
+                odd, total = odd + 0.25, total + 0.5
+                continue
+            total += 1
+            if first.islower() and second.isupper():
+                odd += 0.8
+            else:
+                odd += (first + second).lower() not in _USUAL_PAIRS
+    return total >= 4 and odd >= total * (0.3 if total >= 15 else 0.4)
+
+
+def is_mixed(text: str) -> bool:
+    """Whether letters come with digits or symbols, as in `hunter2` but not in `sha256`."""
+    has_letter = any(map(str.isalpha, text))
+    has_more = any(map(str.isdigit, text)) or _SYMBOL.search(text.rstrip("!?")) is not None
+    return has_letter and has_more and not _TERM.fullmatch(text)
+
+
+def longest_run(text: str) -> str:
+    """The longest stretch of letters and digits."""
+    return max(_RUN.findall(text), key=len, default="")
