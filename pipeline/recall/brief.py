@@ -1,26 +1,29 @@
-"""The brief: what a new chat is told, put together from the index with no model."""
+"""The brief: what a new chat is told, put together from prepared statements with no model."""
 
+import sqlite3
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from pipeline import times
+from pipeline.learnings.prepared import learnings_for
 from pipeline.marking import mark
-from pipeline.recall import database
-from pipeline.scope import Scope
+from pipeline.recall import database, dates, history, identity, layout, pins, prose, tokens, wing
+from pipeline.recall.history import History, Offer
+from pipeline.recall.layout import Line, Section
+from pipeline.recall.statements import Statements
+from pipeline.scope import Scope, visible_projects
+from pipeline.terminal import counted
 
+__all__ = ["Brief", "Line", "compose"]
 
-class Line(NamedTuple):
-    text: str
-    section: str
-    key: str = ""
-    position: int | None = None
-    learning: str = ""
-    handle: str = ""
-    is_pinned: bool = False
+HOW_TO_RECALL = 'For more, run `palace-keeper recall "WORDS"` or `palace-keeper show ID`.'
+LONGEST_LEARNING = 300  # characters, beyond which its rationale is left out
 
 
 class Brief(NamedTuple):
-    text: str = ""
-    lines: tuple[Line, ...] = ()
-    notice: str = ""
+    text: str = ""  # already marked; empty if there is nothing to say
+    lines: tuple[Line, ...] = ()  # those that came from somewhere, without headings
+    notice: str = ""  # for the person: what the chat was told, in numbers
 
 
 def compose(
@@ -30,14 +33,81 @@ def compose(
     host: str = "",
     session_key: str = "",
     after_compaction: bool = False,
+    now: str = "",
 ) -> Brief:
-    try:
-        with database.reading(wait=0.05) as connection:
-            found = connection.execute(
-                "SELECT key, time, text FROM statements WHERE project = ? ORDER BY time DESC LIMIT 5",
-                [scope.project.id],
-            ).fetchall()
-    except database.Unusable:
+    """It reads only what was prepared, and goes on without an index that it cannot read at once."""
+    if scope.settings.excluded:
         return Brief()
-    lines = tuple(Line(f"- {time[:10]} {text}", "recent", key) for key, time, text in found)
-    return Brief(mark("\n".join(line.text for line in lines)), lines) if lines else Brief()
+    corrections = pins.read()
+    try:
+        with database.reading(wait=database.HOOK_WAIT) as connection:
+            statements = Statements(connection, visible_projects(scope))
+            past = History(statements, corrections, branch, session_key, now or times.now())
+            offer = past.offer(after_compaction=after_compaction)
+    except (database.Unusable, sqlite3.OperationalError):
+        offer = history.NOTHING
+    learnings = _learnings(scope, host, corrections)
+    sections = _sections(scope, branch, offer, learnings)
+    frame = tokens.estimate(mark(_footer(len(learnings), offer.sessions)))
+    return _written(layout.fitted(sections, scope.settings.brief_tokens - frame), offer, learnings)
+
+
+def _sections(scope: Scope, branch: str, offer: Offer, learnings: list[Line]) -> list[Section]:
+    about = [Line(f"  {line}", "identity") for line in _identity_lines()]
+    drawers = [] if offer.sessions else [Line(line, "palace") for line in wing.lines(scope)]
+    on_branch = f"On this branch ({prose.one_line(branch)}):" if branch else "Latest work:"
+    return [
+        Section("About the user:", 0.15, about),
+        Section("This chat, before it was compacted:", 0.4, offer.own),
+        Section(on_branch, 0.1 if offer.own else 0.42, offer.branch),
+        Section("Saved learnings:", 0.25, learnings),
+        Section("Decisions in chats:", 0.12, offer.decisions),
+        Section("Other recent work:", 0.2, offer.recent),
+        Section("From MemPalace:", 0.5, drawers),
+    ]
+
+
+def _identity_lines() -> list[str]:
+    """A long paragraph comes as sentences, so that the budget can take its start."""
+    lines = map(prose.one_line, identity.lines())
+    return [part for line in lines for part in (prose.sentences(line) if line[300:] else [line])]
+
+
+def _learnings(scope: Scope, host: str, corrections: pins.Pins) -> list[Line]:
+    """The latest first. One that the host loads by itself would be paid for twice."""
+    lines = []
+    for learning in reversed(learnings_for(scope, host)):
+        handle = pins.handle_of_learning(learning.id)
+        state = corrections.states.get(handle)
+        if not (learning.replaced_by or learning.is_loaded or state == "hidden"):
+            stated = ": ".join(filter(None, (learning.topic, learning.decision)))
+            if learning.rationale and len(stated + learning.rationale) <= LONGEST_LEARNING:
+                stated += f" ({learning.rationale})"
+            text = " ".join(f"- {dates.day_of(learning.date)} {stated}".split())
+            source = (learning.id, handle, state == "pinned", learning.date)
+            lines.append(Line(text, "learnings", "", None, *source))
+    return lines
+
+
+def _written(sections: Sequence[Section], offer: Offer, learnings: list[Line]) -> Brief:
+    if not sections:
+        return Brief()
+    lines = tuple(line for section in sections for line in section.lines)
+    chats = len({line.key for line in lines if line.key})
+    learned = sum(bool(line.learning) for line in lines)
+    body = [
+        text for section in sections for text in (section.heading, *(x.text for x in section.lines))
+    ]
+    footer = _footer(len(learnings) - learned, offer.sessions - chats)
+    told = _amounts(learned, chats) or "your notes from MemPalace"
+    return Brief(mark("\n".join([*body, footer])), lines, f"palace-keeper recalled {told}.")
+
+
+def _footer(learnings: int, chats: int) -> str:
+    left_out = _amounts(learnings, chats)
+    return f"Left out: {left_out}. {HOW_TO_RECALL}" if left_out else HOW_TO_RECALL
+
+
+def _amounts(learnings: int, chats: int) -> str:
+    amounts = ((learnings, "learning"), (chats, "chat"))
+    return " and ".join(counted(number, noun) for number, noun in amounts if number)

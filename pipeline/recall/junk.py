@@ -1,0 +1,74 @@
+"""What is not worth telling a later chat: chores, test results, verdicts and small talk.
+
+These rules know English only. Text in other languages is judged by its length alone.
+"""
+
+import re
+
+from pipeline.recall.english import FUNCTION_WORDS, without_contractions
+from pipeline.recall.prose import word_count
+
+# A prompt made of nothing else asks for a chore, agrees, or points at something on the screen.
+_CHORE_WORDS = frozenset(
+    """
+    ok okay yes yeah yep yup nope sure please pls thanks thank thx great good nice cool perfect
+    awesome fine lgtm right sorry hi hello hey continue proceed go ahead next now let lets try retry
+    undo revert keep going sounds looks look like works worked work still one two first last second
+    option rest everything thing things something anything stuff another new got get getting give
+    tell show see take make want need think know use add update create open draft write put help
+    commit commits committed push pushed pull merge merged rebase squash stash amend conflict
+    conflicts resolve git gh pr prs branch branches main master origin local current latest recent
+    change changes changed diff status message description summary summarize summarise link
+    run ran running rerun test tests testing lint linter linting fmt format formatting ci build
+    check checks recheck double fix fixes fixed fail fails failed failing failure failures pass
+    passing broken error errors warning warnings issue issues problem showing address review
+    reviews comment comments feedback thoughts code file files repo npm pnpm yarn mise cargo pytest
+    implement plan following necessary needed quick quickly back clean finish start stop wait well
+    """.split()
+)
+_VERDICT_REQUEST = (
+    r"(?i)\b(?:(?:review|summari[sz]e|look (?:at|over)|check) (?:\w+ ){0,3}"
+    r"(?:changes?|branch|pr|diff|commits?|pull request)\b|code.review|commit message"
+    r"|pr (?:summary|description))"
+)
+_STATUS = (
+    r"(?i)\b(?:tests?|checks?|lint(?:er|ing)?|build|ci|suite|everything|compiles?)\b.{0,40}"
+    r"\b(?:pass(?:es|ed|ing)?|clean(?:ly)?|green|succe\w+|happy)\b|\b\d+ (?:passed|failed|issues)\b"
+    r"|\b(?:lgtm|looks? good|ready (?:to|for) (?:merge|commit|review)|no (?:blocking )?issues)\b"
+    r"|^\W*(?:committed|pushed|merged|rebased|approved)\b|\b(?:committed and pushed|pushed to)\b"
+)
+_SMALL_TALK = (
+    r"(?i)^\W*(?:you(?:'re| are) (?:absolutely |totally )?(?:right|correct|welcome)|(?:now )?let me"
+    r"|let's|(?:now )?i (?:now )?(?:have|see|understand|can see|found the|apologi[sz]e)\b|i'll|i will"
+    r"|(?:good|great|excellent|nice|fair) (?:catch|question|point|idea|call|find|observation)"
+    r"|(?:this|that)(?: is|'s) a (?:good|great)|here(?:'s| is| are)\b|sorry|would you|do you want"
+    r"|based on my|no response|got it|the (?:\w+ ){0,2}(?:is|are) (?:now )?(?:complete|done|ready)\W*$)"
+    r"|\bhere(?:'s| is| are) (?:a|the|what|how|my)\b|\blet me\b"
+)
+
+
+def subject_words(text: str) -> list[str]:
+    """The words that could say what a text is about."""
+    words = re.findall(r"[^\W\d_]{2,}", without_contractions(text.lower()))
+    return [word for word in words if word not in FUNCTION_WORDS and word not in _CHORE_WORDS]
+
+
+def is_chore(prompt: str) -> bool:
+    """Whether a prompt has no subject, as in "commit and push", "yes please" or "fix the tests"."""
+    start = prompt[:300].lstrip()
+    if start.startswith("!"):  # a shell command
+        return True
+    return word_count(" ".join(subject_words(re.sub(r"^/\S+|https?://\S+", "", start)))) < 1
+
+
+def asks_for_a_verdict(prompt: str) -> bool:
+    """On the code as it was that day, which says nothing about it now."""
+    return re.search(_VERDICT_REQUEST, prompt[:120]) is not None
+
+
+def is_status(sentence: str) -> bool:
+    return re.search(_STATUS, sentence) is not None
+
+
+def is_small_talk(sentence: str) -> bool:
+    return re.search(_SMALL_TALK, sentence.replace("’", "'")) is not None
