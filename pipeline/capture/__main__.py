@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Callable
-from pathlib import Path
 
 from pipeline import health
 from pipeline.errors import describe
@@ -16,12 +15,11 @@ from pipeline.settings import layers
 def serve(lane: Lane) -> None:
     # Our stdin is the lock, taken for us by the hook. Whoever gets it next does the work.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    left: set[Path] = set()  # notes that failed: the next process tries them again
-    while set(queue.waiting(lane)) - left:
+    while queue.waiting(lane):
         try:
             with lock(detach.lane_lock(lane), wait=0.1):
                 try:
-                    _work_of(lane)(left)
+                    _work_of(lane)()
                 except Exception as error:
                     health.record_failure("capture", describe(error))
                     return
@@ -30,7 +28,7 @@ def serve(lane: Lane) -> None:
             return
 
 
-def _work_of(lane: Lane) -> Callable[[set[Path]], None]:
+def _work_of(lane: Lane) -> Callable[[], None]:
     """Imported only now, with the lock held: it takes longer than all else."""
     from pipeline.capture import mining, worker
 

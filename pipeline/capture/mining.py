@@ -1,14 +1,13 @@
 """The two lanes that wait for MemPalace: the background miner, and a compaction's."""
 
 from collections.abc import Collection
-from pathlib import Path
 
 from pipeline import health, settings
 from pipeline.capture import notes
 from pipeline.errors import describe
 
 
-def mine_requested(_left: set[Path]) -> None:
+def mine_requested() -> None:
     """A failed request is not kept: the palace's backlog remembers what it lacks."""
     while waiting := notes.waiting("miner"):
         notes.discard(waiting)
@@ -16,7 +15,7 @@ def mine_requested(_left: set[Path]) -> None:
         _mine(None if "" in keys else keys, urgent=False)
 
 
-def mine_before_compaction(_left: set[Path]) -> None:
+def mine_before_compaction() -> None:
     """The hook is waiting for its note to go."""
     from pipeline.capture import saving
 

@@ -9,14 +9,14 @@ from pathlib import Path
 from pipeline import discover, health, hosts, schema
 from pipeline.errors import UserError
 from pipeline.hook import queue
-from pipeline.hook.queue import Lane, Note
+from pipeline.hook.queue import Note, Tray
 
 
-def read(path: Path, lane: Lane) -> Note | None:
+def read(path: Path, tray: Tray) -> Note | None:
     """The note, unless another process has dealt with it. A damaged one is reported and dropped."""
     try:
         fields = json.loads(path.read_bytes())
-        if lane != "miner":
+        if tray != "miner":
             schema.check(fields, "hook-payload", source=path)
         return Note(**{name: str(fields.get(name) or "") for name in Note._fields})
     except FileNotFoundError:
@@ -28,21 +28,27 @@ def read(path: Path, lane: Lane) -> Note | None:
         return None
 
 
-def waiting(lane: Lane) -> dict[Path, Note]:
-    return {path: note for path in queue.waiting(lane) if (note := read(path, lane))}
+def waiting(tray: Tray) -> dict[Path, Note]:
+    return {path: note for path in queue.waiting(tray) if (note := read(path, tray))}
 
 
 def by_session(notes: dict[Path, Note]) -> dict[Note, dict[Path, Note]]:
     """The notes that mean one transcript, under what they have in common."""
     groups: dict[Note, dict[Path, Note]] = {}
     for path, note in notes.items():
-        if not is_sweep(note):
+        if note.hook_event_name != "SessionStart":
             groups.setdefault(note._replace(hook_event_name=""), {})[path] = note
     return groups
 
 
-def is_sweep(note: Note) -> bool:
-    return note.hook_event_name == "SessionStart"
+def starts(notes: dict[Path, Note]) -> dict[Path, Note]:
+    """The notes that ask for a sweep."""
+    return {path: note for path, note in notes.items() if note.hook_event_name == "SessionStart"}
+
+
+def keep_for_retry(session: Note) -> None:
+    if session not in waiting("failed").values():
+        queue.add("failed", session)
 
 
 def discard(paths: Iterable[Path]) -> None:

@@ -1,15 +1,18 @@
 """Running the tasks for one session or for all, and recording how it went."""
 
+import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pipeline import health, tasks
+from pipeline.capture import notes
 from pipeline.errors import UserError, describe
 from pipeline.hook import state
-from pipeline.hook.faults import clear_failure
 from pipeline.hook.queue import Note
 from pipeline.job import Job, Report
 from pipeline.scope import scope_of
+
+RETRIED_FOR = 3600  # seconds; an older note has one more try
 
 
 def save(
@@ -30,11 +33,24 @@ def save(
         health.record_failure(step, problems[0])
     elif report.sessions:
         # The file's content says whose it is, and outranks the payload.
-        for host in {key.partition("/")[0] for key in report.sessions}:
-            health.record_success(f"capture-{host}")
-        clear_failure(step)
-        clear_failure("capture")
+        saved = {f"capture-{key.partition('/')[0]}" for key in report.sessions}
+        for each in saved:
+            health.record_success(each)
+        for each in {step, "capture"} - saved:
+            health.clear(each)
     return report
+
+
+def retry_failed(*, mine: bool = False, background: bool = True) -> list[Report]:
+    """Sweeps look only in hosts' usual places, and do not know what a hook said of the folder."""
+    reports = []
+    for path, note in notes.waiting("failed").items():
+        is_last_try = path.stat().st_mtime < time.time() - RETRIED_FOR
+        if transcripts := notes.transcripts_of(note):
+            reports.append(save(note, transcripts, mine=mine, background=background))
+        if is_last_try or not (transcripts and reports[-1].has_failed):
+            notes.discard([path])
+    return reports
 
 
 def sweep(folders: Iterable[str], *, mine: bool = False, background: bool = True) -> Report:

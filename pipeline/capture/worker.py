@@ -2,12 +2,15 @@
 
 import time
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
+from os.path import isfile
 from pathlib import Path
 
 from pipeline import folders
 from pipeline.archive import store
 from pipeline.capture import notes, saving
+from pipeline.errors import UserError
 from pipeline.files import stamp, write_private
 from pipeline.hook import detach, queue, state
 from pipeline.hook.queue import Note
@@ -34,22 +37,21 @@ class Watch:
     prompts: dict[str, int] = field(default_factory=dict)  # by the session's key
 
 
-def work(left: set[Path]) -> None:
-    """Empty the queue. A note that fails stays in it, and is added to `left`."""
+def work() -> None:
     known: dict[Path, Note | None] = {}
     watches: dict[Note, Watch] = {}
-    while paths := [path for path in queue.waiting("capture") if path not in left]:
+    while paths := queue.waiting("capture"):
         known = {path: known.get(path) or notes.read(path, "capture") for path in paths}
         waiting = {path: note for path, note in known.items() if note}
         sessions = notes.by_session(waiting)
         watches = {session: watches.get(session) or Watch() for session in sessions}
         for session, group in reversed(sessions.items()):
             if _look(session, group, watches[session]):
-                left |= _finish(session, group, watches.pop(session))
-        starts = {path: note for path, note in waiting.items() if notes.is_sweep(note)}
+                _finish(session, group, watches.pop(session))
+        starts = notes.starts(waiting)
         if starts and all(watch.saved is not None for watch in watches.values()):
             _sweep_if_due(starts)
-        if set(queue.waiting("capture")) - left:
+        if queue.waiting("capture"):
             time.sleep(QUIET)
 
 
@@ -58,7 +60,10 @@ def _look(session: Note, group: dict[Path, Note], watch: Watch) -> bool:
     if group.keys() - watch.notes:
         watch.notes, watch.called = set(group), time.monotonic()
     expects_answer = _has(group, "Stop") and not watch.has_answer
-    is_late = time.monotonic() - watch.called > (FOR_ANSWER if expects_answer else AFTER_ANSWER)
+    waited = time.monotonic() - watch.called
+    is_late = waited > (FOR_ANSWER if expects_answer else AFTER_ANSWER)
+    if session.transcript_path and waited <= AFTER_ANSWER and not isfile(session.transcript_path):
+        return False  # it is more likely on its way than somewhere else
     transcripts = notes.transcripts_of(session)
     stamps = [stamp(path) for path in transcripts]
     is_settled, watch.seen = stamps == watch.seen, stamps
@@ -76,27 +81,24 @@ def _save(session: Note, transcripts: list[Path], watch: Watch) -> None:
             watch.has_answer = bool(archived.exchanges[-1].closing)
 
 
-def _finish(session: Note, group: dict[Path, Note], watch: Watch) -> set[Path]:
-    """Discard the notes, and return those that are kept for another try."""
+def _finish(session: Note, group: dict[Path, Note], watch: Watch) -> None:
     if watch.saved is None and _has(group, "Stop"):
-        saving.save(session, [])  # a chat that ends before its first prompt has no transcript
-    if watch.report.errors:
-        # One note is enough, and the end of a session asks for the most.
-        kept = max(group, key=lambda path: (group[path].hook_event_name == "SessionEnd", path))
-        notes.discard(group.keys() - {kept})
-        return {kept}
+        saving.save(session, [])  # reports it; at an end, the chat may just have had no prompt
+    if watch.report.has_failed:
+        notes.keep_for_retry(session)
     due = watch.prompts if _has(group, "SessionEnd") else _due_for_mining(session, watch.prompts)
     if due:
         detach.start_mining(due)
     notes.discard(group)
-    return set()
 
 
 def _due_for_mining(session: Note, prompts: dict[str, int]) -> Collection[str]:
-    interval = scope_of(session.cwd).settings.mine_every if prompts else 0
-    due = [key for key in prompts if prompts[key] - state.load(key).mined_prompts >= interval]
-    for key in due:
-        state.change(key, mined_prompts=prompts[key])
+    due = []
+    with suppress(UserError):  # broken settings, which hooks report; the sweep mines the rest
+        for key, count in prompts.items():
+            if count - state.load(key).mined_prompts >= scope_of(session.cwd).settings.mine_every:
+                due.append(key)
+                state.change(key, mined_prompts=count)
     return due
 
 
@@ -109,6 +111,7 @@ def _sweep_if_due(starts: dict[Path, Note]) -> None:
     marker = folders.run() / "swept"
     if marker.exists() and 0 <= time.time() - marker.stat().st_mtime < BETWEEN_SWEEPS:
         return
+    saving.retry_failed()
     saving.sweep(note.cwd for note in starts.values())
     write_private(marker, "", durable=False)
     detach.start_mining()

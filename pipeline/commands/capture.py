@@ -10,7 +10,11 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pipeline import terminal
+from pipeline import schema, terminal
+from pipeline.capture import notes, saving
+from pipeline.commands.reports import print_problems, report_fields
+from pipeline.hook.payload import call_of
+from pipeline.hook.stdin import read_payload
 from pipeline.job import Report
 
 STDIN_PATIENCE = 10  # seconds
@@ -18,57 +22,51 @@ STDIN_PATIENCE = 10  # seconds
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--convert-only", action="store_true", help="do everything but mine")
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parser.add_argument("--json", action="store_true", help="print the counts as JSON")
 
 
 def run(arguments: Namespace) -> int:
-    from pipeline.hook.stdin import read_payload
-
     payload, mine = read_payload(STDIN_PATIENCE), not arguments.convert_only
-    reports = list(_queued(mine) if payload is None else [_of_payload(payload, mine)])
-    counts = {
-        name: sum(getattr(report, name) for report in reports)
-        for name in ("found", "converted", "unchanged", "excluded", "filed")
-    }
-    skipped = [each for report in reports for each in report.skipped]
-    errors = [error for report in reports for error in report.errors]
-    notices = [notice for report in reports for notice in report.notices]
-    for line in (*notices, *(f"Skipped {path}: {why}" for path, why in skipped), *errors):
-        terminal.warn(line)
+    reports = list(_queued(mine)) if payload is None else [_of_payload(payload, mine)]
+    total = _sum_of(reports)
+    print_problems(total)
     if arguments.json:
-        terminal.print_json(counts | {"skipped": [each._asdict() for each in skipped]})
+        terminal.print_json(report_fields(total))
     elif reports:
         print(
-            f"{terminal.counted(counts['found'], 'transcript')}: {counts['converted']} converted, "
-            f"{counts['unchanged']} unchanged, {counts['excluded']} excluded. "
-            f"{terminal.counted(counts['filed'], 'segment')} filed."
+            f"Found {terminal.counted(total.found, 'transcript')}, converted {total.converted} "
+            f"and filed {terminal.counted(total.filed, 'segment')}."
         )
     else:
         print("Nothing is queued.")
-    return 1 if errors or skipped else 0
+    return int(total.has_failed)
 
 
 def _of_payload(payload: Mapping[str, Any], mine: bool) -> Report:
-    from pipeline import schema
-    from pipeline.capture import notes, saving
-    from pipeline.hook.answering import note_for
-    from pipeline.hook.payload import call_of
-
     schema.check(payload, "hook-payload", source="The payload on stdin")
-    note = note_for(call_of("Stop", payload))
+    note = call_of("Stop", payload).note()
     return saving.save(note, notes.transcripts_of(note), mine=mine, background=False)
 
 
 def _queued(mine: bool) -> Iterator[Report]:
-    from pipeline.capture import notes, saving
-
+    yield from saving.retry_failed(mine=mine, background=False)
     waiting = notes.waiting("capture") | notes.waiting("compaction")
     for session, group in notes.by_session(waiting).items():
-        transcripts = notes.transcripts_of(session)
-        report = saving.save(session, transcripts, mine=mine, background=False)
-        if not (transcripts and report.errors):
-            notes.discard(group)
+        report = saving.save(session, notes.transcripts_of(session), mine=mine, background=False)
+        if report.has_failed:
+            notes.keep_for_retry(session)
+        notes.discard(group)
         yield report
-    if starts := {path: note for path, note in waiting.items() if notes.is_sweep(note)}:
+    if starts := notes.starts(waiting):
         yield saving.sweep((note.cwd for note in starts.values()), mine=mine, background=False)
         notes.discard(starts)
+
+
+def _sum_of(reports: list[Report]) -> Report:
+    total = Report()
+    for report in reports:
+        total.scrubbed |= report.scrubbed
+        for name, value in vars(report).items():
+            if isinstance(value, int | list):
+                setattr(total, name, getattr(total, name) + value)
+    return total

@@ -19,6 +19,7 @@ from pipeline.privacy.erasures import is_erased
 from pipeline.privacy.markers import keeps_chat_out
 from pipeline.privacy.pauses import is_paused
 from pipeline.scope import Scope, scope_of
+from pipeline.session import session_key
 from pipeline.settings import layers
 
 PROBE = "PALACE_KEEPER_PROBE"  # set by `doctor`: answer, but queue, start and record nothing
@@ -67,7 +68,7 @@ def _act(call: Call, faults: Faults) -> Given:
     elif call.event != "UserPromptSubmit":
         # A kept-out chat is queued too. Its capture takes back what was archived, and erases it.
         with faults.caught("queue"):
-            queue.add("capture", note_for(call))
+            queue.add("capture", call.note())
             detach.start("capture")
     if call.event in ("SessionStart", "UserPromptSubmit"):
         return _inject(call, key, scope, faults)
@@ -92,7 +93,7 @@ def _inject(call: Call, key: str, scope: Scope, faults: Faults) -> Given:
 def _save_before_compaction(call: Call, key: str, scope: Scope) -> None:
     if call.host and "PreCompact" not in call.host.EVENTS:
         return  # this host sends it whether or not it compacts
-    note = queue.add("compaction", note_for(call))
+    note = queue.add("compaction", call.note())
     detach.start("compaction")
     if key:
         state.change(key, compacted=True)
@@ -127,17 +128,12 @@ def _probe(call: Call) -> Given:
     return Given(context, "palace-keeper: ok")
 
 
-def note_for(call: Call) -> queue.Note:
-    if call.event == "SessionStart":
-        return queue.Note(call.event, cwd=call.folder)
-    host = call.host.NAME if call.host else ""
-    session_id = "" if os.path.isfile(call.transcript) else call.session_id
-    return queue.Note(call.event, host, session_id, call.transcript, call.folder)
-
-
 def _key(call: Call) -> str:
     host = call.host.NAME if call.host else "unknown"
-    return call.session_id and store.key_for(host, [call.session_id])
+    try:
+        return call.session_id and store.key_for(host, [call.session_id])
+    except OSError:  # the worker will say what is wrong with the archive
+        return session_key(host, call.session_id)
 
 
 def _warning(faults: Faults, *, is_probe: bool) -> str:

@@ -25,12 +25,7 @@ class Faults:
                 health.record_failure(step, self.messages[-1])
         else:
             if self._is_recorded:
-                clear_failure(step)
-
-
-def clear_failure(step: str) -> None:
-    if (outcome := health.outcomes().get(step)) and outcome.error:
-        health.record_success(step)
+                health.clear(step)
 
 
 def for_the_person(message: str) -> str:

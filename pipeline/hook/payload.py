@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, get_args
 
 from pipeline import hosts
 from pipeline.errors import UserError
+from pipeline.hook.queue import Note
 from pipeline.hosts.host import Event, Host
 
 EVENTS: tuple[Event, ...] = get_args(Event)
@@ -26,6 +27,14 @@ class Call(NamedTuple):
     source: str  # why a session starts: "compact", "clear", "resume", "fork", or it is new
     prompt: str
     is_subagent: bool
+
+    def note(self) -> Note:
+        """No more than the worker needs."""
+        if self.event == "SessionStart":
+            return Note(self.event, cwd=self.folder)
+        host = self.host.NAME if self.host else ""
+        session_id = "" if os.path.isfile(self.transcript) else self.session_id
+        return Note(self.event, host, session_id, self.transcript, self.folder)
 
 
 def event_of(arguments: Sequence[str], payload: Mapping[str, Any]) -> Event:

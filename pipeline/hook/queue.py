@@ -13,6 +13,7 @@ from pipeline.files import write_private
 # Each lane has at most one process, so that slow work in one holds up no other.
 Lane = Literal["capture", "compaction", "miner"]
 LANES: tuple[Lane, ...] = ("capture", "compaction", "miner")
+Tray = Literal[Lane, "failed"]  # a failed note waits for the next sweep
 
 
 class Note(NamedTuple):
@@ -26,18 +27,18 @@ class Note(NamedTuple):
     key: str = ""  # the session to mine; without one, all that the palace lacks
 
 
-def add(lane: Lane, note: Note) -> Path:
-    path = _folder(lane) / f"{time.time_ns()}-{os.urandom(4).hex()}.json"
+def add(tray: Tray, note: Note) -> Path:
+    path = _folder(tray) / f"{time.time_ns()}-{os.urandom(4).hex()}.json"
     fields = {name: value for name, value in note._asdict().items() if value}
     write_private(path, json.dumps(fields), durable=False)
     return path
 
 
-def waiting(lane: Lane) -> list[Path]:
-    """The lane's notes, oldest first."""
+def waiting(tray: Tray) -> list[Path]:
+    """The notes, oldest first."""
     with suppress(FileNotFoundError, NotADirectoryError):
-        names = sorted(name for name in os.listdir(_folder(lane)) if name.endswith(".json"))
-        return [_folder(lane) / name for name in names]
+        names = sorted(name for name in os.listdir(_folder(tray)) if name.endswith(".json"))
+        return [_folder(tray) / name for name in names]
     return []
 
 
@@ -46,5 +47,5 @@ def size() -> int:
     return len(waiting("capture")) + len(waiting("compaction"))
 
 
-def _folder(lane: Lane) -> Path:
-    return folders.run() / "queue" / lane
+def _folder(tray: Tray) -> Path:
+    return folders.run() / "queue" / tray

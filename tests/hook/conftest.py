@@ -1,0 +1,50 @@
+import pytest
+
+from pipeline.hook import detach
+from pipeline.locks import lock
+from tests.hook.background import wait_until_idle
+from tests.support.chats import Chat
+
+
+@pytest.fixture(autouse=True)
+def nothing_left_running(user):
+    yield
+    wait_until_idle(user)
+
+
+@pytest.fixture
+def no_miner(nothing_left_running):
+    """The miner's lane is taken, so requests to it stay in its queue."""
+    with lock(detach.lane_lock("miner")):
+        yield
+
+
+@pytest.fixture
+def no_worker(no_miner):
+    """The same for the capture worker."""
+    with lock(detach.lane_lock("capture")):
+        yield
+
+
+@pytest.fixture
+def shop(user):
+    return user.repository("shop")
+
+
+@pytest.fixture
+def chat(user, shop):
+    return Chat(user, shop)
+
+
+@pytest.fixture
+def history(user, shop):
+    """An earlier chat, archived and indexed, for a brief to tell of."""
+    from pipeline import tasks
+    from pipeline.job import Job
+
+    earlier = Chat(user, shop).say(
+        "We decided to call the invoice queue zebra-jobs, because billing owns that prefix.",
+        "Done. The invoice queue is now called zebra-jobs.",
+    )
+    assert tasks.run(Job(mine=False, background=True)).converted == 1
+    return earlier
