@@ -20,11 +20,18 @@ _SUMMARY_ENDING = re.compile(
     r"\n+(?:If you need specific details from before compaction"
     r"|Please continue the conversation from where|Continue the conversation from where)"
 )
+_PLAN_OPENING = "Implement the following plan:\n\n"
+_PLAN_ENDING = "\n\nIf you need specific details from before exiting plan mode"
+_WRITTEN_FOR_THE_PERSON = (
+    "The user wants to clarify these questions.",
+    "The user has indicated they have provided enough answers",
+)
+REFUSALS = ("The user doesn't want to", "Permission for this tool use")
 
 
 class Prompt(NamedTuple):
     text: str
-    typed: str = ""  # the person's own words, where `text` also holds a paste
+    typed: str | None = None  # the person's own words, where `text` also holds a paste
     is_bare_command: bool = False
 
 
@@ -34,7 +41,7 @@ def prompt_in(text: str) -> Prompt:
     own = [without_spans(piece, *_ADDED_BY_HOST) for piece in own]
     whole = "".join(piece + paste for piece, paste in zip(own, [*pasted, ""], strict=True))
     opening = whole.lstrip()
-    if _MACHINE_MADE.match(own[0]):
+    if _MACHINE_MADE.match(own[0]) or is_interruption(text):
         return Prompt("")
     if opening.startswith(("<command-name>", "<command-message>")) and "</command-" in whole:
         name = inside(whole, "command-name").strip()
@@ -71,13 +78,40 @@ def is_summary(text: str) -> bool:
 
 def summary_in(text: str) -> str:
     """A compaction's summary, without the host's orders to the model before and after it."""
-    body = text.partition("\n")[2] if is_summary(text) else text
-    return _SUMMARY_ENDING.split(body)[0].strip() or text
+    body = re.sub(rf"^{_SUMMARY_OPENING}[^\n]*?[.:]\s*\n", "", text)
+    return (
+        without_spans(_SUMMARY_ENDING.split(body)[0], "system-reminder")
+        .strip()
+        .removeprefix("Summary:\n")
+    )
+
+
+def plan_in(text: str) -> tuple[str, str]:
+    """The plan with which a cleared chat opens, and the remark with which it was approved."""
+    if not text.startswith(_PLAN_OPENING):
+        return "", ""
+    body, _, remark = text.removeprefix(_PLAN_OPENING).partition("\n\nUser feedback on this plan: ")
+    plan, ending, _ = body.partition(_PLAN_ENDING)
+    return plan if ending else "", remark
 
 
 def reason_in(refusal: str) -> str:
     """What the person typed when they refused a tool."""
-    if not refusal.startswith(("The user doesn't want to", "Permission for this tool use")):
+    if not refusal.startswith(REFUSALS):
         return ""
-    _, *reason = re.split(r"the user said:\n|reason for the rejection: ", refusal, maxsplit=1)
-    return without_spans("".join(reason), "system-reminder")
+    reason = without_spans(refusal.partition("the user said:")[2], "system-reminder")
+    return reason[1:] if reason[:1].isspace() else reason
+
+
+def own_words_in(reason: str) -> str:
+    """Leaving a question unanswered makes the host write a reason in the person's name."""
+    if reason.startswith(_WRITTEN_FOR_THE_PERSON):
+        return "\n".join(re.findall(r"(?m)^ +Answer: (.+)", reason))
+    return reason
+
+
+def answers_in(result: str) -> list[tuple[str, str]]:
+    """Questions and answers from a result's wording, for versions that record them nowhere else."""
+    listed = result.partition(': "')[2].rpartition('". You can now continue')[0]
+    pairs = (pair.partition('"="') for pair in re.split(r'", "(?=[^"]*"=")', listed))
+    return [(question, answer) for question, _, answer in pairs]

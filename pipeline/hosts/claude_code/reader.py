@@ -4,15 +4,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pipeline.hosts.claude_code import NAME, prompts
+from pipeline.hosts.claude_code.noise import is_noise
+from pipeline.hosts.claude_code.queue import Queue
 from pipeline.hosts.reading.dialogue import Dialogue
-from pipeline.hosts.reading.fields import Record, blocks_at, record_at, text_at
+from pipeline.hosts.reading.fields import Record, blocks_at, prose_at, record_at, text_at, words_of
 from pipeline.hosts.reading.records import Records, first_record
 from pipeline.session import Session
 
 _BOOKKEEPING = {
     *("summary", "ai-title", "custom-title", "agent-name", "last-prompt", "queue-operation"),
     *("file-history-snapshot", "mode", "permission-mode", "api-request-route", "pr-link"),
+    *("api-request-blob", "progress", "system", "attachment"),
 }
+_KNOWN_BLOCKS = {"text", "tool_use", "tool_result", "thinking", "redacted_thinking", "image"}
+_QUESTION_TOOL, _PLAN_TOOL = "AskUserQuestion", "ExitPlanMode"
 
 
 def recognises(head: bytes) -> bool:
@@ -26,9 +31,10 @@ def recognises(head: bytes) -> bool:
 
 def read(path: Path) -> Iterator[Session]:
     chat = _Chat()
-    records = Records(path)
+    records = Records(path, is_noise=lambda line: is_noise(line, chat.dialogue.awaited))
     for record in records:
-        chat.take(record)
+        if record.get("isSidechain") is not True:
+            chat.take(record)
     yield chat.session(path)
     records.check_complete()
 
@@ -36,26 +42,167 @@ def read(path: Path) -> Iterator[Session]:
 class _Chat:
     def __init__(self) -> None:
         self.dialogue = Dialogue()
-        self.folder = ""
-        self.ids: dict[str, None] = {}
+        self._queue = Queue()
+        self._folder = ""
+        self._session_ids: dict[str, None] = {}
+        self._titles: dict[str, str] = {}  # by the kind of title, or by the message it describes
+        self._record_ids: set[int] = set()  # as hashes, which are small
+        self._said: set[int] = set()
+        self._proposals: dict[str, tuple[str, str]] = {}  # a call's id -> its tool and its plan
+
+    def session(self, path: Path) -> Session:
+        # A resumed chat may open with records of the one before it.
+        known = [each for each in self._session_ids if each] or [path.stem]
+        session_id = path.stem if path.stem in known else known[-1]
+        # An old version's title often describes a chat in another file.
+        own = [title for leaf, title in self._titles.items() if hash(leaf) in self._record_ids]
+        title = (
+            self._titles.get("custom-title") or self._titles.get("ai-title") or "".join(own[-1:])
+        )
+        return self.dialogue.session(NAME, session_id)._replace(title=title, folder=self._folder)
 
     def take(self, record: Record) -> None:
         kind = text_at(record, "type")
-        if record.get("isSidechain") is True or kind not in ("user", "assistant"):
-            return
-        self.folder = self.folder or text_at(record, "cwd")
-        self.ids[text_at(record, "sessionId")] = None
-        self.dialogue.time = record.get("timestamp")
-        self.dialogue.branch = text_at(record, "gitBranch")
-        for block in blocks_at(record, "message", "content"):
-            text = text_at(block, "text")
-            if kind == "user" and not record.get("isMeta"):
-                self.dialogue.ask(prompts.prompt_in(text).text, text_at(record, "uuid"))
-            elif block.get("type") == "tool_use":
-                self.dialogue.call(text_at(block, "name"), block.get("input"))
-            elif kind == "assistant":
-                self.dialogue.say(text)
+        if record_id := text_at(record, "uuid"):
+            self._record_ids.add(hash(record_id))
+        if kind in ("assistant", "user"):
+            self._take_turn(kind, record)
+        elif kind == "attachment":
+            self._take_attachment(record)
+        elif kind == "queue-operation":
+            self._queue.apply(record)
+        elif title := text_at(record, "customTitle") or text_at(record, "aiTitle"):
+            self._titles[kind] = title
+        elif kind == "summary":
+            self._titles[text_at(record, "leafUuid")] = text_at(record, "summary")
+        elif kind == "pr-link":
+            self.dialogue.note("pull-request", text_at(record, "prUrl"))
+        elif kind not in _BOOKKEEPING and (record_id or "message" in record):
+            self.dialogue.cannot_read(record)
 
-    def session(self, path: Path) -> Session:
-        session_id = next(reversed(self.ids), "") or path.stem
-        return self.dialogue.session(NAME, session_id)._replace(folder=self.folder)
+    def _take_turn(self, kind: str, record: Record) -> None:
+        self._locate(record)
+        blocks = blocks_at(record, "message", "content")
+        if not any(text_at(block, "type") in _KNOWN_BLOCKS for block in blocks):
+            self.dialogue.cannot_read(record)
+        elif kind == "assistant":
+            self._take_reply(record, blocks)
+        elif not record.get("isMeta") and _is_from_person(record):
+            self._take_input(record, blocks)
+
+    def _locate(self, record: Record) -> None:
+        self._folder = self._folder or text_at(record, "cwd")
+        self._session_ids[text_at(record, "sessionId")] = None
+        self.dialogue.time = record.get("timestamp")
+        branch = text_at(record, "gitBranch")
+        self.dialogue.branch = "" if branch == "HEAD" else branch
+
+    def _is_repeat(self, record: Record, text: str) -> bool:
+        """Some versions write earlier records again after a compaction."""
+        said = hash((text_at(record, "uuid"), text))
+        is_repeat = said in self._said and bool(record.get("uuid"))
+        self._said.add(said)
+        return is_repeat
+
+    def _take_reply(self, record: Record, blocks: list[Record]) -> None:
+        if record.get("isApiErrorMessage") is True:
+            self.dialogue.interrupt()
+        if record.get("isApiErrorMessage") or text_at(record, "message", "model") == "<synthetic>":
+            return
+        for text in self._queue.take_unrecorded():
+            self._ask([text])
+        for block in blocks:
+            kind = text_at(block, "type")
+            if kind.endswith("tool_use"):
+                self._take_call(text_at(block, "name"), text_at(block, "id"), block.get("input"))
+            elif kind == "text":
+                text = text_at(block, "text")
+                if text != "(no content)" and not self._is_repeat(record, text):
+                    self.dialogue.say(text)
+
+    def _take_call(self, tool: str, call_id: str, arguments: object) -> None:
+        self.dialogue.call(tool, arguments, call_id)
+        if tool in (_QUESTION_TOOL, _PLAN_TOOL):
+            self._proposals[call_id] = tool, text_at(arguments, "plan")
+            self.dialogue.awaited.add(call_id)
+
+    def _take_attachment(self, record: Record) -> None:
+        attachment = record_at(record, "attachment")
+        if attachment.get("type") == "queued_command":
+            text = prose_at(attachment, "prompt")
+            self._queue.recorded(text)
+            is_typed = attachment.get("commandMode") in ("prompt", None) and _is_from_person(
+                attachment
+            )
+            if is_typed and not attachment.get("isMeta") and not self._is_repeat(record, text):
+                self._locate(record)
+                self._ask([text], text_at(record, "uuid"))
+
+    def _take_input(self, record: Record, blocks: list[Record]) -> None:
+        record_id = text_at(record, "uuid")
+        texts = [text_at(block, "text") for block in blocks if block.get("type") == "text"]
+        whole = "\n\n".join(texts)
+        if whole and self._is_repeat(record, whole):
+            return
+        self._queue.recorded(whole)
+        if record.get("isCompactSummary") or (prompts.is_summary(whole) and "origin" not in record):
+            if self.dialogue.is_empty():
+                self.dialogue.begin("", record_id)
+            self.dialogue.withdraw_command()
+            self.dialogue.note("summary", prompts.summary_in(whole))
+            return
+        plan, remark = prompts.plan_in(whole)
+        if plan := text_at(record, "planContent") or plan:
+            texts = [remark]
+        for block in blocks:
+            if block.get("type") == "tool_result":
+                reason, approved = self._take_result(record, block)
+                texts, plan = [reason, *texts], approved or plan
+        has_begun = self._ask(texts, record_id)
+        if plan:
+            if not has_begun:
+                self.dialogue.begin("", record_id)
+            self.dialogue.note("plan", plan)
+
+    def _take_result(self, record: Record, block: Record) -> tuple[str, str]:
+        """The reason for which the person refused the tool, and the plan that they approved."""
+        call_id, output = text_at(block, "tool_use_id"), prose_at(block, "content")
+        is_refused = output.startswith(prompts.REFUSALS)
+        failed = is_refused or block.get("is_error") is True
+        self.dialogue.result(call_id, output, failed=failed)
+        tool, plan = self._proposals.pop(call_id, ("", ""))
+        details = record_at(record, "toolUseResult")
+        if tool == _QUESTION_TOOL or "answers" in details:
+            answers = _answers(details) or prompts.answers_in(output)
+            if answers and not self._is_repeat(record, call_id):
+                self.dialogue.choose(answers, text_at(record, "uuid"))
+        reason = prompts.own_words_in(text_at(record, "userFeedback") or prompts.reason_in(output))
+        plan = text_at(details, "plan") or plan if tool == _PLAN_TOOL and not failed else ""
+        return ("", "") if (reason or plan) and self._is_repeat(record, call_id) else (reason, plan)
+
+    def _ask(self, texts: list[str], record_id: str = "") -> bool:
+        """Begin an exchange with what the person wrote in these texts, if anything."""
+        if any(map(prompts.is_interruption, texts)):
+            self.dialogue.interrupt()
+        if any(text.startswith("<local-command-std") for text in texts):
+            self.dialogue.withdraw_command()
+        written = [prompt for prompt in map(prompts.prompt_in, texts) if prompt.text.strip()]
+        if not written:
+            return False
+        is_bare = all(prompt.is_bare_command for prompt in written)
+        self.dialogue.ask("\n\n".join(p.text for p in written), record_id, needs_answer=is_bare)
+        if any(prompt.typed is not None for prompt in written):
+            own = (prompt.text if prompt.typed is None else prompt.typed for prompt in written)
+            self.dialogue.note("typed", "\n".join(own))
+        return True
+
+
+def _is_from_person(record: Record) -> bool:
+    return text_at(record, "origin", "kind") in ("", "human")
+
+
+def _answers(details: Record) -> list[tuple[str, str]]:
+    return [
+        (question, words_of([answer, text_at(details, "annotations", question, "notes")]))
+        for question, answer in record_at(details, "answers").items()
+    ]

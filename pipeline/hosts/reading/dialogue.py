@@ -1,6 +1,8 @@
 """Turning a chat's events, in the order in which they happened, into exchanges."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pipeline import times
 from pipeline.errors import UserError
@@ -9,6 +11,7 @@ from pipeline.hosts.reading.wrappers import without_injected
 from pipeline.session import Exchange, Mark, Note, NoteKind, Session
 
 _LEARNING_TOOL = "extract_and_save_learnings"
+_MUCH_CONTENT = 1000  # characters in one record
 
 
 @dataclass
@@ -32,35 +35,48 @@ class _Draft:
         )
 
 
+class _Call(NamedTuple):
+    """What a tool call added to an exchange, on the assumption that it would succeed."""
+
+    draft: _Draft
+    files: list[str]
+    commits: list[Note]
+    opens_pull_request: bool
+
+
 class Dialogue:
     """A reader sets `time` and `branch` as it goes, and tells what was said and done."""
 
     def __init__(self) -> None:
-        self.time: object = None
+        self.time: object = None  # as the host wrote it
         self.branch = ""
+        self.awaited: set[str] = set()  # the calls whose result the reader must not skip
         self._drafts: list[_Draft] = []
         self._ids: set[str] = set()
+        self._calls: dict[str, _Call] = {}
+        self._unreadable = 0
 
     def ask(self, prompt: str, exchange_id: str = "", *, needs_answer: bool = False) -> None:
         """The person spoke. A bare command `needs_answer`: without one it is not worth keeping."""
-        if (prompt := without_injected(prompt)).strip():
-            self.begin(prompt, exchange_id).needs_answer = needs_answer
+        if without_injected(prompt).strip():
+            self.begin(prompt, exchange_id)
+            self._drafts[-1].needs_answer = needs_answer
 
-    def begin(self, prompt: str = "", exchange_id: str = "") -> _Draft:
-        """Start an exchange, even though nothing was typed."""
+    def begin(self, prompt: str = "", exchange_id: str = "") -> None:
+        """Start an exchange, even if nothing was typed."""
+        prompt = without_injected(prompt)
         self.withdraw_command()
         unique_id = "" if exchange_id in self._ids else exchange_id
         self._ids.add(exchange_id)
         start = Exchange(prompt, time=times.normalise(self.time), id=unique_id, branch=self.branch)
         self._drafts.append(_Draft(start))
-        return self._drafts[-1]
 
     def withdraw_command(self) -> None:
         """The host itself dealt with the last bare command, if there was one."""
         if self._drafts and self._drafts[-1].needs_answer:
             self._drafts.pop()
 
-    def choose(self, answers: list[tuple[str, str]], exchange_id: str = "") -> None:
+    def choose(self, answers: Iterable[tuple[str, str]], exchange_id: str = "") -> None:
         """The person answered the assistant's questions."""
         if answered := [(question, answer) for question, answer in answers if answer.strip()]:
             self.ask("\n".join(answer for _, answer in answered), exchange_id)
@@ -68,24 +84,45 @@ class Dialogue:
                 self.note("choice", f"{' '.join(question.split())}\n{answer}")
 
     def say(self, prose: str) -> None:
-        if (prose := without_injected(prose)).strip():
+        if prose and (prose := without_injected(prose)).strip():
             draft = self._current()
             draft.prose.append(prose)
             draft.latest = self.time
             draft.marks.discard("interrupted")
 
-    def call(self, tool: str = "", arguments: object = None) -> None:
+    def call(self, tool: str = "", arguments: object = None, call_id: str = "") -> None:
         """The assistant used a tool, so its prose up to here was narration."""
         draft, given = self._current(), tools.as_arguments(arguments)
         draft.narrated = len(draft.prose)
-        draft.files += tools.edited_files(tool, given)
-        for subject in tools.commit_subjects(tools.shell_command(given)):
-            self.note("commit", subject)
         if tool.endswith(_LEARNING_TOOL):
             draft.marks.add("learned")
+        command = tools.shell_command(given)
+        files = tools.edited_files(tool, given)
+        commits = [Note("commit", subject) for subject in tools.commit_subjects(command)]
+        opens_pull_request = tools.opens_pull_request(tool, command)
+        draft.files += files
+        draft.notes += commits
+        if call_id and (files or commits or opens_pull_request):
+            self._calls[call_id] = _Call(draft, files, commits, opens_pull_request)
+        if call_id and (commits or opens_pull_request):
+            self.awaited.add(call_id)
+
+    def result(self, call_id: str, output: str, *, failed: bool = False) -> None:
+        """What came of a call: an edit or a commit that failed is taken back."""
+        self.awaited.discard(call_id)
+        if not (call := self._calls.pop(call_id, None)):
+            return
+        if call.opens_pull_request and (address := tools.pull_request_in(output)):
+            call.draft.notes.append(Note("pull-request", address))
+        for path in call.files if failed else ():
+            call.draft.files.remove(path)
+        for commit in call.commits if failed else ():
+            if commit.text not in output:  # git prints it, so only a later step failed
+                call.draft.notes.remove(commit)
 
     def edit(self, path: str) -> None:
-        self.call("edit", {"path": path})
+        if path:
+            self._current().files.append(path)
 
     def note(self, kind: NoteKind, text: str) -> None:
         if (text := without_injected(text)).strip():
@@ -95,7 +132,20 @@ class Dialogue:
         if self._drafts:
             self._drafts[-1].marks.add("interrupted")
 
+    def cannot_read(self, record: object) -> None:
+        """This looks like a turn, but not like one that the reader knows."""
+        if self._unreadable < 2:
+            self._unreadable += 2 if len(str(record)) > _MUCH_CONTENT else 1
+
+    def is_empty(self) -> bool:
+        return not any(draft.start.prompt or draft.prose for draft in self._drafts)
+
     def session(self, host: str, session_id: str) -> Session:
+        if self._unreadable >= 2 and self.is_empty():
+            raise UserError(
+                f"it looks like a {host} chat, but none of its messages could be read. "
+                "The format may have changed: upgrade palace-keeper, or report it"
+            )
         self.withdraw_command()
         drafts = [d for d in self._drafts if d.start.prompt or d.prose or d.notes]
         spoken = [draft.start.time for draft in drafts]
@@ -105,13 +155,7 @@ class Dialogue:
         return Session(host, session_id, exchanges, started=known[0], updated=known[-1])
 
     def _current(self) -> _Draft:
-        draft = self._drafts[-1] if self._drafts else self.begin()
-        draft.needs_answer = False
-        return draft
-
-
-def format_changed(label: str) -> UserError:
-    return UserError(
-        f"it looks like a chat of {label}, but no message in it could be read. "
-        "The format may have changed: upgrade palace-keeper, or report it"
-    )
+        if not self._drafts:
+            self.begin()
+        self._drafts[-1].needs_answer = False
+        return self._drafts[-1]

@@ -39,3 +39,16 @@ def blocks_at(value: object, *keys: str) -> list[Record]:
         for item in items
         if isinstance(item, str | dict)
     ]
+
+
+def prose_at(value: object, *keys: str) -> str:
+    """The texts of a message's blocks, as one."""
+    return "\n\n".join(filter(None, (text_at(block, "text") for block in blocks_at(value, *keys))))
+
+
+def words_of(answer: object, depth: int = 3) -> str:
+    """The answer to a question as one text, though it may be a list or a form's fields."""
+    if isinstance(answer, dict | list):
+        parts = answer.values() if isinstance(answer, dict) else answer
+        return ", ".join(filter(None, (words_of(part, depth - 1) for part in parts if depth)))
+    return answer if isinstance(answer, str) else ""

@@ -1,0 +1,132 @@
+"""The assistant's side of a request, which VS Code keeps as shown and as the model wrote it."""
+
+import re
+
+from pipeline.hosts.editors import path_of, without_slash_before_drive
+from pipeline.hosts.reading.dialogue import Dialogue
+from pipeline.hosts.reading.fields import (
+    Record,
+    list_at,
+    record_at,
+    records_at,
+    text_at,
+    value_at,
+    words_of,
+)
+
+_EDITS = ("textEditGroup", "notebookEditGroup")
+_CALLS = ("toolInvocationSerialized", "prepareToolInvocation", *_EDITS)
+_FENCE = re.compile(r"(?m)^ {0,3}`{3,}.*$")
+_CLOSING_FENCE = re.compile(r"\s*`{3,}[ \t]*(?:\r?\n|\Z)")
+
+
+def take_response(dialogue: Dialogue, request: Record) -> None:
+    parts = _without_empty_fences(_parts(request))
+    rounds = records_at(request, "result", "metadata", "toolCallRounds")
+    as_written = _tell_the_same(rounds, parts)
+    for part in parts:
+        if part["kind"] in _EDITS or part.get("isEdit") is True:
+            dialogue.edit(_path(part.get("uri")))
+    for each in rounds:
+        dialogue.say(text_at(each, "response") if as_written else "")
+        for call in records_at(each, "toolCalls"):
+            dialogue.call(text_at(call, "name"), call.get("arguments"))
+    if not as_written:
+        _take_parts(dialogue, parts, text_at(request, "requestId"))
+    metadata = record_at(request, "result", "metadata")
+    for summary in [metadata.get("summary"), *list_at(metadata, "summaries")]:
+        dialogue.note("summary", text_at(summary, "text"))
+
+
+def _parts(request: Record) -> list[Record]:
+    """Each with a `kind`. Prose, which has several forms, gets the kind "prose"."""
+    response = request.get("response")
+    parts = []
+    for part in response if isinstance(response, list) else [response]:
+        kind = text_at(part, "kind")
+        if kind in ("", "markdownContent", "markdownVuln"):
+            text = text_at(part) or text_at(part, "value") or text_at(part, "content", "value")
+            parts.append({"kind": "prose", "text": text})
+        elif isinstance(part, dict):
+            parts.append(part)
+    return parts
+
+
+def _without_empty_fences(parts: list[Record]) -> list[Record]:
+    """An edit is shown inside a code block that holds no text."""
+    before: Record = {"text": ""}
+    follows_edit = False
+    for part in parts:
+        if part["kind"] != "prose":
+            follows_edit = follows_edit or part["kind"] in ("codeblockUri", *_EDITS)
+            continue
+        if follows_edit and (closing := _CLOSING_FENCE.match(part["text"])):
+            fences = list(_FENCE.finditer(before["text"]))
+            if len(fences) % 2 and not before["text"][fences[-1].end() :].strip():
+                before["text"] = before["text"][: fences[-1].start()].removesuffix("\n")
+                part["text"] = part["text"][closing.end() :]
+        before, follows_edit = part, False
+    return parts
+
+
+def _tell_the_same(rounds: list[Record], parts: list[Record]) -> bool:
+    """The model's own text is exact, but stops short where a request failed."""
+    written, position = "".join(text_at(each, "response") for each in rounds), 0
+    for part in parts:
+        if part["kind"] == "questionCarousel":
+            return False
+        if part["kind"] == "prose":
+            position = written.find(shown := part["text"].strip(), position)
+            if position < 0:
+                return False
+            position += len(shown)
+    return bool(written)
+
+
+def _take_parts(dialogue: Dialogue, parts: list[Record], request_id: str) -> None:
+    pieces: list[str] = []
+    questions = 0
+    for part in parts:
+        if part["kind"] == "prose":
+            pieces.append(part["text"])
+        elif part["kind"] == "inlineReference":
+            pieces.append(_label(part))
+        elif part["kind"] in (*_CALLS, "questionCarousel"):
+            dialogue.say("".join(pieces))
+            pieces = []
+            dialogue.call(text_at(part, "toolId"), {"command": _command(part)})
+        if part["kind"] == "questionCarousel":
+            questions += 1
+            dialogue.choose(_answers(part), request_id and f"{request_id}/{questions}")
+    dialogue.say("".join(pieces))
+
+
+def _label(part: Record) -> str:
+    target = part.get("inlineReference")
+    path = _path(value_at(target, "uri") or target)
+    name = text_at(part, "name") or text_at(target, "name") or re.split(r"[\\/](?=.)", path)[-1]
+    return f"`{name}`" if name else ""
+
+
+def _path(uri: object) -> str:
+    path = without_slash_before_drive(text_at(uri, "path"))
+    return path or text_at(uri, "fsPath") or path_of(text_at(uri))
+
+
+def _command(part: Record) -> str:
+    details = part.get("toolSpecificData")
+    return text_at(details, "commandLine", "original") or text_at(details, "command")
+
+
+def _answers(carousel: Record) -> list[tuple[str, str]]:
+    return [
+        (
+            text_at(question, "message")
+            or text_at(question, "message", "value")
+            or text_at(question, "title"),
+            words_of(value_at(carousel, "data", text_at(question, "id"))),
+        )
+        for question in records_at(carousel, "questions")
+        # What is typed for a waiting terminal is often a password.
+        if not (carousel.get("autoReply") or carousel.get("terminalId"))
+    ]
