@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from pipeline.hosts import claude_code, copilot_cli, vscode
+from pipeline.hosts import claude_code, codex, copilot_cli, cursor, gemini, text, vscode
 from pipeline.hosts.host import Host, Reader
 from pipeline.session import Session
 
@@ -14,8 +14,11 @@ _HOSTS: tuple[Host, ...] = (
     claude_code,
     copilot_cli,
     vscode,
+    codex,
+    gemini,
+    cursor,
 )
-_OTHER_READERS: tuple[Reader, ...] = ()
+_OTHER_READERS: tuple[Reader, ...] = (text,)
 
 HOSTS: dict[str, Host] = {host.NAME: host for host in _HOSTS}
 READERS: dict[str, Reader] = {reader.NAME: reader for reader in (*_HOSTS, *_OTHER_READERS)}
@@ -34,5 +37,5 @@ def read_transcript(path: Path) -> Iterator[Session]:
 
 def sender_of(payload: Mapping[str, Any]) -> Host | None:
     """The host that wrote a hook's payload. Hosts run each other's hooks, so only this can tell."""
-    # Claude Code's payload is the one that the others extend, so it is tried last.
+    # A later host's payload is an earlier one's with marks of its own, so it is asked first.
     return next((host for host in reversed(HOSTS.values()) if host.sent(payload)), None)

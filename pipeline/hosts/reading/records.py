@@ -15,7 +15,9 @@ from pipeline.hosts.reading.fields import Record
 
 MEBIBYTE = 1 << 20
 RECORD_LIMIT = 64 * MEBIBYTE
+HEAD_SIZE = 16_384
 
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BLOCK = MEBIBYTE
 _PADDING = codecs.BOM_UTF8 + b"\0 \t\r"  # a crash can leave zeros before the next record
 _LINE_END = re.compile(b"\n")
@@ -43,7 +45,7 @@ class Records:
         return (record for _, record in self.with_bytes())
 
     def with_bytes(self) -> Iterator[tuple[bytes, Record]]:
-        with open_as_utf8(self._path, self._limit) as file:
+        with _open_as_utf8(self._path, self._limit) as file:
             while data := file.readline(_BLOCK):
                 if len(data) == _BLOCK and not data.endswith(b"\n"):
                     data = self._extended(file, len(data), _LINE_END)
@@ -93,15 +95,35 @@ def _find_end(file: BinaryIO, ending: re.Pattern[bytes]) -> int:
     return file.tell()
 
 
-def open_as_utf8(path: Path, limit: int = RECORD_LIMIT) -> BinaryIO:
+def _open_as_utf8(path: Path, limit: int = RECORD_LIMIT) -> BinaryIO:
     """The file's bytes. One that PowerShell saved as UTF-16 is recoded, in memory."""
     with path.open("rb", buffering=0) as file:
-        if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        if file.read(2) in _UTF16_MARKS:
             if os.fstat(file.fileno()).st_size > limit:
                 raise UserError("it is too large to read as UTF-16. Save it as UTF-8")
             file.seek(0)
             return io.BytesIO(file.read().decode("utf-16", "replace").encode())
     return path.open("rb", buffering=_BLOCK // 4)
+
+
+def head_of(path: Path) -> bytes:
+    """The start of a file, as readers are shown it: in UTF-8, with no byte order mark."""
+    with path.open("rb", buffering=0) as file:
+        head = file.read(HEAD_SIZE)
+    if head.startswith(_UTF16_MARKS):
+        return head.decode("utf-16", "replace").encode()
+    return head.removeprefix(codecs.BOM_UTF8)
+
+
+def text_lines(path: Path) -> list[str]:
+    """The lines of a chat that was saved as plain text."""
+    if path.stat().st_size > RECORD_LIMIT:
+        raise UserError(
+            f"it is larger than {RECORD_LIMIT // MEBIBYTE} MiB. Split it into smaller files"
+        )
+    with _open_as_utf8(path) as file:
+        text = file.read().decode("utf-8-sig", "replace")
+    return text.replace("\r\n", "\n").split("\n")
 
 
 def parse(data: bytes) -> Record | None:

@@ -9,10 +9,9 @@ from pathlib import Path
 from pipeline import times
 from pipeline.errors import UserError
 from pipeline.hosts.host import Reader
-from pipeline.hosts.reading.records import Records, first_record, parse
+from pipeline.hosts.reading.records import HEAD_SIZE, Records, first_record, head_of, parse
 from pipeline.session import Session
 
-_HEAD_SIZE = 16_384
 _RECORDS_TRIED = 200
 _CLAUDE_MEM_FOLDER = "observer-sessions"  # where claude-mem has a model retell other chats
 
@@ -33,7 +32,7 @@ def read_with(readers: Collection[Reader], path: Path) -> Iterator[Session]:
 def _reader_of(path: Path, readers: Collection[Reader]) -> Reader | None:
     """None for a file that has nothing in it yet."""
     records, has_records = Records(path), False
-    head = _head_of(path)
+    head = head_of(path)
     if reader := _first_to_recognise(head, readers):
         return reader
     # The file may start with junk, with a record of a new kind, or with a very long one.
@@ -51,21 +50,14 @@ def _reader_of(path: Path, readers: Collection[Reader]) -> Reader | None:
     )
 
 
-def _head_of(path: Path) -> bytes:
-    with path.open("rb") as file:
-        head = file.read(_HEAD_SIZE)
-    is_utf16 = head.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return head.decode("utf-16", "replace").encode() if is_utf16 else head
-
-
 def _first_to_recognise(head: bytes, readers: Collection[Reader]) -> Reader | None:
     return next((reader for reader in readers if reader.recognises(head)), None)
 
 
 def _is_only_begun(path: Path, head: bytes) -> bool:
-    content = head.removeprefix(b"\xef\xbb\xbf").lstrip()
+    content = head.lstrip()
     if not content:
-        return len(head) < _HEAD_SIZE
+        return len(head) < HEAD_SIZE
     is_half_a_line = b'{"'.startswith(content[:2]) and b"\n" not in content and not parse(content)
     return is_half_a_line and path.suffix == ".jsonl"
 

@@ -1,0 +1,69 @@
+"""The Codex CLI."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pipeline.hosts import dialect
+from pipeline.hosts.host import Event, Place, Setup
+from pipeline.session import Session
+
+NAME = "codex"
+LABEL = "Codex CLI"
+EVENTS = dialect.USUAL_EVENTS
+INSTRUCTION_FILES: tuple[str, ...] = ("AGENTS.md",)
+
+
+def home() -> Path:
+    return dialect.folder_from("CODEX_HOME", Path.home() / ".codex")
+
+
+def places() -> list[Place]:
+    return [
+        Place(home() / "sessions", "*/*/*/rollout-*.jsonl*"),
+        Place(home() / "sessions", "rollout-*.jsonl*"),
+        Place(home() / "archived_sessions", "rollout-*.jsonl*"),
+    ]
+
+
+def is_present() -> bool:
+    return os.path.isdir(home()) or dialect.is_installed("codex")
+
+
+def setup(workspace: Path | None) -> Setup:
+    folder = workspace / ".codex" if workspace else home()
+    return Setup(
+        hook_file=folder / "hooks.json",
+        hook_shape="nested",
+        server_files=(folder / "config.toml",),
+        server_key="mcp_servers",
+        timeouts={**dict.fromkeys(EVENTS, 10), "SessionEnd": 3},  # it allows no more
+        advice="Codex skips hooks until you trust them: start `codex` and review them when asked.",
+    )
+
+
+def sent(payload: Mapping[str, Any]) -> bool:
+    name = dialect.transcript_named_in(payload).rpartition("/")[2]
+    return name.startswith("rollout-") or (not name and "turn_id" in payload)
+
+
+def reply(event: Event, context: str, notice: str) -> dict[str, Any]:
+    # It rejects a reply with any key that it does not know.
+    return dialect.nested_reply(event, context, notice)
+
+
+def resume_command(session: Session) -> list[str]:
+    return ["codex", "resume", session.id]
+
+
+def recognises(head: bytes) -> bool:
+    from pipeline.hosts.codex import reader
+
+    return reader.recognises(head)
+
+
+def read(path: Path) -> Iterator[Session]:
+    from pipeline.hosts.codex import reader
+
+    return reader.read(path)

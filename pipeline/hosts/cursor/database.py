@@ -1,0 +1,103 @@
+"""The chats in Cursor's editor database. It holds login tokens too: only chat keys are read."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+from pipeline import times
+from pipeline.errors import UserError
+from pipeline.hosts import editors
+from pipeline.hosts.cursor import NAME
+from pipeline.hosts.reading.dialogue import Dialogue
+from pipeline.hosts.reading.fields import Record, record_at, records_at, text_at
+from pipeline.hosts.reading.records import parse
+from pipeline.session import Session
+
+_PERSON, _ASSISTANT = 1, 2
+_CHAT_KEYS = "SELECT key FROM cursorDiskKV WHERE key > 'composerData:' AND key < 'composerData;'"
+_VALUE = "SELECT CAST(value AS BLOB) FROM cursorDiskKV WHERE key = ?"
+_WORKSPACE_CHATS = "SELECT CAST(value AS BLOB) FROM ItemTable WHERE key = 'composer.composerData'"
+
+
+def recognises(head: bytes) -> bool:
+    return head.startswith(b"SQLite format 3\0") and b"cursorDiskKV" in head
+
+
+def read(path: Path) -> Iterator[Session]:
+    try:
+        with closing(_connect(path)) as database:
+            keys = [key for (key,) in database.execute(_CHAT_KEYS)]
+            folders = _folders(path.absolute().parent.parent / "workspaceStorage") if keys else {}
+            for key in keys:
+                chat_id, chat = key.partition(":")[2], _record(database.execute(_VALUE, [key]))
+                if not (chat.get("subagentInfo") or chat_id.startswith("task-")):
+                    yield _session(database, chat_id, chat, folders.get(chat_id, ""))
+    except sqlite3.Error as error:
+        raise UserError(
+            f"Cursor's database could not be read ({error}). Close Cursor and run again"
+        ) from None
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    real = Path(os.path.realpath(path))
+    # Even a read-only connection leaves files beside a database that nobody has open.
+    is_in_use = any(os.path.exists(f"{real}-{log}") for log in ("wal", "journal"))
+    uri = f"{real.as_uri()}?mode=ro{'' if is_in_use else '&immutable=1'}"
+    database = sqlite3.connect(uri, uri=True)
+    database.text_factory = lambda data: data.decode(errors="replace")
+    return database
+
+
+def _record(rows: sqlite3.Cursor) -> Record:
+    return next((parse(value) or {} for (value,) in rows.fetchall() if value), {})
+
+
+def _folders(storage: Path) -> dict[str, str]:
+    """Each workspace's own database lists its chats."""
+    folders = {}
+    for path in storage.glob("*/state.vscdb"):
+        with suppress(sqlite3.Error), closing(_connect(path)) as database:
+            folder = editors.workspace_folder(path.parent)
+            for chat in records_at(_record(database.execute(_WORKSPACE_CHATS)), "allComposers"):
+                folders[text_at(chat, "composerId")] = folder
+    return folders
+
+
+def _session(database: sqlite3.Connection, chat_id: str, chat: Record, folder: str) -> Session:
+    dialogue = Dialogue()
+    dialogue.branch = text_at(chat, "createdOnBranch")
+    for header in records_at(chat, "fullConversationHeadersOnly") or records_at(
+        chat, "conversation"
+    ):
+        key = f"bubbleId:{chat_id}:{text_at(header, 'bubbleId')}".encode(errors="replace").decode()
+        bubble = header | _record(database.execute(_VALUE, [key]))
+        folder = folder or _folder_in(bubble)
+        _take(dialogue, bubble)
+    session = dialogue.session(NAME, chat_id)
+    uri = record_at(chat, "workspaceIdentifier", "uri")
+    return session._replace(
+        title=text_at(chat, "name"),
+        started=session.started or times.normalise(chat.get("createdAt")),
+        updated=session.updated or times.normalise(chat.get("lastUpdatedAt")),
+        folder=editors.without_slash_before_drive(text_at(uri, "path"))
+        or text_at(uri, "fsPath")
+        or folder,
+    )
+
+
+def _folder_in(bubble: Record) -> str:
+    uris = bubble.get("workspaceUris")
+    return editors.path_of(text_at(uris[0])) if isinstance(uris, list) and uris else ""
+
+
+def _take(dialogue: Dialogue, bubble: Record) -> None:
+    dialogue.time = bubble.get("createdAt")
+    if bubble.get("type") == _PERSON and not bubble.get("isSimulatedMsg"):
+        dialogue.ask(text_at(bubble, "text"), text_at(bubble, "bubbleId"))
+    elif bubble.get("type") == _ASSISTANT and not bubble.get("isThought"):
+        dialogue.say(text_at(bubble, "text"))
+        if tool := text_at(bubble, "toolFormerData", "name"):
+            call = record_at(bubble, "toolFormerData")
+            dialogue.call(tool, call.get("rawArgs") or call.get("params"))

@@ -1,0 +1,75 @@
+"""The Gemini CLI."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pipeline.hosts import dialect
+from pipeline.hosts.host import Event, Place, Setup
+from pipeline.session import Session
+
+NAME = "gemini"
+LABEL = "Gemini CLI"
+# Its PreCompress fires before every model call, so it is no sign of a compaction.
+EVENTS: Mapping[Event, str] = {
+    "SessionStart": "SessionStart",
+    "UserPromptSubmit": "BeforeAgent",
+    "Stop": "AfterAgent",
+    "SessionEnd": "SessionEnd",
+}
+INSTRUCTION_FILES: tuple[str, ...] = ("GEMINI.md",)
+
+
+def home() -> Path:
+    return dialect.folder_from("GEMINI_CLI_HOME", Path.home()) / ".gemini"
+
+
+def places() -> list[Place]:
+    return [Place(home() / "tmp", "*/chats/session-*.json*")]
+
+
+def is_present() -> bool:
+    return os.path.isdir(home()) or dialect.is_installed("gemini")
+
+
+def setup(workspace: Path | None) -> Setup:
+    settings = (workspace / ".gemini" if workspace else home()) / "settings.json"
+    return Setup(
+        hook_file=settings,
+        hook_shape="nested",
+        server_files=(settings,),
+        server_key="mcpServers",
+        timeouts=dict.fromkeys(EVENTS, 10_000),  # milliseconds
+        advice="Gemini runs a project's hooks only in a trusted folder, once you approve them."
+        if workspace
+        else "",
+    )
+
+
+def sent(payload: Mapping[str, Any]) -> bool:
+    if payload.get("hook_event_name") in ("BeforeAgent", "AfterAgent", "PreCompress"):
+        return True
+    running = os.environ.get("GEMINI_SESSION_ID")
+    is_running = bool(running) and running == payload.get("session_id")
+    return is_running or "/chats/session-" in dialect.transcript_named_in(payload)
+
+
+def reply(event: Event, context: str, notice: str) -> dict[str, Any]:
+    return dialect.nested_reply(event, context, notice, spelling=EVENTS.get(event, ""))
+
+
+def resume_command(session: Session) -> list[str]:
+    return ["gemini", "--resume", session.id]
+
+
+def recognises(head: bytes) -> bool:
+    from pipeline.hosts.gemini import reader
+
+    return reader.recognises(head)
+
+
+def read(path: Path) -> Iterator[Session]:
+    from pipeline.hosts.gemini import reader
+
+    return reader.read(path)
