@@ -14,10 +14,11 @@ _UNPRINTABLE = (
 _TO_ESCAPE = re.compile(
     rf"""
       (?P<code> (?<!`) ` (?: (?!\\\|) [^`{_UNPRINTABLE}] )+ ` (?!`) )
-    | (?P<unprintable> [{_UNPRINTABLE}] | \A\s | \s\Z )
+    | (?P<numbered> [{_UNPRINTABLE}] | \A\s | \s\Z
+        | (?<![A-Za-z0-9]) @ (?=\S*[./\\]\S)  # hosts load @path, even after a backslash
+      )
     | [`*] | \\(?![^\W_]) | <(?![ =\d]) | <(?=\S*@) | \](?=[(\[]) | \[(?=\[) | &(?=\#?\w+;)
     | (?<![^\W_])_ | _(?![^\W_]) | ~(?=.*~) | (?<=~)~
-    | (?<!\w)@  # some hosts would load the file of that name into the chat
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -48,7 +49,7 @@ def split(line: str) -> list[str]:
 
 
 def _escape(match: re.Match[str]) -> str:
-    if match["unprintable"]:
+    if match["numbered"]:
         return "<br>" if match[0] == "\n" else f"&#{ord(match[0])};"
     return match["code"] or f"\\{match[0]}"
 

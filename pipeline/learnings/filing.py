@@ -10,6 +10,7 @@ from pipeline.archive.projects import UNASSIGNED
 from pipeline.errors import UserError
 from pipeline.learnings import adoption, deciding, saving, triggers
 from pipeline.learnings.deciding import Proposal
+from pipeline.learnings.learning import Audience
 from pipeline.scope import Scope, known_scopes, scope_of
 from pipeline.session import Exchange, Session
 
@@ -66,7 +67,7 @@ def file(dictation: Dictation) -> Iterator[str]:
     scope = scope_of_session(dictation.session)
     if scope is None or scope.settings.excluded:
         return
-    audience = None if adoption.covers(scope, dictation.time) else "private"
+    audience: Audience | None = None if adoption.covers(scope, dictation.time) else "private"
     proposals = list(_proposals(dictation, scope))
     saved = saving.save(scope, proposals, audience, session=dictation.session.key)
     with ledger.editing(PAGE) as entries:

@@ -7,23 +7,35 @@ from pathlib import Path
 
 from pipeline.learnings import places
 
-# The hosts that follow `@path`, and the file of theirs in which we put one.
-IMPORTING_FILE = {"claude-code": "CLAUDE.md", "gemini": "GEMINI.md"}
+# Where we put an `@path` import for a host. Not in CLAUDE.md: Copilot CLI follows an import there
+# and pays for the log twice, and a new CLAUDE.md stops Claude Code from loading AGENTS.md.
+IMPORTING_FILE = {"claude-code": ".claude/rules/palace-keeper.md", "gemini": "GEMINI.md"}
+
+_FOLLOWS_IMPORTS = (*IMPORTING_FILE, "copilot-cli")
 _IMPORT_DEPTH = 4
 
 
 def is_loaded(log: Path, root: Path, host: str) -> bool:
-    if not host:
-        return False
+    """By a chat of this host that starts in `root`."""
     from pipeline.hosts import HOSTS
 
-    files = {root / name for name in HOSTS[host].INSTRUCTION_FILES} if host in HOSTS else set()
-    for _ in range(1 + _IMPORT_DEPTH if host in IMPORTING_FILE else 1):
+    names = HOSTS[host].INSTRUCTION_FILES if host in HOSTS else ()
+    files = {root / name for name in (*names, IMPORTING_FILE.get(host)) if name}
+    for _ in range(1 + _IMPORT_DEPTH):
         if any(Path(os.path.realpath(file)) == log for file in files):
             return True
-        if host in IMPORTING_FILE:
-            files = {imported for file in files for imported in _imports(file, root)}
+        if host not in _FOLLOWS_IMPORTS:
+            break
+        files = {imported for file in files for imported in _imports(file, root)}
     return False
+
+
+def is_loaded_in_this_chat(log: Path, root: Path, host: str) -> bool:
+    """Claude Code follows no import that leads out of the folder in which it was started."""
+    start = os.environ.get("CLAUDE_PROJECT_DIR") if host == "claude-code" else None
+    if start and not log.is_relative_to(os.path.realpath(start)) and log.name != "CLAUDE.md":
+        return False
+    return bool(host) and is_loaded(log, root, host)
 
 
 def _imports(file: Path, root: Path) -> list[Path]:

@@ -33,7 +33,7 @@ def is_rearranged(old: Wording, new: Wording) -> bool:
     return (mirrored and not _is_a_list(old, new)) or _trade_places(old, new)
 
 
-def swapped_fillers(old: Wording, new: Wording) -> bool:
+def swaps_one_small_word(old: Wording, new: Wording) -> bool:
     """Whether one small word alone was exchanged for another, as in "use let" and "use get"."""
     edits = [edit for edit in _edits(old, new) if edit != ((), ())]
     if len(edits) != 1 or not all(edits[0]):

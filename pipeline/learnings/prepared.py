@@ -18,7 +18,7 @@ def learnings_for(scope: Scope, host: str = "") -> list[KnownLearning]:
     log = places.log_path(scope)
     rows = snapshot.learnings_of(log) if log else []
     known = joined(rows, kept.seen_from(scope, kept.read()))
-    if log and rows and loading.is_loaded(log, Path(scope.project.root), host):
+    if log and rows and loading.is_loaded_in_this_chat(log, Path(scope.project.root), host):
         loaded = {row.id for row in rows}
         return [learning._replace(is_loaded=learning.id in loaded) for learning in known]
     return known

@@ -17,7 +17,8 @@ _RULE = re.compile(
     r"(?i)^(?:(?:ok|okay|yes|no|also|and|but|please|we|you|should|must),? )*(?:always|never) "
     r"(?!mind)|\b(?:from now on|going forward|in (?:the )?future,|as a rule|by convention"
     r"|we (?:have )?(?:decided|agreed|chose|settled on|prefer|always|never|don't use|do not use)"
-    r"|we(?:'ve decided| use\b)|let's (?:go with|stick (?:to|with)|standardi[sz]e)|i (?:always )?prefer)"
+    r"|we(?:'ve decided| use\b)|let's (?:go with|stick (?:to|with)|standardi[sz]e)"
+    r"|i (?:always )?prefer)"
 )
 _LONGEST_TYPED = 1000  # characters; a longer prompt is mostly pasted
 _LONGEST = 300

@@ -27,7 +27,7 @@ def planned_edits(workspace: Path, scope: Scope, host_names: Iterable[str]) -> d
     for host in set(host_names) & loading.IMPORTING_FILE.keys():
         path = places.inside(root, loading.IMPORTING_FILE[host])
         if path and path != log and not loading.is_loaded(log, root, host):
-            planned[path] = _with_import(places.content_of(path), os.path.relpath(log, root))
+            planned[path] = _with_import(places.content_of(path), os.path.relpath(log, path.parent))
     return {path: new for path, new in sorted(planned.items()) if new != places.content_of(path)}
 
 
@@ -71,7 +71,7 @@ def without_log(existing: bytes | None) -> bytes | None:
 
 
 def _with_import(existing: bytes | None, log: str) -> bytes:
-    path = Path(log).as_posix().replace(" ", "\\ ")
+    path = (log if log.startswith("..") else f"./{log}").replace(os.sep, "/").replace(" ", "\\ ")
     text = places.decode(without_log(existing))  # the log may have moved since the last install
     return places.encode(_appended(text, _template("import").format(path=path)), like=existing)
 

@@ -24,8 +24,9 @@ _TRIGGER = re.compile(
 # After `@History`, these ask the assistant to find the learning itself.
 _REQUEST = re.compile(
     rf"(?i){_LEAD_IN}(?:(?:save|remember|persist|record|store|add|keep|log|note|capture|update)\b"
-    r"(?:\W*$|\s+(?:all (?:of )?)?(?:what|everything|anything|this|that|these|it|learnings?|to memory"
-    r"|(?:the|our|my|any|today's) (?:\w+ )?(?:learning|decision|lesson|above|chat|conversation|log))"
+    r"(?:\W*$|\s+(?:all (?:of )?)?(?:what|everything|anything|this|that|these|it|learning"
+    r"|to memory|(?:the|our|my|any|today's) (?:\w+ )?"
+    r"(?:learning|decision|lesson|above|chat|conversation|log))"
     r"s?\b)|(?:summari[sz]e|extract|show|list|what|which|how|why|can you|could you)\b)"
 )
 _NEXT_TASK = re.compile(r"(?i)(?:(?:and |ok,? )?now|next|then|thanks|thank you|can you)\b|.*[?？]$")
@@ -45,7 +46,9 @@ def own_words(exchange: Exchange) -> str:
 
 
 def dictated_in(text: str) -> list[str]:
-    lines, preamble, found = prose_lines(text), [], []
+    lines = prose_lines(text)
+    preamble: list[str] = []
+    found: list[str] = []
     for number, line in enumerate(lines):
         if trigger := _trigger_in(line):
             found += _learnings_after(trigger, lines[number + 1 :])

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import dropwhile
 from typing import NamedTuple
 
 from pipeline.learnings import vocabulary
@@ -23,6 +24,7 @@ _TOKEN = re.compile(
 _PHRASES = [
     (re.compile(rf"(?i)\b(?:{phrase})\b"), word) for phrase, word in vocabulary.PHRASES.items()
 ]
+_CONDITIONS = ("for", "when", "whenever", "if")
 _CLAUSE_ENDS = (",", ";", ".", "but")
 
 
@@ -73,6 +75,15 @@ class Wording(NamedTuple):
     @property
     def texts(self) -> list[str]:
         return [word.text for word in self.words]
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset(word.text for word in self.words if word.is_name)
+
+    @property
+    def case(self) -> frozenset[str]:
+        """The terms after "for", "when" or "if"."""
+        return self.terms.intersection(dropwhile(lambda text: text not in _CONDITIONS, self.texts))
 
 
 @lru_cache(maxsize=4096)

@@ -75,7 +75,7 @@ async def _call_tool(
 
 
 def _answer(tool: Tool, arguments: Arguments, workspace: str | None, roots: list[str]) -> str:
-    # Settings are read for each call: mending them needs no restart, and an exclusion holds at once.
+    # Settings are read for each call, so that a mend or an exclusion holds without a restart.
     text = tool.answer(scope_of(mcp_workspace.choose(workspace, roots)), arguments)
     return text.encode(errors="replace").decode()
 
