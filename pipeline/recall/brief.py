@@ -25,6 +25,12 @@ class Brief(NamedTuple):
     lines: tuple[Line, ...] = ()  # those that came from somewhere, without headings
     notice: str = ""  # for the person: what the chat was told, in numbers
 
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """The exchanges that it quotes, as `recall_for_prompt` takes them in `given`."""
+        quoted = (line for line in self.lines if line.key and not line.handle.endswith(":files"))
+        return tuple(dict.fromkeys(f"{line.key}#{line.position}" for line in quoted))
+
 
 def compose(
     scope: Scope,

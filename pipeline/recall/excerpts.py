@@ -44,7 +44,7 @@ def read(connection: sqlite3.Connection, number: int, terms: Iterable[Term]) -> 
     texts = [without_extras(column) for column in row]
     matches: list[list[Match]] = [[] for _ in texts]
     columns = ", ".join(f"highlight(words, {n}, :start, :end)" for n in range(len(texts)))
-    for term in (term for term in terms if not term.is_bonus):
+    for term in (term for term in terms if term.text):
         if not term.match:
             for found, text in zip(matches, texts, strict=True):
                 found += (Match(*at.span(), term) for at in re.finditer(re.escape(term.text), text))

@@ -1,16 +1,13 @@
 """From scored passages to hits: each exchange once, and each session's best before its others."""
 
-import heapq
 import sqlite3
 from collections.abc import Iterator
-from itertools import islice
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from pipeline.recall import excerpts
 from pipeline.recall.hits import Hit
 from pipeline.recall.ranking import Ranking
-
-REPEAT_SHARE = 0.25  # of its score, for a hit in a session that already has a better one
 
 
 class Place(NamedTuple):
@@ -27,6 +24,12 @@ class Place(NamedTuple):
     identity: str
 
 
+class Ranked(NamedTuple):
+    number: int  # of the passage
+    place: Place
+    score: float
+
+
 def best(connection: sqlite3.Connection, ranking: Ranking, limit: int) -> list[Hit]:
     hits = []
     for number, place, score in islice(in_order(connection, ranking), limit):
@@ -36,31 +39,34 @@ def best(connection: sqlite3.Connection, ranking: Ranking, limit: int) -> list[H
     return hits
 
 
-def in_order(
-    connection: sqlite3.Connection, ranking: Ranking
-) -> Iterator[tuple[int, Place, float]]:
-    """Passages with their places and scores, best first. Of equals, the latest comes first."""
-    waiting = [(-score, number, False) for number, score in ranking.scores.items()]
-    heapq.heapify(waiting)
-    sessions, identities = set(), set()
-    while waiting:
-        equals = [heapq.heappop(waiting)]
-        while waiting and waiting[0][0] == equals[0][0]:
-            equals.append(heapq.heappop(waiting))
-        placed = [(place_of(connection, entry[1]), *entry) for entry in equals]
-        placed.sort(key=lambda entry: entry[0].time, reverse=True)
-        for place, negated, number, is_lowered in placed:
-            if not is_lowered and place.identity in identities:
-                continue
-            identities.add(place.identity)
-            if is_lowered or place.key not in sessions:
-                sessions.add(place.key)
-                yield number, place, -negated
-            else:
-                heapq.heappush(waiting, (negated * REPEAT_SHARE, number, True))
+def in_order(connection: sqlite3.Connection, ranking: Ranking) -> Iterator[Ranked]:
+    """Each session's best exchange, and only then the others, with scores lowered to match."""
+    firsts: dict[str, float] = {}
+    repeats = []
+    for ranked in by_score(connection, ranking):
+        if ranked.place.key in firsts:
+            repeats.append(ranked)
+        else:
+            firsts[ranked.place.key] = ranked.score
+            yield ranked
+    lowering = min(firsts.values(), default=1) / (max(firsts.values(), default=0) or 1)
+    for ranked in repeats:
+        yield ranked._replace(score=ranked.score * lowering)
 
 
-def place_of(connection: sqlite3.Connection, number: int) -> Place:
+def by_score(connection: sqlite3.Connection, ranking: Ranking) -> Iterator[Ranked]:
+    """Each exchange once, however many forks have it. Of equals, the latest comes first."""
+    identities = set()
+    numbers = sorted(ranking.scores, key=ranking.scores.__getitem__, reverse=True)
+    for score, equals in groupby(numbers, ranking.scores.__getitem__):
+        placed = [Ranked(number, _place_of(connection, number), score) for number in equals]
+        for ranked in sorted(placed, key=lambda ranked: ranked.place.time, reverse=True):
+            if ranked.place.identity not in identities:
+                identities.add(ranked.place.identity)
+                yield ranked
+
+
+def _place_of(connection: sqlite3.Connection, number: int) -> Place:
     found = connection.execute(
         """SELECT key, id, position, passages.project, host, time, branch, title, identity
         FROM passages JOIN sessions USING (key) WHERE number = ?""",

@@ -47,10 +47,14 @@ _SMALL_TALK = (
 )
 
 
+def is_chore_word(word: str) -> bool:
+    return word.lower() in _CHORE_WORDS or word.lower() in FUNCTION_WORDS
+
+
 def subject_words(text: str) -> list[str]:
     """The words that could say what a text is about."""
     words = re.findall(r"[^\W\d_]{2,}", without_contractions(text.lower()))
-    return [word for word in words if word not in FUNCTION_WORDS and word not in _CHORE_WORDS]
+    return [word for word in words if not is_chore_word(word)]
 
 
 def is_chore(prompt: str) -> bool:

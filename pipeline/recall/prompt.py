@@ -1,14 +1,24 @@
 """Recall for a prompt: one older exchange that bears on what was just typed, or nothing."""
 
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
+from itertools import islice
 from typing import NamedTuple
 
-from pipeline.marking import mark
-from pipeline.recall import database, exchanges, ranking
-from pipeline.recall.selection import select
-from pipeline.recall.query import terms_of
+from pipeline.recall import database, dates, excerpts, exchanges, junk, pins, quotation, ranking
+from pipeline.recall.exchanges import Place
+from pipeline.recall.passages import without_extras
+from pipeline.recall.query import Term, terms_of
+from pipeline.recall.selection import Selection, select, storable
 from pipeline.scope import Scope, visible_projects
+
+# An exchange must hold this share of the prompt, and as much as so many words that no other has.
+LEAST_SHARE, LEAST_EVIDENCE = 0.5, 1.42
+MOST_TERMS = 24  # no short quotation holds half of a longer prompt
+CANDIDATES = 5
+BACKGROUND = (
+    50  # imagined passages on other matters, without which nothing in a new project is rare
+)
 
 
 class Injection(NamedTuple):
@@ -19,17 +29,95 @@ class Injection(NamedTuple):
 def recall_for_prompt(
     prompt: str, scope: Scope, *, session_key: str, given: Collection[str]
 ) -> Injection | None:
-    selection = select(visible_projects(scope))
-    selection = selection.narrowed("NOT is_sensitive AND key != ?", session_key)
+    """Silence is the usual answer, and the one for an index that cannot be read at once."""
+    if junk.is_chore(prompt) or junk.asks_for_a_verdict(prompt):
+        return None
+    terms = [
+        t for t in terms_of(storable(prompt)) if not (t.is_bonus or junk.is_chore_word(t.text))
+    ]
+    if not 2 <= len(terms) <= MOST_TERMS:
+        return None
     try:
-        with database.reading(wait=0.05) as connection:
-            ranked = ranking.rank(connection, terms_of(prompt), selection)
-            for number, place, _ in exchanges.in_order(connection, ranked):
-                held = ranked.terms_in(number)
-                if place.identity in given or len(held) < 3:
-                    return None
-                (hit,) = exchanges.best(connection, ranked, 1)
-                return Injection(mark(hit.text), (place.identity,))
+        with database.reading(wait=database.HOOK_WAIT) as connection:
+            found = _best(
+                connection,
+                terms,
+                _older(scope, session_key),
+                dates.mentioned(prompt),
+                scope.settings.prompt_recall_tokens,
+            )
+            if not found or _is_known(connection, found[0], session_key, given):
+                return None  # and not the runner-up, which would be a repeat in other words
     except (database.Unusable, sqlite3.OperationalError):
-        pass
+        return None
+    place, text = found
+    return Injection(text, (place.identity,))
+
+
+def _older(scope: Scope, session_key: str) -> Selection:
+    hidden = [handle for handle, state in pins.read().states.items() if state == "hidden"]
+    unwanted = [session_key, *(handle.removesuffix(":topic") for handle in hidden)]
+    condition = f"NOT is_sensitive AND key NOT IN {database.slots(unwanted)}"
+    return select(visible_projects(scope)).narrowed(condition, *unwanted)
+
+
+def _best(
+    connection: sqlite3.Connection,
+    terms: list[Term],
+    selection: Selection,
+    days: Iterable[str],
+    budget: int,
+) -> tuple[Place, str] | None:
+    ranked = ranking.rank(connection, terms, selection, days)
+    evidence = _evidence(ranked)
+    passing = {
+        n: score for n, score in ranked.scores.items() if _passes(ranked.terms_in(n), evidence)
+    }
+    for number, place, _ in islice(
+        exchanges.by_score(connection, ranked._replace(scores=passing)), CANDIDATES
+    ):
+        columns = excerpts.read(connection, number, ())
+        told = f"{columns['answer'].text}\n\n{columns['notes'].text}"
+        asked = _prompt_of(connection, place)
+        quote = quotation.of(place, asked, told, evidence, budget)
+        if quote and _passes(quote.terms, evidence):
+            return place, quote.text
     return None
+
+
+def _evidence(ranked: ranking.Ranking) -> dict[Term, float]:
+    """What each term says, where a word that only one passage holds counts 1."""
+    among = ranked.searched + BACKGROUND
+    return {
+        term: term.weight
+        * ranking.rarity_of(max(len(some), 1), among)
+        / ranking.rarity_of(1, among)
+        for term, some in ranked.holders.items()
+    }
+
+
+def _passes(held: Iterable[Term], evidence: Mapping[Term, float]) -> bool:
+    total = sum(evidence[term] for term in held)
+    return total >= LEAST_EVIDENCE and total > LEAST_SHARE * sum(evidence.values())
+
+
+def _prompt_of(connection: sqlite3.Connection, place: Place) -> str:
+    """A long exchange is several passages, and only the first has its prompt."""
+    (prompt,) = connection.execute(
+        """SELECT prompt FROM passages CROSS JOIN words ON words.rowid = number
+        WHERE key = ? AND position = ? ORDER BY number LIMIT 1""",
+        (place.key, place.position),
+    ).fetchone()
+    return without_extras(prompt)
+
+
+def _is_known(
+    connection: sqlite3.Connection, place: Place, session_key: str, given: Collection[str]
+) -> bool:
+    """Whether the session was given this exchange, or has it as a fork's copy."""
+    copied = "SELECT 1 FROM passages WHERE key = ? AND identity = ?"
+    return (
+        place.identity in given
+        or f"{place.key}#{place.position}" in given
+        or connection.execute(copied, (session_key, place.identity)).fetchone() is not None
+    )

@@ -9,14 +9,16 @@ from typing import NamedTuple
 from pipeline.recall import english, spelling
 
 MOST_TERMS = 48
-NEIGHBOURS_WEIGHT = 0.25
+NEIGHBOURS_WEIGHT = 0.15
+START_WEIGHT = 0.2
+SHORT_QUERY = 3  # words
 
 
 class Term(NamedTuple):
     match: str  # an FTS5 expression; empty for symbols, which only a scan can find
     text: str  # as typed, to highlight it where only an extra spelling matched
     weight: float = 1.0
-    is_bonus: bool = False  # rewards words for being together, and asks for nothing new
+    is_bonus: bool = False  # another way to hold words that are terms already
 
 
 def terms_of(query: str) -> list[Term]:
@@ -28,6 +30,9 @@ def terms_of(query: str) -> list[Term]:
         for first, second in pairwise(_plain_words(query))
         if first != second
     ]
+    if len(words) <= SHORT_QUERY:  # then `auth` may well mean `authentication`
+        starts = (term.text for term in words if re.fullmatch(r"[A-Za-z]{4,}", term.text))
+        bonuses += (Term(f'"{start}"*', start, START_WEIGHT, is_bonus=True) for start in starts)
     for quoted in re.findall(r'["“]([^"“”]+)["”]', query):
         if len(runs := spelling.runs(quoted)) > 1:
             bonuses.insert(0, Term(_phrase(runs), quoted, 2.0, is_bonus=True))

@@ -15,8 +15,8 @@ from pipeline.recall.passages import WEIGHTS
 from pipeline.recall.query import Term
 from pipeline.recall.selection import Selection
 
-SESSION_SHARE = 0.6
-DATE_WEIGHT = 1.5
+DATE_WEIGHT = 3
+LEAST_STRENGTH = 0.6  # of a term in a session, however long: one exchange can be about it
 SATURATION, LENGTH_PENALTY = 1.2, 0.75  # BM25's k1 and b, as FTS5 has them
 
 
@@ -25,6 +25,7 @@ class Ranking(NamedTuple):
     sessions: dict[int, str]  # the key of each of those passages
     rarity: dict[Term, float]  # weighted, and highest for a term that nothing holds
     holders: dict[Term, set[int]]
+    searched: int = 0  # passages
 
     def terms_in(self, number: int) -> dict[Term, float]:
         """The terms that a passage holds, with their rarity."""
@@ -40,7 +41,7 @@ def rank(
     """`dates` are patterns. They lift passages of those days, but find none by themselves."""
     sizes = _session_sizes(connection, selection)
     searched = sum(sizes.values())
-    ranking = Ranking(defaultdict(float), {}, {}, {})
+    ranking = Ranking(defaultdict(float), {}, {}, {}, searched)
     session_scores: dict[str, float] = defaultdict(float)
     for term in terms:
         found = _occurrences(connection, term, selection)
@@ -55,7 +56,7 @@ def rank(
         for key, count in in_sessions.items():
             session_scores[key] += rarity * _saturated(count, sizes[key] * len(sizes) / searched)
     for number, key in ranking.sessions.items():
-        ranking.scores[number] += SESSION_SHARE * session_scores[key]
+        ranking.scores[number] += session_scores[key]
     for pattern in dates:
         dated = selection.narrowed("date(time, 'localtime') GLOB ?", pattern).numbers(connection)
         for number in ranking.scores.keys() & dated:
@@ -82,8 +83,10 @@ def rarity_of(holding: int, among: int) -> float:
 
 
 def _saturated(count: float, relative_length: float) -> float:
-    length = 1 - LENGTH_PENALTY + LENGTH_PENALTY * relative_length
-    return count * (SATURATION + 1) / (count + SATURATION * length)
+    """Sessions differ in length a hundredfold, which plain BM25 would let decide everything."""
+    length = 1 - LENGTH_PENALTY + LENGTH_PENALTY * max(relative_length, 1)
+    strength = count * (SATURATION + 1) / (count + SATURATION * length)
+    return max(strength, LEAST_STRENGTH * min(count, 1))
 
 
 def _session_sizes(connection: sqlite3.Connection, selection: Selection) -> dict[str, int]:

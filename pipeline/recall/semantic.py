@@ -94,7 +94,7 @@ def _passages_of(
 def _overlaps(
     connection: sqlite3.Connection, drawer: Drawer, selection: Selection
 ) -> Iterator[tuple[float, int]]:
-    wanted = _words(drawer.text)
+    wanted = _words(drawer.text.partition("[session ")[0])  # without the segment's last line
     segment = selection.narrowed(
         "key = ? AND position >= ? AND position < ?",
         *(drawer.session, drawer.exchanges.start, drawer.exchanges.stop),
