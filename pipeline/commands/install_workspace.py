@@ -90,9 +90,12 @@ def _import_history() -> None:
     from pipeline.job import Job
 
     report = tasks.run(Job(mine=False))
-    for notice in report.notices:
-        terminal.warn(notice)
-    print(f"{terminal.counted(len(report.sessions), 'past session')} can be recalled now.")
+    if report.found:
+        for notice in report.notices:
+            terminal.warn(notice)
+        print(f"{terminal.counted(len(report.sessions), 'past session')} can be recalled now.")
+    else:
+        print("No past chats were found. `palace-keeper reseed` lists where it looks.")
     if report.skipped:
         skipped = terminal.counted(len(report.skipped), "file")
         print(f"Skipped {skipped}: `palace-keeper reseed` says why.")

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline import schema
+from pipeline import folders, schema
 from pipeline.errors import UserError
 from pipeline.scope import Scope, known_scopes
-from pipeline.workspace import config_files, hook_entries, mempalace_hooks
+from pipeline.workspace import config_files, hook_entries, launcher, mempalace_hooks
 from pipeline.workspace.json_config import JsonConfig
 from pipeline.workspace.plan import Plan
 from pipeline.workspace.server_entries import Config
@@ -38,6 +38,8 @@ def about_install(
     plan: Plan, workspace: Path | None, scope: Scope | None, access: str
 ) -> Iterator[str]:
     yield from mempalace_hooks.warnings(workspace)
+    if (earlier := launcher.noted().get("PALACE_KEEPER_HOME")) and not launcher.serves_this_home():
+        yield f"All your hooks now keep their data in {folders.home()}, and no longer in {earlier}."
     if scope and scope.settings.excluded:
         yield "Your settings exclude this project, so nothing from it is kept."
     others = (known for known in known_scopes().values() if known != scope)

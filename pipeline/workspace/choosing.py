@@ -40,10 +40,14 @@ def workspace(named: str | None) -> Path:
     return repository.root if repository else here
 
 
-def require_project_folder(folder: Path) -> Path:
+def existing(folder: Path) -> Path:
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder. Name your project's with --workspace.")
-    if folder == Path(os.path.realpath(Path.home())):
+    return folder
+
+
+def require_project_folder(folder: Path) -> Path:
+    if existing(folder) == Path(os.path.realpath(Path.home())):
         raise UserError(f"{folder} is your home folder. Run this in a project, or add --user.")
     return folder
 

@@ -36,6 +36,12 @@ def read(path: Path) -> Config:
         raise UserError(f"{path}: {error}. Correct it.") from None
 
 
+def read_json(path: Path) -> JsonConfig:
+    config = read(path)
+    assert isinstance(config, JsonConfig)
+    return config
+
+
 def parse(path: Path, content: bytes | None, undo: Mapping[str, Any]) -> Config:
     text = None if content is None else _decode(content)
     return TomlConfig(text, undo) if path.suffix == ".toml" else JsonConfig(text, undo)

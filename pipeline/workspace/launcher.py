@@ -18,7 +18,8 @@ FOLDER_NAME = ".palace-keeper"
 # An editor that was started from a menu has none of the shell's variables. These name places.
 CARRIED_VARIABLES = (
     *("PALACE_KEEPER_PALACE", "PALACE_KEEPER_MODEL_DIR", "PALACE_KEEPER_MEMPALACE_COMMAND"),
-    *("MEMPALACE_CONFIG_DIR", "MEMPALACE_PALACE_PATH", "XDG_CONFIG_HOME"),
+    *("MEMPALACE_CONFIG_DIR", "MEMPALACE_PALACE_PATH", "MEMPALACE_PALACE", "MEMPAL_PALACE_PATH"),
+    "XDG_CONFIG_HOME",
 )
 
 _SH = f'"$HOME/{FOLDER_NAME}/launcher"'
@@ -71,7 +72,7 @@ def is_named_in(command: object) -> bool:
 
 def files() -> dict[Path, bytes]:
     """The launcher and its note of this installation. Git Bash needs the sh pair on Windows too."""
-    places = {"program": str(_program()), "python": sys.executable}
+    places = {"program": str(program()), "python": sys.executable}
     variables = {name: value for name in CARRIED_VARIABLES if (value := os.environ.get(name))}
     variables["PALACE_KEEPER_HOME"] = str(folders.home())
     made = {
@@ -103,7 +104,7 @@ def template(*parts: str, newline: bytes = b"\n") -> bytes:
     return b"".join(line + newline for line in lines)
 
 
-def _program() -> Path:
+def program() -> Path:
     """Links stay unresolved: an upgrade keeps the link and moves what it points to."""
     name = "palace-keeper.exe" if sys.platform == "win32" else "palace-keeper"
     schemes = (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user"))

@@ -14,18 +14,21 @@ _CALL = r"mempalace[\w.]*\W+hook\W+run\b|mempalace\.hooks_cli|mempal[\w-]*hook\w
 
 
 def warnings(workspace: Path | None) -> Iterator[str]:
+    for path, config in readable_hook_files(workspace):
+        if any(_is_mempalaces(entry) for _, entry in hook_entries.entries(config)):
+            yield f"{path}: MemPalace's own hooks file the same chats, unscrubbed. Delete them."
+        for plugin in enabled_plugins(config):
+            if plugin.startswith("mempalace"):
+                yield (
+                    f"{path}: the plugin {plugin} files the same chats, unscrubbed by us. "
+                    f"Run `claude plugin uninstall {plugin}`."
+                )
+
+
+def readable_hook_files(workspace: Path | None) -> Iterator[tuple[Path, JsonConfig]]:
     for path in _files(workspace):
         with suppress(UserError, OSError):
-            config = config_files.read(path)
-            assert isinstance(config, JsonConfig)
-            if any(_is_mempalaces(entry) for _, entry in hook_entries.entries(config)):
-                yield f"{path}: MemPalace's own hooks file the same chats, unscrubbed. Delete them."
-            for plugin in enabled_plugins(config):
-                if plugin.startswith("mempalace"):
-                    yield (
-                        f"{path}: the plugin {plugin} files the same chats, past our scrubbing. "
-                        f"Run `claude plugin uninstall {plugin}`."
-                    )
+            yield path, config_files.read_json(path)
 
 
 def enabled_plugins(config: JsonConfig) -> list[str]:

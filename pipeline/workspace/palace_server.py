@@ -16,6 +16,7 @@ def main() -> int | str:
     try:
         chosen = settings.load()
         command = program.server_command(chosen, read_only="--writable" not in sys.argv[1:])
+        os.environ.update({**program.QUIET, **program.own_palace(chosen).variables})
         if sys.platform != "win32":
             os.execvp(command[0], command)
         return subprocess.call(command)

@@ -1,5 +1,6 @@
 """Planning an uninstall: all of our entries, and nothing else."""
 
+import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -47,7 +48,8 @@ def _leave(plan: Plan, workspace: Path | None, hosts: Collection[str]) -> None:
     if workspace and workspace.is_dir():
         plan.kept_folders.add(workspace)
         is_last = not staying and (place in plan.places or set(hosts) == set(HOSTS))
-        _remove_instructions(plan, workspace, hosts, is_last=is_last)
+        with plan.going_on():
+            _remove_instructions(plan, workspace, hosts, is_last=is_last)
         if is_last:
             scripts.remove(plan, workspace)
     if staying:
@@ -81,21 +83,24 @@ def _remove_servers(plan: Plan, install: Install, keys: dict[Path, str]) -> None
 def _is_ours_to_edit(plan: Plan, path: Path, recorded: Collection[str]) -> bool:
     """A recorded file that is gone may have left its folder, if an uninstall was cut short."""
     if not path.is_file():
-        return str(path) in recorded and not (path.exists() or path.is_symlink())
+        return str(path) in recorded and not os.path.lexists(path)
     return launcher.is_named_in(config_files.legible(plan.content(path) or b""))
 
 
 def _remove_instructions(
     plan: Plan, workspace: Path, hosts: Iterable[str], *, is_last: bool
 ) -> None:
-    imports = {loading.IMPORTING_FILE.get(name) for name in hosts}
-    with plan.going_on():
-        scope = scope_of(workspace)
-        log = Path(scope.project.root or workspace, scope.settings.learnings_file)
-        if is_last and str(workspace) in plan.places and not (log.exists() or log.is_symlink()):
-            plan.put(log, None)  # for its folder
-        for path, content in template.planned_removals(workspace, scope).items():
-            if is_last or (path.name in imports and path != log):
-                plan.put(path, content)
-                if path == log and content and b"Session Learnings Log" in content:
-                    plan.notices.append(f"{path}: its Session Learnings Log stays.")
+    scope = scope_of(workspace)
+    root = Path(scope.project.root or workspace)
+    log = root / scope.settings.learnings_file
+    imports = {name: root / file for name, file in loading.IMPORTING_FILE.items() if name in hosts}
+    for path, content in template.planned_removals(workspace, scope).items():
+        if is_last or (path in imports.values() and path != log):
+            plan.put(path, content)
+    if is_last and b"Session Learnings Log" in (plan.content(log) or b""):
+        plan.notices.append(f"{log}: its Session Learnings Log stays.")
+    if install := plan.places.get(str(workspace)):
+        recorded = [path for name, path in imports.items() if name in install.hosts]
+        for path in recorded + [log] * is_last:
+            if not os.path.lexists(path):
+                plan.put(path, None)  # an uninstall that was cut short may have left its folder

@@ -12,7 +12,5 @@ launcher = (
     Path.home() / ".palace-keeper" / ("launcher.cmd" if sys.platform == "win32" else "launcher")
 )
 if not launcher.is_file():
-    sys.exit(
-        "This needs palace-keeper. Install it, then run: palace-keeper install-workspace"
-    )
+    sys.exit("This needs palace-keeper. Install it, then run: palace-keeper install-workspace")
 sys.exit(subprocess.call([str(launcher), "reseed", *sys.argv[1:]]))

@@ -1,0 +1,81 @@
+"""Checks on the hosts' own settings, which can switch us off or file the same chats again."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pipeline.doctor.finding import Finding, fault, ok, warning
+from pipeline.doctor.sites import sites
+from pipeline.errors import UserError
+from pipeline.hosts import codex, vscode
+from pipeline.workspace import config_files, mempalace_hooks
+
+# VS Code's setting, the values that are in our way, and what they do.
+SWITCHES = (
+    ("chat.useHooks", [False], "no hook runs"),
+    ("chat.mcp.access", ["none", "registry"], "our MCP servers are not started"),
+    ("chat.mcp.enabled", [False], "no MCP server is started"),
+)
+INSTRUCTIONS = "github.copilot.chat.codeGeneration.useInstructionFiles"
+UNKNOWN_TO_VS_CODE = "github.copilot.chat.modelContextProtocol.enabled"
+
+
+def nothing_is_switched_off(workspace: Path) -> Iterator[Finding]:
+    found = [
+        fault(f"{path}: `disableAllHooks` is on, so no hook runs.", "Remove that setting.")
+        for path, config in mempalace_hooks.readable_hook_files(workspace)
+        if config.get(("disableAllHooks",)) is True
+    ]
+    places = [site.workspace for site in sites(workspace) if vscode.NAME in site.hosts]
+    if places:
+        for users in vscode.setup(None).server_files:
+            files = (users.with_name("settings.json"), workspace / ".vscode" / "settings.json")
+            found += _in_vs_code(_settings_in(*files), places)
+    yield from found or [ok("None is in the way.")]
+
+
+def codex_trusts_the_hooks(workspace: Path) -> Iterator[Finding]:
+    """Codex passes over hooks without a word until the user has reviewed them."""
+    for site in sites(workspace):
+        if codex.NAME in site.hosts and site.workspace in (None, workspace):
+            setup = codex.setup(site.workspace)
+            trusted = config_files.read(codex.setup(None).server_files[0]).get(("hooks", "state"))
+            if any(key.startswith(f"{setup.hook_file}:") for key in trusted or ()):
+                yield ok(f"Hooks in {setup.hook_file} have been reviewed in Codex.")
+            else:
+                yield warning(f"{setup.hook_file} has not been reviewed in Codex.", setup.advice)
+
+
+def nothing_else_files_chats(workspace: Path) -> Iterator[Finding]:
+    found = [warning(text) for text in mempalace_hooks.warnings(workspace)]
+    yield from found or [ok("MemPalace's own hooks are off.")]
+
+
+def _in_vs_code(
+    settings: dict[str, tuple[Any, Path]], places: list[Path | None]
+) -> Iterator[Finding]:
+    for key, (value, path) in settings.items():
+        for switch, values, effect in SWITCHES:
+            if key == switch and value in values:
+                yield fault(f"{path}: with `{key}` as it is, {effect}.", "Remove that setting.")
+        if key == "chat.hookFilesLocations" and isinstance(value, dict):
+            for folder in {".github/hooks" if place else "~/.copilot/hooks" for place in places}:
+                if value.get(folder) is False:
+                    yield fault(f"{path}: `{key}` turns {folder} off.", "Set it to true.")
+        if key == INSTRUCTIONS and value is False:
+            yield warning(
+                f"{path}: `{key}` is off, so the log is not loaded.", "Remove that setting."
+            )
+        if key == UNKNOWN_TO_VS_CODE:
+            yield ok(f"{path}: `{key}` is not a setting of VS Code's, and can go.")
+
+
+def _settings_in(*paths: Path) -> dict[str, tuple[Any, Path]]:
+    """Each value with its file. A later file overrides an earlier one."""
+    settings: dict[str, tuple[Any, Path]] = {}
+    for path in paths:
+        with suppress(UserError, OSError):
+            values = config_files.read(path).get(())
+            settings |= {key: (value, path) for key, value in values.items()}
+    return settings
