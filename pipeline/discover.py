@@ -1,156 +1,202 @@
-"""Finding transcripts. It runs before every import, so it lists folders and opens no file."""
+"""Finding transcripts. It runs before every import, so it lists folders and opens few files."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from fnmatch import translate
+from functools import cache
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from pipeline import folders
 from pipeline.errors import UserError
-from pipeline.folders import user_path
-from pipeline.hosts import HOSTS, read_transcript
+from pipeline.hosts import HOSTS, READERS, read_transcript
 from pipeline.hosts.host import Host, Place
 from pipeline.settings import Settings
 
-_LIKELY_SUFFIXES = (".jsonl", ".json", ".jsonl.zst")
-_TEXT_SUFFIXES = (".txt", ".md")
-_NEVER_CHATS = (
-    *("*.meta.json", "workspace.json", "custom-title.json", "sessions-index.json"),
-    *("._*", "agent-*.jsonl"),
+_LIKELY = (".jsonl", ".json", ".jsonl.zst")
+_POSSIBLE = (".txt", ".md", ".vscdb")  # most of these are no chats, so their start is read
+_NEVER_A_CHAT = (
+    r"\._.*|.*\.(?:meta\.json|tmp|bak|lock)|agent-a?[0-9a-f]{6,}\.jsonl"
+    r"|(?:workspace|custom-title|sessions-index|vscode\.metadata)\.json"
 )
 _FOLDERS_WITHOUT_CHATS = {
-    *("subagents", "tool-results", ".git", "node_modules", "__MACOSX", ".venv", "__pycache__"),
-    *("chatEditingSessions", "transferredChatSessions", "chat-session-resources", "debug-logs"),
+    *(".git", ".venv", "node_modules", "__MACOSX", "__pycache__"),
+    *("subagents", "tool-results", "rewind-snapshots", "debug-logs", "chat-session-resources"),
+    *("chatEditingSessions", "transferredChatSessions"),
 }
+# Beside these, VS Code's storage has each extension's own files.
+_STORES = {"chatSessions", "GitHub.copilot-chat", "emptyWindowChatSessions"}
 _NEWEST_TRIED = 20
+_JUST_WRITTEN_SECONDS = 120
 
 
 class Discovery(NamedTuple):
     transcripts: list[Path]
     looked_in: list[Path]
-    missing: list[Path]  # sources that were named, but are not there or cannot be listed
-
-
-class _Found(NamedTuple):
-    path: str
-    real: str  # with links resolved; worked out on the way down, which is far cheaper
+    missing: list[Path]  # sources that are not there, and folders that may not be listed
 
 
 def discover(sources: Sequence[Path], settings: Settings) -> Discovery:
     """The transcripts in `sources`; without any, those of every host and the standing sources."""
     places = [] if sources else [place for host in HOSTS.values() for place in host.places()]
     named = [Path(os.path.abspath(source)) for source in sources] or [
-        user_path(source, named_in="sources", relative_to=Path.home())
+        folders.user_path(source, named_in="sources", relative_to=Path.home())
         for source in settings.sources
     ]
-    present = [source for source in named if os.access(source, os.R_OK)]
-    found = [*_in_places(places), *(file for source in present for file in _in_source(source))]
-    return Discovery(
-        transcripts=_each_once(found),
-        looked_in=list(dict.fromkeys([*(place.folder for place in places), *named])),
-        missing=[source for source in named if source not in present],
-    )
+    search = _Search()
+    for place in places:
+        search.look_in(place)
+    for source in named:
+        search.look_below(source)
+    looked_in = dict.fromkeys([*(place.folder for place in places), *named])
+    return Discovery(search.transcripts(), list(looked_in), list(map(Path, search.missing)))
 
 
 def find_transcript(host: Host | None, session_id: str, folder: str) -> list[Path]:
     """For a hook that was given no path: the files named after the id, else the folder's newest."""
-    hosts = [host] if host else HOSTS.values()
-    paths = _each_once(_in_places(place for each in hosts for place in each.places()))
-    if named := [path for path in paths if session_id and _is_named(path, session_id)]:
-        return named
-    newest = sorted(paths, key=_modified, reverse=True)[:_NEWEST_TRIED]
-    return next(([path] for path in newest if _ran_in(path, folder)), [])
+    search = _Search()
+    for each in [host] if host else HOSTS.values():
+        for place in each.places():
+            search.look_in(place)
+    paths = [path for path in search.transcripts() if path.suffix != ".vscdb"]
+    named = [path for path in paths if session_id and _is_named(path, session_id)]
+    return named or _newest_of(folder, paths)
 
 
 def _is_named(path: Path, session_id: str) -> bool:
-    return session_id in (path.stem, path.parent.name) or path.stem.endswith(f"-{session_id}")
+    endings = (f"-{session_id}", f"-{session_id[:8]}")  # as Codex and Gemini name them
+    return session_id in (path.stem, path.parent.name) or path.stem.endswith(endings)
 
 
-def _modified(path: Path) -> float:
-    try:
-        return path.stat().st_mtime
-    except OSError:
-        return 0
+def _newest_of(folder: str, paths: list[Path]) -> list[Path]:
+    """A chat that names no folder is taken for this one's only if it was written just now."""
+    unplaced = []
+    for path in sorted(paths, key=_age)[:_NEWEST_TRIED]:
+        with suppress(UserError, OSError, StopIteration):
+            own = next(read_transcript(path)).folder
+            if own and folder and _is_one_checkout(own, folder):
+                return [path]
+            if not folder or (not own and _age(path) < _JUST_WRITTEN_SECONDS):
+                unplaced.append(path)
+    return unplaced[:1]
 
 
-def _ran_in(path: Path, folder: str) -> bool:
-    try:
-        session = next(read_transcript(path), None)
-    except (UserError, OSError):
-        return False
-    if not (session and folder and session.folder):
-        return session is not None and not folder
-    own, wanted = (Path(os.path.realpath(each)) for each in (session.folder, folder))
-    return wanted.is_relative_to(own)
+def _is_one_checkout(first: str, second: str) -> bool:
+    from pipeline.repository import find_repository
+
+    real = [Path(os.path.realpath(folder)) for folder in (first, second)]
+    roots = {found.root if (found := find_repository(each)) else each for each in real}
+    return len(roots) == 1
 
 
-def _each_once(found: Iterable[_Found]) -> list[Path]:
-    paths: dict[str, str] = {}
-    for path, real in found:
-        paths.setdefault(real, path)
-    return [Path(path) for path in sorted(paths.values(), key=_turn)]
+def _age(path: Path) -> float:
+    with suppress(OSError):
+        return time.time() - path.stat().st_mtime
+    return float("inf")
 
 
-def _turn(path: str) -> int:
-    """Fuller copies of a chat are read first: they name the ids of the thinner ones."""
-    return 2 if path.endswith(_TEXT_SUFFIXES) else 1 if "GitHub.copilot-chat" in path else 0
+class _Search:
+    """Real paths are worked out on the way down, which is far cheaper than for each file."""
 
+    def __init__(self) -> None:
+        self.missing: dict[str, None] = {}
+        self._found: dict[str, str] = {}  # real path -> the path by which it was first found
+        self._is_never_a_chat = re.compile(_NEVER_A_CHAT).fullmatch
 
-def _in_places(places: Iterable[Place]) -> Iterator[_Found]:
-    for folder, pattern in places:
-        if os.path.isdir(folder):
-            yield from _matching(_Found(str(folder), os.path.realpath(folder)), pattern.split("/"))
+    def transcripts(self) -> list[Path]:
+        """Fuller copies of a chat come first: they name the ids of the thinner ones."""
 
+        def turn(path: str) -> tuple[bool, bool]:
+            return path.endswith((".txt", ".md")), "GitHub.copilot-chat" in path
 
-def _matching(folder: _Found, patterns: list[str]) -> Iterator[_Found]:
-    pattern, *below = patterns
-    for entry in _entries(folder.path):
-        if entry.name.startswith(".") or not fnmatchcase(entry.name, pattern):
-            continue
-        if below:
-            yield from _matching(_child(folder, entry), below)
-        elif _is_file(entry) and not _is_never_a_chat(entry.name):
-            yield _child(folder, entry)
+        return list(map(Path, sorted(self._found.values(), key=turn)))
 
+    def look_in(self, place: Place) -> None:
+        if not os.path.isdir(place.folder):
+            return
+        level = [(str(place.folder), os.path.realpath(place.folder))]
+        for pattern in place.pattern.split("/"):
+            level = [child for folder in level for child in self._matching(pattern, *folder)]
+        for path, real in level:
+            if not self._is_never_a_chat(path.rpartition(os.sep)[2]):
+                self._found.setdefault(real, path)
 
-def _in_source(source: Path) -> Iterator[_Found]:
-    start = _Found(str(source), os.path.realpath(source))
-    pending, seen = [start], {start.real}
-    if not os.path.isdir(source):
-        yield pending.pop()
-    while pending:
-        folder = pending.pop()
-        for entry in _entries(folder.path):
-            child = _child(folder, entry)
-            if _is_file(entry):
-                if entry.name.lower().endswith(_LIKELY_SUFFIXES) and not _is_never_a_chat(
-                    entry.name
-                ):
-                    yield child
-            elif entry.name not in _FOLDERS_WITHOUT_CHATS and child.real not in seen:
-                seen.add(child.real)
-                pending.append(child)
+    def _matching(self, pattern: str, folder: str, real: str) -> Iterable[tuple[str, str]]:
+        if "*" not in pattern:  # looking for one name is cheaper than listing
+            path = folder + os.sep + pattern
+            if not os.path.exists(path):
+                return ()
+            return [
+                (path, os.path.realpath(path) if os.path.islink(path) else real + os.sep + pattern)
+            ]
+        matches = _matcher(pattern)
+        return [
+            (entry.path, _real_path(entry, real))
+            for entry in self._entries(folder)
+            if entry.name[0] != "." and matches(entry.name)
+        ]
 
+    def look_below(self, source: Path) -> None:
+        real = os.path.realpath(source)
+        if not os.path.exists(source):
+            self.missing[str(source)] = None
+        elif not os.path.isdir(source):
+            self._found.setdefault(real, str(source))
+        else:
+            for entry, real_file in self._walk(str(source), real):
+                name = entry.name.lower()
+                is_chat = name.endswith(_LIKELY) or (name.endswith(_POSSIBLE) and _is_known(entry))
+                if is_chat and not self._is_never_a_chat(entry.name):
+                    self._found.setdefault(real_file, entry.path)
 
-def _is_never_a_chat(name: str) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in _NEVER_CHATS)
+    def _walk(self, top: str, real_top: str) -> Iterator[tuple[os.DirEntry[str], str]]:
+        # Our own segments are `> prompt` files, and must not come back as new chats.
+        pending, seen = [(top, real_top)], {real_top, os.path.realpath(folders.home())}
+        for folder, real in pending:
+            entries = self._entries(folder)
+            wanted = _folders_to_enter({entry.name for entry in entries})
+            for entry in entries:
+                child = _real_path(entry, real)
+                if not (os.path.isdir(child) if entry.is_symlink() else entry.is_dir()):
+                    yield entry, child
+                elif entry.name in wanted and child not in seen:
+                    seen.add(child)
+                    pending.append((entry.path, child))
 
-
-def _entries(folder: str) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(folder) as entries:
-            return sorted(entries, key=lambda entry: entry.name)
-    except OSError:
+    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
+        try:
+            with os.scandir(folder) as entries:
+                return sorted(entries, key=attrgetter("name"))
+        except PermissionError:
+            self.missing[folder] = None
+        except OSError:
+            pass  # a file, or a folder that its host has just deleted
         return []
 
 
-def _is_file(entry: os.DirEntry[str]) -> bool:
-    try:
-        return entry.is_file()
-    except OSError:  # a link to itself
-        return False
+def _folders_to_enter(names: set[str]) -> set[str]:
+    if {"events.jsonl", "workspace.yaml"} <= names:  # the rest is the assistant's own files
+        return set()
+    return names & _STORES if "state.vscdb" in names else names - _FOLDERS_WITHOUT_CHATS
 
 
-def _child(folder: _Found, entry: os.DirEntry[str]) -> _Found:
-    real = os.path.realpath(entry) if entry.is_symlink() else folder.real + os.sep + entry.name
-    return _Found(entry.path, real)
+@cache
+def _matcher(pattern: str) -> Callable[[str], object]:
+    return re.compile(translate(pattern)).match
+
+
+def _real_path(entry: os.DirEntry[str], real_folder: str) -> str:
+    return os.path.realpath(entry) if entry.is_symlink() else real_folder + os.sep + entry.name
+
+
+def _is_known(entry: os.DirEntry[str]) -> bool:
+    from pipeline.hosts.reading.records import head_of
+
+    with suppress(OSError):
+        head = head_of(Path(entry)) if entry.is_file() else b""
+        return any(reader.recognises(head) for reader in READERS.values())
+    return True  # so that it is named, with the reason

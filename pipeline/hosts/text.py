@@ -44,10 +44,13 @@ def recognises(head: bytes) -> bool:
 def read(path: Path) -> Iterator[Session]:
     from pipeline.hosts.reading.dialogue import Dialogue
     from pipeline.hosts.reading.records import text_lines
+    from pipeline.hosts.vscode.buttons import is_machine_made
 
     dialogue = Dialogue()
-    for prompt, answer in _exchanges(_runs(text_lines(path))):
-        dialogue.begin("\n".join(line[1:].removeprefix(" ") for line in prompt))
+    for quoted, answer in _exchanges(_runs(text_lines(path))):
+        prompt = "\n".join(line[1:].removeprefix(" ") for line in quoted)
+        if not is_machine_made(prompt):
+            dialogue.begin(prompt)
         dialogue.say("\n".join(answer).strip("\n"))
     yield dialogue.session(*_identity(path))
 

@@ -1,11 +1,12 @@
 """Claude Code's transcripts, read in file order: that keeps what a rewind or compaction hid."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from pipeline.hosts.claude_code import NAME, prompts
-from pipeline.hosts.claude_code.noise import is_noise
 from pipeline.hosts.claude_code.queue import Queue
+from pipeline.hosts.claude_code.skimming import skim
 from pipeline.hosts.reading.dialogue import Dialogue
 from pipeline.hosts.reading.fields import Record, blocks_at, prose_at, record_at, text_at, words_of
 from pipeline.hosts.reading.records import Records, first_record
@@ -31,7 +32,7 @@ def recognises(head: bytes) -> bool:
 
 def read(path: Path) -> Iterator[Session]:
     chat = _Chat()
-    records = Records(path, is_noise=lambda line: is_noise(line, chat.dialogue.awaited))
+    records = Records(path, skim=partial(skim, chat.dialogue))
     for record in records:
         if record.get("isSidechain") is not True:
             chat.take(record)
@@ -83,9 +84,9 @@ class _Chat:
     def _take_turn(self, kind: str, record: Record) -> None:
         self._locate(record)
         blocks = blocks_at(record, "message", "content")
-        if not any(text_at(block, "type") in _KNOWN_BLOCKS for block in blocks):
+        if not blocks or text_at(blocks[0], "type") not in _KNOWN_BLOCKS:
             self.dialogue.cannot_read(record)
-        elif kind == "assistant":
+        if kind == "assistant":
             self._take_reply(record, blocks)
         elif not record.get("isMeta") and _is_from_person(record):
             self._take_input(record, blocks)
@@ -99,15 +100,16 @@ class _Chat:
 
     def _is_repeat(self, record: Record, text: str) -> bool:
         """Some versions write earlier records again after a compaction."""
-        said = hash((text_at(record, "uuid"), text))
-        is_repeat = said in self._said and bool(record.get("uuid"))
+        said = hash((record_id := text_at(record, "uuid"), text))
+        is_repeat = said in self._said and bool(record_id)
         self._said.add(said)
         return is_repeat
 
     def _take_reply(self, record: Record, blocks: list[Record]) -> None:
         if record.get("isApiErrorMessage") is True:
             self.dialogue.interrupt()
-        if record.get("isApiErrorMessage") or text_at(record, "message", "model") == "<synthetic>":
+            return
+        if text_at(record, "message", "model") == "<synthetic>":
             return
         for text in self._queue.take_unrecorded():
             self._ask([text])

@@ -50,7 +50,7 @@ def read(path: Path) -> Iterator[Session]:
         if file.read(4) == _ZSTANDARD:
             raise UserError("it is compressed. Unpack it with `zstd -d`, then run again")
     rollout = _Rollout()
-    records = Records(path, is_noise=rollout.is_noise)
+    records = Records(path, skim=rollout.is_noise)
     for record in records:
         rollout.take(record)
         if rollout.is_subagent():

@@ -31,7 +31,7 @@ def is_from_vscode(event: Record) -> bool:
 
 def read(path: Path) -> Iterator[Session]:
     events = Events()
-    records = Records(path, is_noise=events.is_noise)
+    records = Records(path, skim=events.is_noise)
     for record in records:
         events.take(record)
     named = path.parent.name if path.name == "events.jsonl" else path.stem

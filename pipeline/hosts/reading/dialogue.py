@@ -92,8 +92,11 @@ class Dialogue:
 
     def call(self, tool: str = "", arguments: object = None, call_id: str = "") -> None:
         """The assistant used a tool, so its prose up to here was narration."""
-        draft, given = self._current(), tools.as_arguments(arguments)
+        draft = self._current()
         draft.narrated = len(draft.prose)
+        if not (tool or arguments):
+            return
+        given = tools.as_arguments(arguments)
         if tool.endswith(_LEARNING_TOOL):
             draft.marks.add("learned")
         command = tools.shell_command(given)

@@ -12,8 +12,9 @@ def value_at(value: object, *keys: str) -> object:
 
 
 def text_at(value: object, *keys: str) -> str:
-    found = value_at(value, *keys)
-    return found if isinstance(found, str) else ""
+    for key in keys:  # not through `value_at`: a reader spends much of its time here
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, str) else ""
 
 
 def record_at(value: object, *keys: str) -> Record:
@@ -33,6 +34,8 @@ def records_at(value: object, *keys: str) -> list[Record]:
 def blocks_at(value: object, *keys: str) -> list[Record]:
     """A message's content as a list of blocks, though it may be a bare text or a bare block."""
     found = value_at(value, *keys)
+    if isinstance(found, list) and len(found) == 1 and isinstance(found[0], dict):
+        return found
     items = found if isinstance(found, list) else [found]
     return [
         {"type": "text", "text": item} if isinstance(item, str) else item

@@ -19,7 +19,7 @@ HEAD_SIZE = 16_384
 
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BLOCK = MEBIBYTE
-_PADDING = codecs.BOM_UTF8 + b"\0 \t\r"  # a crash can leave zeros before the next record
+_PADDING = codecs.BOM_UTF8 + b"\0 \t\r\n"  # a crash can leave zeros before the next record
 _LINE_END = re.compile(b"\n")
 _NEXT_RECORD = re.compile(rb"\n(?=\{)")
 _DECODER = json.JSONDecoder(strict=False)
@@ -28,17 +28,17 @@ _DECODER = json.JSONDecoder(strict=False)
 class Records:
     """A file's records. Junk and half-written ones are left out, and so are those past `limit`.
 
-    `is_noise` sees each line's bytes, and spares parsing those that are sure to be dropped.
+    `skim` sees each line's bytes first. A line for which it is true is not parsed.
     """
 
     def __init__(
         self,
         path: Path,
         *,
-        is_noise: Callable[[bytes], bool] = lambda line: False,
+        skim: Callable[[bytes], bool] = lambda line: False,
         limit: int = RECORD_LIMIT,
     ) -> None:
-        self._path, self._is_noise, self._limit = path, is_noise, limit
+        self._path, self._skim, self._limit = path, skim, limit
         self._oversized = 0
 
     def __iter__(self) -> Iterator[Record]:
@@ -49,7 +49,7 @@ class Records:
             while data := file.readline(_BLOCK):
                 if len(data) == _BLOCK and not data.endswith(b"\n"):
                     data = self._extended(file, len(data), _LINE_END)
-                if self._is_noise(data) or not data.lstrip(_PADDING).startswith(b"{"):
+                if self._skim(data):
                     continue
                 record = parse(data)
                 if record is None and data.lstrip(codecs.BOM_UTF8).startswith(b"{"):
@@ -128,7 +128,9 @@ def text_lines(path: Path) -> list[str]:
 
 def parse(data: bytes) -> Record | None:
     """The object that these bytes start with, if there is one."""
-    text = data.lstrip(_PADDING + b"\n").decode("utf-8", "replace")
+    if not (data := data.lstrip(_PADDING)).startswith(b"{"):
+        return None
+    text = data.decode("utf-8", "replace")
     try:
         try:
             value, _ = _DECODER.raw_decode(text)

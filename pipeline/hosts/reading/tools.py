@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.hosts.reading.fields import Record, list_at, records_at, text_at, value_at
+from pipeline.hosts.reading.fields import Record, list_at, records_at, text_at
 from pipeline.hosts.reading.records import parse
 
 _EDITING_TOOLS = {  # in lower case, without underscores
@@ -45,15 +45,18 @@ def edited_files(tool: str, arguments: Record) -> list[str]:
     if not (is_edit or name in _EDITING_TOOLS):
         return []
     edits = [arguments, *records_at(arguments, "replacements")]
-    return [path for edit in edits for key in _FILE_ARGUMENTS if (path := text_at(edit, key))]
+    paths = (edit[key] for edit in edits for key in _FILE_ARGUMENTS if key in edit)
+    return [path for path in paths if path and isinstance(path, str)]
 
 
-def shell_command(arguments: object) -> str:
-    command = value_at(arguments, "command") or value_at(arguments, "cmd")
+def shell_command(arguments: Record) -> str:
+    command = arguments.get("command") or arguments.get("cmd") or ""
+    if isinstance(command, str):
+        return command
     words = [word for word in list_at(command) if isinstance(word, str)]
     if len(words) == 3 and words[1].lower() in ("-c", "-lc", "-command"):
         return words[2]
-    return text_at(command) or " ".join(f'"{word}"' if " " in word else word for word in words)
+    return " ".join(f'"{word}"' if " " in word else word for word in words)
 
 
 def commit_subjects(command: str) -> list[str]:

@@ -14,9 +14,9 @@ def without_injected(text: str) -> str:
 
 def without_spans(text: str, *tags: str) -> str:
     """Drop each `<tag>...</tag>`, and the blank space that it leaves at either end of the text."""
-    for tag in tags:
+    for tag in tags if "</" in text else ():
         kept, position = [], 0
-        for start, _, _, end in _spans(text, tag):
+        for start, end in _spans(text, tag):
             kept.append(text[position:start])
             position = end
         if kept:
@@ -29,7 +29,7 @@ def inside(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0]
 
 
-def _spans(text: str, tag: str) -> Iterator[tuple[int, int, int, int]]:
+def _spans(text: str, tag: str) -> Iterator[tuple[int, int]]:
     """A tag that is never closed, or is quoted as code, is one that the person is talking about."""
     if f"</{tag}>" not in text:
         return
@@ -38,7 +38,7 @@ def _spans(text: str, tag: str) -> Iterator[tuple[int, int, int, int]]:
         closing := text.find(f"</{tag}>", found.end())
     ) >= 0:
         position = closing + len(tag) + 3
-        yield found.start(), found.end(), closing, position
+        yield found.start(), position
 
 
 def _trimmed(pieces: list[str]) -> str:

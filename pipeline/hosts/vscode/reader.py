@@ -57,7 +57,7 @@ def read(path: Path) -> Iterator[Session]:
 
 def _is_transcript(path: Path) -> bool:
     """A transcript opens with a short event, so no long record needs to be parsed."""
-    short = Records(path, is_noise=lambda line: len(line) > 4096, limit=4096)
+    short = Records(path, skim=lambda line: len(line) > 4096, limit=4096)
     return any(map(events.is_event, islice(short, 200)))
 
 
