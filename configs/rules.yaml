@@ -488,7 +488,7 @@ rules:
 
   - kind: Bearer token
     anchors: [bearer]
-    pattern: '(?i:bearer):?[ \t+]{1,4}["''`]?(?P<value>(?:[\w~+/-]|[.:|!$](?=\w)|%(?!2[027]|0A)){3,}=*\(?)'
+    pattern: '(?i:bearer):?[ \t+]{1,4}["''`]?(?![a-z_]+=["\w])(?P<value>(?:[\w~+/-]|[.:|](?=\w)|[!$@#^*]+(?=\w)|%(?!2[027]|0A)){3,}=*\(?)'
     judge: credential
     examples: ['-H "Authorization: Bearer «{url:40}»"', 'Bearer «abc{digits:3}».']
 
@@ -500,13 +500,13 @@ rules:
 
   - kind: Authorization header
     anchors: [authorization]
-    pattern: '(?i:authorization)["''`\]]{0,2} ?[:=, ] ?["''`]?(?i:basic|token|bot|api-?key|key|ssws|oauth|ntlm|negotiate|splunk|dpop|\w+-\w+(?:-\w+)?) (?P<value>(?:[\w~+/-]|[.:](?=\w)){4,}=*)(?![\w="]\w)'
+    pattern: '(?i:authorization)["''`\]]{0,2}(?: ?[:=,] ?["''`]?| ["''])(?i:basic|token|bot|api-?key|key|ssws|oauth|ntlm|negotiate|splunk|dpop|\w+-\w+(?:-\w+)?) (?![A-Za-z_]+=["\w])(?P<value>(?:[\w~+/-]|[.:](?=\w)){4,}=*)'
     judge: credential
     examples: ['Authorization: Token «{hex:40}»']
 
   - kind: session cookie
-    anchors: [sess, sid=, remember_, jwt=, .aspxauth=, .aspnetcore., cf_clearance=]
-    pattern: '(?i:sess(?:ion)?(?:_?id)?|(?<=sess)id|sid|remember_\w+|jwt|\.asp[\w.]+|cf_clearance)=(?!.{8}-.{4}-.{4}-)(?P<value>[\w%+/.:|-]{15,}[\w%+/-]=*)'
+    anchors: [session=, session_id=, sessionid=, sess=, sid=, remember_, jwt=, .aspxauth=, .aspnetcore., cf_clearance=]
+    pattern: '(?i:sess(?:ion)?(?:_?id)?|sid|remember_\w+|jwt|\.asp[\w.]+|cf_clearance)=(?!.{8}-.{4}-.{4}-)(?P<value>[\w%+/.:|-]{15,}[\w%+/-]=*)'
     judge: random
     examples: ['PHPSESSID=«{lower:26}»; path=/']
 
@@ -601,14 +601,14 @@ rules:
 
   - kind: password in SQL
     anchors: ['identified ', password]
-    pattern: '(?:(?i:identified (?:with \w+ )?by (?:password )?)(?=["''])|IDENTIFIED BY |PASSWORD ?\(?(?='')|(?<=with )password (?=''))'
+    pattern: '(?:(?i:identified (?:with \w+ )?by (?:password )?)(?=''|"\S+")|IDENTIFIED BY |PASSWORD ?\(?(?='')|(?<=with )password (?=''))'
     reader: argument
     judge: password
     examples: ["CREATE USER app IDENTIFIED BY '«{alnum:10}»';", "ALTER ROLE app PASSWORD '«a b c d»';"]
 
   - kind: password in code
     anchors: [auth, credential, login(, connect(, connection(]
-    pattern: '(?i:auth(?:enticate|entication)?|credentials?|login|(?<=mysqli_)connect(?=\()|(?<=get)connection)["'']?(?: ?[=:] ?[(\[]|\()\s{0,40}(?:(?<=ion\()[^,\n]{1,200}, ?|(?<=connect\()[^,\n]{1,100}, ?)?(?:["''][^"''\n]{0,100}["'']|[\w.]{1,40}),\s{0,40}(?=["''])'
+    pattern: '(?i:auth(?:enticate|entication)?|credentials?|login|(?<=mysqli_)connect(?=\()|(?<=get)connection)["'']?(?: ?[=:] ?\(|(?<=\bauth)["'']? ?[=:]>? ?\[|(?<!_auth)\()\s{0,40}(?:(?<=ion\()[^,\n]{1,200}, ?|(?<=connect\()[^,\n]{1,100}, ?)?(?:["''][^"''\n]{0,100}["'']|[\w.]{1,40}),\s{0,40}(?=["''])'
     reader: word
     judge: password
     examples: ['requests.get(url, auth=("me", "«{alnum:10}»"))', 'smtp.login(user, "«{alnum:10}»")']

@@ -5,15 +5,19 @@ marks out the value there, a judge (`judges`) tells a secret from code and prose
 replaces it. Importing this package loads none of them.
 """
 
+import os
 import zlib
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pipeline import folders
 from pipeline.files import stamp
+
+if TYPE_CHECKING:
+    from pipeline.scrub.engine import Engine
 
 ENGINE_VERSION = 1  # raise it when the code removes more than before: archives are scrubbed again
 
@@ -26,7 +30,7 @@ class Scrubbed(NamedTuple):
 
 def scrub(text: str) -> str:
     """The text with `[REDACTED]` in place of each secret."""
-    return scrub_together([text]).texts[0]
+    return scrub_together([text]).texts[0] if _engine().find(text) else text
 
 
 def scrub_together(texts: Sequence[str], earlier: Sequence[str] = ()) -> Scrubbed:
@@ -34,27 +38,47 @@ def scrub_together(texts: Sequence[str], earlier: Sequence[str] = ()) -> Scrubbe
 
     `earlier` was scrubbed before: it loses only what `texts` now shows to be a secret.
     """
-    from pipeline.scrub import engine, rules
-
-    redactor = engine.Redactor(rules.load(_our_rules(), _users_rules()))
-    cleaned = redactor.scrub(texts)
-    return Scrubbed(cleaned, redactor.remove_repeats(earlier), redactor.kinds)
+    return Scrubbed(*_engine().scrub(texts, earlier))
 
 
 def rule_files() -> list[Path]:
     """Our rules, then the user's if there are any."""
-    return [_our_rules(), *filter(stamp, [_users_rules()])]
+    return [folders.bundled("configs", "rules.yaml"), *filter(stamp, [_users_file()])]
 
 
 def fingerprint() -> str:
     """Changes when scrubbing may. It holds no hash of the user's rules, which may name secrets."""
-    return f"{ENGINE_VERSION}/{zlib.crc32(_our_rules().read_bytes()):08x}/{stamp(_users_rules())}"
+    return f"{ENGINE_VERSION}/{zlib.crc32(_our_rules()):08x}/{stamp(_users_file())}"
+
+
+def _engine() -> "Engine":
+    users_file = _users_file()
+    return _load(users_file, stamp(users_file))
+
+
+@lru_cache(maxsize=1)
+def _load(users_file: Path, users_stamp: str) -> "Engine":
+    from pipeline.scrub import rules
+    from pipeline.scrub.engine import Engine
+
+    if not users_stamp:
+        return Engine(rules.parse(_our_rules()))
+    from pipeline.scrub import users_rules
+
+    return Engine(rules.parse(_our_rules()), *users_rules.load(users_file))
 
 
 @cache
-def _our_rules() -> Path:
-    return folders.bundled("configs", "rules.yaml")
+def _our_rules() -> bytes:
+    """Read once, like the code: a process that outlives an upgrade keeps its old fingerprint."""
+    return rule_files()[0].read_bytes()
 
 
-def _users_rules() -> Path:
+def _users_file() -> Path:
+    """Working out the folder takes longer than scrubbing a message, so do it once."""
+    return _file_for(os.environ.get("PALACE_KEEPER_HOME"), os.environ.get("HOME"))
+
+
+@lru_cache(maxsize=1)
+def _file_for(*_variables: str | None) -> Path:
     return folders.home() / "rules.yaml"

@@ -1,56 +1,49 @@
 """Finding hundreds of literals in one quick pass."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
-_COMMONEST_FIRST = " etaoinsrlcdhupmfg.-yb/w:v_k"
+Hit = tuple[int, int, int]  # which literal, its start and its end
+Finder = Callable[[str], Iterable[Hit]]
 
 
-class Anchors:
-    """Finds literals, ignoring the case of ASCII letters.
-
-    `re` skips quickly over characters that start no alternative, and is slow at the others. So the
-    search is for each literal's tail, from its rarest character on, and then looks behind.
-    """
-
-    def __init__(self, literals: Iterable[str]) -> None:
-        tails = {literal: _tail(literal) for literal in literals}
-        self._literals_by_tail: dict[str, list[tuple[int, str]]] = {}
-        for literal, tail in tails.items():
-            self._literals_by_tail.setdefault(tail, []).append((len(literal) - len(tail), literal))
-        self._search = re.compile(
-            trie((tail, f"(?<={re.escape(literal)})") for literal, tail in tails.items())
-        ).search
-
-    def find(self, text: str) -> Iterator[tuple[int, str]]:
-        """Each literal's position, overlapping ones too."""
-        lowered, position = lower(text), 0
-        while match := self._search(lowered, position):
-            start, longest = match.start(), match[0]
-            for length in range(1, len(longest) + 1):
-                for offset, literal in self._literals_by_tail.get(longest[:length], ()):
-                    if offset <= start and lowered.startswith(literal, start - offset):
-                        yield start - offset, literal
-            position = start + 1
+def finder(literals: Sequence[str]) -> Finder:
+    """A search for lower-case literals that finds overlapping ones too, in order of their ends."""
+    try:
+        from ahocorasick_rs import AhoCorasick, Implementation
+    except ImportError:  # it has no wheel for some systems
+        return portable_finder(literals)
+    automaton = AhoCorasick(literals, implementation=Implementation.DFA)
+    return partial(automaton.find_matches_as_indexes, overlapping=True)
 
 
-def lower(text: str) -> str:
-    """Unlike `str.lower`, this never changes the length."""
-    return text.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")
+def portable_finder(literals: Sequence[str]) -> Finder:
+    """The same search on `re`, several times slower."""
+    starts = re.compile(f"(?=({trie(literals)}))")
+    numbers = {literal: number for number, literal in enumerate(literals)}
+
+    def hits(text: str) -> Iterator[Hit]:
+        for match in starts.finditer(text):
+            start, longest_end = match.span(1)
+            for end in range(start + 1, longest_end + 1):
+                if text[start:end] in numbers:
+                    yield numbers[text[start:end]], start, end
+
+    return lambda text: sorted(hits(text), key=lambda hit: (hit[2], hit[1]))
 
 
-def trie(entries: Iterable[tuple[str, str]]) -> str:
-    """A pattern for the longest of some literals, each given with a pattern that must follow."""
-    branches = []
-    for first, group in groupby(sorted(entries, reverse=True), key=lambda entry: entry[0][:1]):
-        rests = [(literal[1:], suffix) for literal, suffix in group]
-        branches += [re.escape(first) + trie(rests)] if first else [suffix for _, suffix in rests]
+def lowered(text: str) -> str:
+    """Unlike `str.lower`, this never changes the length. A lone surrogate becomes `?`."""
+    return text.lower() if text.isascii() else text.encode(errors="replace").lower().decode()
+
+
+def trie(literals: Iterable[str]) -> str:
+    """A pattern for the longest of the literals, which `re` need not try one by one."""
+    groups = groupby(sorted(literals, reverse=True), key=lambda literal: literal[:1])
+    branches = [
+        first and re.escape(first) + trie(literal[1:] for literal in group)
+        for first, group in groups
+    ]
     return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"
-
-
-def _tail(literal: str) -> str:
-    def rarity(index: int) -> int:
-        return _COMMONEST_FIRST.find(literal[index]) % (len(_COMMONEST_FIRST) + 1)
-
-    return literal[max(range(max(len(literal) - 1, 1)), key=rarity) :]

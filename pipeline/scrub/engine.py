@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pipeline.errors import UserError
+from pipeline.scrub.anchors import lowered
 from pipeline.scrub.judges import JUDGES
+from pipeline.scrub.model import REACH, regex
 from pipeline.scrub.readers import READERS
 from pipeline.scrub.repeats import Repeats
 from pipeline.scrub.rules import Rules
@@ -26,77 +28,76 @@ class Finding(NamedTuple):
     value: str
 
 
-class Redactor:
-    """Scrubs one session, and remembers its secrets for as long as that takes."""
+class Engine(NamedTuple):
+    ours: Rules
+    users: Sequence[tuple[str, re.Pattern[str]]] = ()  # each with its kind
+    allowed: Sequence[re.Pattern[str]] = ()
 
-    def __init__(self, rules: Rules) -> None:
-        self.kinds: Counter[str] = Counter()
-        self._rules = rules
-        self._repeats = Repeats()
-
-    def scrub(self, texts: Sequence[str]) -> list[str]:
+    def scrub(
+        self, texts: Sequence[str], earlier: Sequence[str]
+    ) -> tuple[list[str], list[str], Counter[str]]:
         """A removal can bring another secret into a rule's reach, so go on until none is left."""
-        cleaned = list(texts)
-        changed: Iterable[int] = range(len(cleaned))
+        cleaned, repeats, kinds = [*texts, *earlier], Repeats(), Counter[str]()
+        pending: Iterable[int] = range(len(texts))
         for _ in range(_MOST_PASSES):
-            found = {index: self._find(cleaned[index]) for index in changed}
-            if self._repeats.learn((f.value, f.kind) for each in found.values() for f in each):
-                changed = range(len(cleaned))
-            changed = [i for i in changed if self._clean(cleaned, i, found.get(i, []))]
-            if not changed:
-                return cleaned
+            found = {index: self.find(cleaned[index]) for index in pending if index < len(texts)}
+            if repeats.learn((f.value, f.kind) for findings in found.values() for f in findings):
+                pending = range(len(cleaned))
+            changed = []
+            for index in pending:
+                text = cleaned[index]
+                if findings := found.get(index, []) + self._repeated(repeats, text):
+                    removals = _merged(_outside_markers(findings, text))
+                    kinds.update(removal.kind for removal in removals)
+                    cleaned[index] = _redacted(text, removals)
+                    changed += [index] if removals else []
+            if not (pending := changed):
+                return cleaned[: len(texts)], cleaned[len(texts) :], kinds
         raise UserError(
             "Scrubbing kept finding more to remove, so nothing was stored. "
             "Check rules.yaml for a pattern that matches whatever follows [REDACTED]."
         )
 
-    def remove_repeats(self, texts: Sequence[str]) -> list[str]:
-        cleaned = list(texts)
-        for index in range(len(cleaned)):
-            self._clean(cleaned, index, [])
-        return cleaned
-
-    def _find(self, text: str) -> list[Finding]:
-        """Both readings count: `%20` or `\\"` may hide a secret's name, or be part of its value."""
-        found = list(_apply(self._rules, text))
+    def find(self, text: str) -> list[Finding]:
+        """Both readings count: `%20` may hide a secret's name, or be part of its value."""
+        found = self._apply(text)
         if view := undisguised(text):
-            for finding in _apply(self._rules, view.text):
+            for finding in self._apply(view.text):
                 start, end = view.original(finding.start, finding.end)
                 found.append(finding._replace(start=start, end=end))
-        return [f for f in found if not self._rules.allows(f.value)] if found else found
+        return self._without_allowed(found) if found and self.allowed else found
 
-    def _clean(self, texts: list[str], index: int, found: list[Finding]) -> bool:
-        """Replace the findings and repeats in one of the texts, and say if there were any."""
-        text = texts[index]
-        if self._repeats:
-            last = len(self._rules.ours)
-            found = found + [Finding(*span, last, k, "") for span, k in self._repeats.find(text)]
-        if not found:
-            return False
-        pieces, position = [], 0
-        for finding in _merged(_outside_markers(found, text)):
-            pieces += [text[position : finding.start], REDACTED]
-            position = finding.end
-            self.kinds[finding.kind] += 1
-        texts[index] = "".join(pieces) + text[position:]
-        return bool(pieces)
+    def _apply(self, text: str) -> list[Finding]:
+        found = []
+        ranked, find_anchors, ranks_by_anchor = self.ours
+        done_until: dict[int, int] = {}  # no rule reads its own finding again: that is quadratic
+        for anchor, position, _ in find_anchors(lowered(text)):
+            for rank in ranks_by_anchor[anchor]:
+                rule = ranked[rank]
+                match = regex(rule.pattern).match(text, position, position + REACH)
+                if match and position >= done_until.get(rank, 0):
+                    for start, end in READERS[rule.reader](rule, match, JUDGES[rule.judge]):
+                        done_until[rank] = end
+                        found.append(Finding(start, end, rank, rule.kind, text[start:end]))
+        for kind, pattern in self.users:
+            for match in pattern.finditer(text):
+                group = "value" if match.groupdict().get("value") is not None else 0
+                found.append(Finding(*match.span(group), -1, kind, match[group]))
+        return found
 
+    def _without_allowed(self, found: list[Finding]) -> list[Finding]:
+        """What another rule finds inside an allowed value is allowed with it."""
+        kept, allowed_until = [], 0
+        for finding in sorted(found, key=lambda finding: (finding.start, -finding.end)):
+            if any(pattern.fullmatch(finding.value) for pattern in self.allowed):
+                allowed_until = max(allowed_until, finding.end)
+            elif finding.end > allowed_until:
+                kept.append(finding)
+        return kept
 
-def _apply(rules: Rules, text: str) -> Iterator[Finding]:
-    done_until: dict[int, int] = {}  # no rule reads its own finding again, which keeps this linear
-    for position, anchor in rules.anchors.find(text):
-        for rank in rules.ranks_by_anchor[anchor]:
-            if position < done_until.get(rank, 0):
-                continue
-            rule = rules.ours[rank]
-            for start, end in READERS[rule.reader](rule, text, position, JUDGES[rule.judge]):
-                done_until[rank] = end
-                yield Finding(start, end, rank, rule.kind, text[start:end])
-    for kind, pattern in rules.users:
-        group = "value" if "value" in pattern.groupindex else 0
-        for match in pattern.finditer(text):
-            if match[group]:
-                yield Finding(*match.span(group), -1, kind, match[group])
+    def _repeated(self, repeats: Repeats, text: str) -> list[Finding]:
+        last = len(self.ours.ranked)
+        return [Finding(start, end, last, kind, "") for start, end, kind in repeats.find(text)]
 
 
 def _outside_markers(found: list[Finding], text: str) -> Iterator[Finding]:
@@ -119,3 +120,9 @@ def _merged(found: Iterable[Finding]) -> list[Finding]:
         else:
             merged.append(finding)
     return merged
+
+
+def _redacted(text: str, removals: list[Finding]) -> str:
+    starts = [0, *(removal.end for removal in removals)]
+    ends = [*(removal.start for removal in removals), len(text)]
+    return REDACTED.join(text[start:end] for start, end in zip(starts, ends, strict=True))

@@ -1,5 +1,6 @@
 """Reading private keys, whole or cut short, whatever was done to their lines."""
 
+import re
 from collections.abc import Iterator
 
 from pipeline.scrub.judges import Judge
@@ -9,22 +10,24 @@ from pipeline.scrub.words import is_random
 
 _TITLE = r"[A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?(?: ?-{2,5})?"
 # Line ends, real or escaped, and the margins of strings, quotations, comments, diffs and listings.
-_GAP = r"""(?:\\{1,4}[nr]|[\s"'`,+>#*|;:.…→│\\-]|// |\d{1,5}(?=[\s:|→│])|<br ?/?>|&\#1[03];){0,80}?"""
+_GAP = (
+    r"""(?:\\{1,4}[nr]|[\s"'`,+>#*|;:.…→│\\-]|// |\d{1,5}(?=[\s:|→│])|<br ?/?>|&\#1[03];){0,80}?"""
+)
 _PIECE = (
     rf"{_GAP}(?:(?P<footer>-{{2,5}} ?END {_TITLE})"
     r"|(?P<header>(?:Proc-Type|DEK-Info|Version|Comment|Charset): (?:[\w,-]{1,60}(?= \S{9})|[^\r\n\\]{1,100}))"
     r"|(?P<run>(?!\d{1,5}[\s:|→│]|// |\+\s)[\w+/=]+))"
 )
 _BEHIND_A_MARGIN = r"\r?\n[^\n]{1,80}?[ :|](?P<run>[A-Za-z0-9+/]{60,80})(?![^\r\n])"
-_PIECE_BACKWARDS = r"""(?:[nr]\\{1,4}|[\s"'`,>#*|;:→│-]|\d{1,5}(?=\s)){0,60}((?:[A-Za-z0-9+/=](?!\\))+)"""
+_PIECE_BACKWARDS = (
+    r"""(?:[nr]\\{1,4}|[\s"'`,>#*|;:→│-]|\d{1,5}(?=\s)){0,60}((?:[A-Za-z0-9+/=](?!\\))+)"""
+)
 _LONGEST_KEY = 14_000
 
 
-def read_key_block(rule: Rule, text: str, position: int, judge: Judge) -> Iterator[Span]:
+def read_key_block(rule: Rule, header: re.Match[str], judge: Judge) -> Iterator[Span]:
     """From the first line on, up to the last line or the first that is no key material."""
-    header = regex(rule.pattern).match(text, position)
-    if not header:
-        return
+    text, position = header.string, header.start()
     end, cursor, doubtful = 0, header.end(), 0
     while doubtful < 6:
         piece = regex(_BEHIND_A_MARGIN).match(text, cursor) or regex(_PIECE).match(text, cursor)
@@ -34,7 +37,9 @@ def read_key_block(rule: Rule, text: str, position: int, judge: Judge) -> Iterat
         if piece.lastgroup == "footer":
             end = end and cursor
             break
-        if piece.lastgroup == "run" and _is_material(piece["run"], follows_more=bool(end) and not doubtful):
+        if piece.lastgroup == "run" and _is_material(
+            piece["run"], follows_more=bool(end) and not doubtful
+        ):
             if doubtful > 2 and end:
                 break
             end, doubtful = cursor, 0
@@ -47,11 +52,9 @@ def read_key_block(rule: Rule, text: str, position: int, judge: Judge) -> Iterat
         yield position - (len(dashes) - len(dashes.rstrip("-"))), end
 
 
-def read_key_tail(rule: Rule, text: str, position: int, judge: Judge) -> Iterator[Span]:
+def read_key_tail(rule: Rule, footer: re.Match[str], judge: Judge) -> Iterator[Span]:
     """Back from the last line, for a key whose first line was not pasted."""
-    footer = regex(rule.pattern).match(text, position)
-    if not footer:
-        return
+    text, position = footer.string, footer.start()
     backwards = text[max(position - _LONGEST_KEY, 0) : position][::-1]
     length = cursor = 0
     while piece := regex(_PIECE_BACKWARDS).match(backwards, cursor):

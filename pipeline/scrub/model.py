@@ -25,8 +25,8 @@ class Rule(NamedTuple):
     kind: str
     anchors: tuple[str, ...]
     pattern: str
-    reader: str = "match"
-    judge: str = "any"
+    reader: str
+    judge: str
     before: str = ""
     after: frozenset[str] = frozenset()
     not_after: frozenset[str] = frozenset()
@@ -35,9 +35,7 @@ class Rule(NamedTuple):
 class Value(NamedTuple):
     """A stretch of text that may be a secret, and what stands around it."""
 
-    start: int
-    end: int
-    text: str  # what is judged: no vendor prefix, and only the start of a very long value
+    text: str  # no vendor prefix, and only the start of a very long value
     setting: Setting = "argument"
     quote: str = ""
     name: str = ""

@@ -6,22 +6,20 @@ from collections.abc import Callable, Iterator
 from pipeline.scrub.judges import Judge
 from pipeline.scrub.key_blocks import read_key_block, read_key_tail
 from pipeline.scrub.labels import read_label
-from pipeline.scrub.model import REACH, Rule, regex
+from pipeline.scrub.model import Rule, Setting, regex
 from pipeline.scrub.tables import read_column, read_secret_data
 from pipeline.scrub.values import Span, accepted_value, value_at
 from pipeline.scrub.words import is_random
 
-Reader = Callable[[Rule, str, int, Judge], Iterator[Span]]
+Reader = Callable[[Rule, re.Match[str], Judge], Iterator[Span]]
 
 _LOOK_BACK = 160
 _WRAPPED = r"[ \t]?\r?\n[ \t>]{0,16}([\w+/-]{6,}(?:\.[\w-]{8,}){0,2}=*)(?![\w=:(/]|\.\w)"
 
 
-def _read_token(rule: Rule, text: str, position: int, judge: Judge) -> Iterator[Span]:
+def _read_token(rule: Rule, match: re.Match[str], judge: Judge) -> Iterator[Span]:
     """A vendor's prefix and what follows, on the next lines too if the token was wrapped."""
-    match = regex(rule.pattern).match(text, position, position + REACH)
-    if not match:
-        return
+    text, position = match.string, match.start()
     before = text[position - 1 : position] if position else ""
     if before.isascii() and before.isalnum() and not _is_unmistakable(match):
         return
@@ -50,11 +48,10 @@ def _continues(body: str, line: str) -> bool:
     return cases(line) == cases(body) and is_random(line) and not line.istitle()
 
 
-def _read_match(rule: Rule, text: str, position: int, judge: Judge) -> Iterator[Span]:
+def _read_match(rule: Rule, match: re.Match[str], judge: Judge) -> Iterator[Span]:
     """The group `value` of `pattern` or `before`, or else all that the two match."""
-    match = regex(rule.pattern).match(text, position, position + REACH)
-    lead = match and _lead(rule, text, position)
-    if not match or not lead:
+    text, lead = match.string, _lead(rule, match)
+    if not lead:
         return
     if "value" in lead.re.groupindex:
         if judge(value_at(text, *lead.span("value"))):
@@ -66,18 +63,16 @@ def _read_match(rule: Rule, text: str, position: int, judge: Judge) -> Iterator[
         yield lead.start(), _whole(match).end()
 
 
-def _read_argument(rule: Rule, text: str, position: int, judge: Judge) -> Iterator[Span]:
-    """The value, in quotes or not, that starts where `pattern` ends."""
-    match = regex(rule.pattern).match(text, position, position + REACH)
-    if match and _lead(rule, text, position):
-        setting = "loose" if rule.reader == "word" else "argument"
-        if span := accepted_value(text, match.end(), judge, setting):
-            yield span
+def _read_argument(rule: Rule, match: re.Match[str], judge: Judge) -> Iterator[Span]:
+    """The value that starts where `pattern` ends. The reader `word` allows that prose may follow."""
+    setting: Setting = "loose" if rule.reader == "word" else "argument"
+    if _lead(rule, match) and (span := accepted_value(match.string, match.end(), judge, setting)):
+        yield span
 
 
-def _lead(rule: Rule, text: str, position: int) -> re.Match[str] | None:
-    start = max(position - _LOOK_BACK, 0) if rule.before else position
-    return regex(rf"(?:{rule.before})\Z").search(text, start, position)
+def _lead(rule: Rule, match: re.Match[str]) -> re.Match[str] | None:
+    start = max(match.start() - _LOOK_BACK, 0) if rule.before else match.start()
+    return regex(rf"(?:{rule.before})\Z").search(match.string, start, match.start())
 
 
 def _whole(match: re.Match[str]) -> re.Match[str]:

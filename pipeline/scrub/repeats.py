@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from os.path import commonprefix
 
 from pipeline.scrub.anchors import trie
-from pipeline.scrub.words import MARKER, is_mixed, is_random, words_of
+from pipeline.scrub.words import MARKER, is_generated, is_mixed, words_of
 
 _SHORTEST, _LONGEST = 6, 4000
 _UNMISTAKABLE = 16  # a value this long is removed even from inside a word
@@ -21,9 +21,6 @@ class Repeats:
         self._values: list[str] = []
         self._head: re.Pattern[str] | None = None
 
-    def __bool__(self) -> bool:
-        return bool(self._values)
-
     def learn(self, found: Iterable[tuple[str, str]]) -> bool:
         """Take values with their kinds, and say if any was new."""
         for value, kind in found:
@@ -32,17 +29,17 @@ class Repeats:
         if len(self._kinds) == len(self._values):
             return False
         self._values = sorted(self._kinds)
-        self._head = re.compile(trie({(value[:_SHORTEST], "") for value in self._values}))
+        self._head = re.compile(trie({value[:_SHORTEST] for value in self._values}))
         return True
 
-    def find(self, text: str) -> Iterator[tuple[tuple[int, int], str]]:
+    def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         position = 0
         while self._head and (head := self._head.search(text, position)):
             start = head.start()
             value = self._longest_start_of(text[start : start + _LONGEST])
             end = start + len(value)
             if value and (len(value) >= _UNMISTAKABLE or _stands_alone(text, start, end)):
-                yield (start, end), self._kinds[value]
+                yield start, end, self._kinds[value]
                 position = end
             else:
                 position = start + 1
@@ -63,7 +60,7 @@ def _is_distinctive(value: str) -> bool:
     if value.isdigit():
         return len(value) >= 8
     is_phrase = len(value) >= _UNMISTAKABLE and (len(words_of(value)) >= 3 or value.isalpha())
-    return is_phrase or is_mixed(value) or (len(value) >= 8 and is_random(value))
+    return is_phrase or is_mixed(value) or is_generated(value)
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:

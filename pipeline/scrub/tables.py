@@ -1,5 +1,6 @@
 """Reading secrets that are named once, above them: table columns and Kubernetes Secret data."""
 
+import re
 from collections.abc import Iterator
 
 from pipeline.scrub.judges import Judge
@@ -11,11 +12,9 @@ _ENTRY = r"""[ \t]*["']?[\w.-]+["']?: ?"""
 _MOST_ROWS = 200
 
 
-def read_column(rule: Rule, text: str, position: int, judge: Judge) -> Iterator[Span]:
+def read_column(rule: Rule, heading: re.Match[str], judge: Judge) -> Iterator[Span]:
     """The cells under a heading, in a Markdown table, a database client's output or CSV."""
-    heading = regex(rule.pattern).match(text, position, position + REACH)
-    if not heading:
-        return
+    text, position = heading.string, heading.start()
     lead = line_before(text, position)
     separator = "|" if "|" in heading[0] + lead else ","
     if separator == "," and not regex(r'(?:[\w" ]{1,20},(?! ))*[\w" ]{0,12}').fullmatch(lead):
@@ -34,18 +33,24 @@ def read_column(rule: Rule, text: str, position: int, judge: Judge) -> Iterator[
             return
         cell = cells[column].strip(" `\"'")
         start = row.start(1) + len(separator.join([*cells[:column], ""])) + cells[column].find(cell)
-        if cell and " " not in cell and judge(value_at(text, start, start + len(cell), "stated")._replace(rest="")):
+        if (
+            cell
+            and " " not in cell
+            and judge(value_at(text, start, start + len(cell), "stated")._replace(rest=""))
+        ):
             yield start, start + len(cell)
 
 
-def read_secret_data(rule: Rule, text: str, position: int, judge: Judge) -> Iterator[Span]:
+def read_secret_data(rule: Rule, heading: re.Match[str], judge: Judge) -> Iterator[Span]:
     """Every value under `data` or `stringData`, if the document is of the kind `Secret`."""
-    heading = regex(rule.pattern).match(text, position)
-    if not heading or not _is_in_a_secret(text, position):
+    text, position = heading.string, heading.start()
+    if not _is_in_a_secret(text, position):
         return
     cursor = heading.end()
     if heading[0].endswith("{"):
-        while entry := regex(r'\s{0,80},?\s{0,80}"[\w.-]{1,200}": ?"([^"\n]*)"').match(text, cursor):
+        while entry := regex(r'\s{0,80},?\s{0,80}"[\w.-]{1,200}": ?"([^"\n]*)"').match(
+            text, cursor
+        ):
             cursor = entry.end()
             if entry[1] and judge(value_at(text, *entry.span(1))):
                 yield entry.span(1)

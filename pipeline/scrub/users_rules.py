@@ -2,7 +2,6 @@
 
 import re
 import warnings
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,19 +12,18 @@ from pipeline.files import read_users_text
 Pattern = re.Pattern[str]
 
 
-@lru_cache(maxsize=1)
-def load(path: Path, _stamp: str) -> tuple[tuple[tuple[str, Pattern], ...], tuple[Pattern, ...]]:
+def load(path: Path) -> tuple[list[tuple[str, Pattern]], list[Pattern]]:
     """The rules, each with its kind, and the patterns of allowed values."""
     document = _tidied(schema.parse_yaml(read_users_text(path), source=path))
     schema.check(document, "rules", source=path)
-    rules = tuple(
+    rules = [
         (entry["kind"], _rule(entry, f"{path}: rule {number} ({entry['kind']})"))
         for number, entry in enumerate(document.get("rules", ()), 1)
-    )
-    allowed = tuple(
+    ]
+    allowed = [
         _pattern({"text": entry} if isinstance(entry, str) else entry, f"{path}: allow {number}")
         for number, entry in enumerate(document.get("allow", ()), 1)
-    )
+    ]
     return rules, allowed
 
 

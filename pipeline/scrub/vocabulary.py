@@ -5,6 +5,9 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+# A pattern for what people type when they make a secret up.
+MADE_UP = r"(?i)secret|fake|dummy|test|hunter|^(?:my|super|top|dev|abc|some)"
+
 # Never a value, even in quotes.
 NO_VALUE = _words("""
     null nil none nothing undefined true false yes no on off empty unset blank n/a na tbd todo
@@ -51,7 +54,7 @@ ABOUT = _words("""
     counter created date days description digest dir directory domain enabled encoding endpoint env
     error expiration expires expiry field file filename fingerprint format hash hashed header help
     hint host id identifier ids in index input issuer kind label len length lifetime limit location
-    max message method min mode name names num offset param parameter path pattern placeholder
+    max message method min mode name names nonce num offset param parameter path pattern placeholder
     policy port prefix prompt provider pub public ref reference regex required rounds rules scope
     scopes seconds selector sha size source state status store strength suffix text thumbprint time
     timeout title ttl type uri url usage user username uuid var variable version vault checksum etag

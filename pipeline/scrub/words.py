@@ -9,6 +9,8 @@ MARKER = re.compile("|".join(map(re.escape, (REDACTED, PRIVATE, ERASED))))
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _RUN = re.compile(r"[A-Za-z0-9]+")
+_CAMEL_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]")
+_NUMBER = re.compile(r"v?[0-9:.,/TZ+-]+")
 _SYMBOL = re.compile(r"[!#$%&*+=?@^~|;<>]")
 _TERM = re.compile(
     r"(?i)(?:sha|md|aes|rsa|base|utf|u?int|float|[uif]|hs|rs|es|ed|x|argon|pbkdf|oauth|python|ipv"
@@ -47,6 +49,15 @@ def is_random(text: str) -> bool:
             else:
                 odd += (first + second).lower() not in _USUAL_PAIRS
     return total >= 4 and odd >= total * (0.3 if total >= 15 else 0.4)
+
+
+def is_generated(text: str) -> bool:
+    """Whether the text is long and random enough to be no abbreviation, date or version."""
+    if len(text) < (8 if len(longest_run(text)) >= 6 else 12) or _NUMBER.fullmatch(text):
+        return False
+    # In camel case, few words have only one or two letters.
+    scraps = sum(len(word) <= 2 for word in _CAMEL_WORD.findall(text))
+    return is_random(text) or (not text.isupper() and text.isalnum() and scraps > len(text) / 2.5)
 
 
 def is_mixed(text: str) -> bool:

@@ -1,0 +1,63 @@
+"""Values in places where an ordinary word or sentence can stand too."""
+
+from pipeline.scrub.model import Value, regex
+from pipeline.scrub.vocabulary import MESSAGE, ORDINARY
+from pipeline.scrub.words import is_generated, is_mixed, words_of
+
+_INFLECTED = r"(?i)[a-z-]{2,}(?:ed|ing|ly|[ai]ble|less|ive|tions?|ment|ous|ory|ful|al|ent|ity|'t)"
+_NAME = r"[a-z][A-Za-z0-9]*(?:[_./-][A-Za-z][A-Za-z0-9]*)+|[A-Z][A-Z0-9_.]+_[A-Z]+|Test[A-Z]\w+"
+_SYNTAX = r"--.*|-[a-z]\w?|#\w+|[a-z_-]+=.*|\S+@\w+\.[a-z.]+"
+_SENTENCE_GOES_ON = r" +(?:is|are|was|to|the|of|in|flag|option)\b"
+_CLAUSE_ENDS = r"\s*$|[.,!`\"')]|\s+(?:[#|(–—-]|(?:and|but|so|if) (?:it|I|the|my|you)\b)"
+_LINE_ENDS = r"\s*$|\s+#|[`\"']|\.(?: |$)"
+
+
+def is_plain_word(text: str) -> bool:
+    """A common word, or one that is formed like `expired` or `optional`."""
+    return text.lower() in ORDINARY or (len(text) < 16 and bool(regex(_INFLECTED).fullmatch(text)))
+
+
+def looks_made(value: Value) -> bool:
+    """Whether the value can be neither a word of the sentence nor the name of something."""
+    text = value.text
+    if regex(_SYNTAX).fullmatch(text) or regex(_NAME).fullmatch(text):
+        return (len(text) >= 10 and is_generated(text)) or bool(regex(r"\w.*\d\d").fullmatch(text))
+    return (len(text) >= 5 and is_mixed(text)) or is_generated(text)
+
+
+def is_unusual_word(value: Value) -> bool:
+    """Whether a word of letters alone is the password, as in "the password is swordfish."."""
+    text, words = value.text, words_of(value.text)
+    if len(text) < 4 or text.lower() in ORDINARY or not text[0].isalpha():
+        return False
+    if len(words) > 1 and _is_compound_term(text, words):
+        return False
+    if value.quote or len(words) >= 3 or len(text) >= 16:
+        return True
+    if is_plain_word(text):
+        return False
+    if value.setting == "loose":
+        return not regex(_SENTENCE_GOES_ON).match(value.rest)
+    return bool(regex(_CLAUSE_ENDS if value.setting == "stated" else _LINE_ENDS).match(value.rest))
+
+
+def is_passphrase(value: Value) -> bool:
+    """Whether several words are a secret, and not a message or a label."""
+    text, words = value.text, value.text.lower().split()
+    if MESSAGE.intersection(words_of(text)) and not any(map(is_mixed, words)):
+        return False
+    if value.quote:
+        is_between_strings = text[0] in " ,)+" or text[-1] in " :(=+"
+        return not is_between_strings and (value.setting != "nearby" or len(words) > 2)
+    # Of the common words, `correct` also starts the best-known passphrase.
+    common = [word for word in words if word in ORDINARY and word != "correct"]
+    is_list = len(common) <= len(words) // 6 and not is_plain_word(words[0].replace("correct", "?"))
+    return len(words) > 2 and is_list and not any(map(is_mixed, words[:1]))
+
+
+def _is_compound_term(text: str, words: list[str]) -> bool:
+    """As `newPassword`, `user_input`, `case-sensitive` and `out-of-date` are."""
+    common = sum(map(is_plain_word, words))
+    if len(words) >= 4 and "_" not in text:
+        return common > len(words) // 2
+    return "_" in text or words[-1] in ORDINARY or ("-" in text and common > len(words) // 3)
