@@ -45,6 +45,14 @@ def clear(step: str) -> None:
         (_folder() / f"{step}.json").unlink()
 
 
+def forget_messages() -> None:
+    """They name files, which an erase may be about. A fault that remains is recorded again."""
+    log_file().unlink(missing_ok=True)
+    for outcome in outcomes().values():
+        if outcome.error:
+            _save(outcome._replace(error=""))
+
+
 def outcomes() -> dict[str, Outcome]:
     found = {}
     for path in _folder().glob("*.json"):

@@ -7,6 +7,7 @@ Beside `NAME.txt`, which MemPalace mines, there can be two that it passes over:
 
 import os
 from collections import defaultdict
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -64,6 +65,13 @@ def withdraw(key: str, remains: Session | None) -> None:
     for wing in folders.segments().glob("*/*/*/"):
         if paths := [p for p in wing.glob(f"{key.replace('/', '.')}.*") if p.suffix != GONE]:
             retire(paths, {wing / segment.name: segment for segment in current})
+
+
+def retire_orphans(archived: Collection[str]) -> None:
+    """Retire the segments whose session is gone: nothing can tell what they hold any more."""
+    for key, paths in by_session(folders.segments()).items():
+        if key not in archived:
+            retire(paths, wanted={})
 
 
 def tombstones(folder: Path) -> list[Path]:

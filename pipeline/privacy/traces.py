@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from pipeline import folders
-from pipeline.files import write_private
+from pipeline.files import stamp, write_private
 from pipeline.palace import shelf
 from pipeline.recall import index
 from pipeline.session import Session
@@ -14,8 +14,12 @@ def remove(key: str, remains: Session | None) -> None:
 
     Segments go at once, the index's old pages at `update_index`, and drawers at the next mine.
     """
-    write_private(_purge_note(), "")
+    ask_for_purge()
     shelf.withdraw(key, remains)
+
+
+def ask_for_purge() -> None:
+    write_private(_purge_note(), "", durable=False)
 
 
 def is_index_clean() -> bool:
@@ -26,9 +30,10 @@ def update_index(keys: set[str] | None = None) -> None:
     if is_index_clean():
         index.update(keys)
     else:
-        index.update()
+        answered = stamp(_purge_note())
         index.purge()
-        _purge_note().unlink(missing_ok=True)
+        if stamp(_purge_note()) == answered:  # else more was removed meanwhile
+            _purge_note().unlink(missing_ok=True)
 
 
 def _purge_note() -> Path:

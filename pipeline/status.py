@@ -1,0 +1,133 @@
+"""The state of everything, gathered for the `status` command and the local page."""
+
+import os
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipeline import folders, health, locks
+from pipeline.archive import store
+from pipeline.health import Outcome
+from pipeline.hook import queue
+from pipeline.hosts import HOSTS
+from pipeline.learnings import upkeep
+from pipeline.palace import backlog, record, shelf
+from pipeline.palace.program import Palace, own_palace
+from pipeline.privacy import pauses, rules_in_force
+from pipeline.recall import index
+from pipeline.scope import scope_of
+from pipeline.settings import Settings
+from pipeline.terminal import counted
+from pipeline.workspace.installs import installed_hosts
+
+
+@dataclass(frozen=True)
+class HostStatus:
+    host: str
+    label: str
+    present: bool
+    installed: list[str]  # "user", or workspaces
+    sessions: int
+    last_chat: str  # the time of the newest archived exchange
+    last_captured: str  # when a hook last led to a capture
+
+
+@dataclass(frozen=True)
+class Status:
+    sessions: int
+    exchanges: int
+    redactions: dict[str, int]
+    hosts: list[HostStatus]
+    paused: bool
+    queued: int  # hook calls
+    unfiled: int  # sessions
+    unfiled_reason: str
+    steps: list[Outcome]
+    last_error: Outcome | None
+    warnings: list[str]
+    home: str
+    palace: str
+    disk_bytes: dict[str, int]
+
+
+def gather(folder: Path) -> Status:
+    scope = scope_of(folder)
+    listed, installed, outcomes = index.listing(), installed_hosts(), health.outcomes()
+    palace = own_palace(scope.settings)
+    unfiled = len(backlog.unfiled(scope.settings))
+    hosts = []
+    for name, host in HOSTS.items():
+        chats = [row.updated for row in listed if row.host == name]
+        capture = outcomes.get(f"capture-{name}")
+        facts = (host.is_present(), installed.get(name, []), len(chats), max(chats, default=""))
+        hosts.append(HostStatus(name, host.LABEL, *facts, capture.succeeded if capture else ""))
+    return Status(
+        sessions=len(listed),
+        exchanges=sum(row.exchanges for row in listed),
+        redactions=dict(sum((Counter(row.redactions) for row in listed), Counter[str]())),
+        hosts=hosts,
+        paused=pauses.is_paused(),
+        queued=queue.size(),
+        unfiled=unfiled,
+        unfiled_reason=_why_unfiled(scope.settings, outcomes.get("mine")) if unfiled else "",
+        steps=sorted(outcomes.values()),
+        last_error=health.last_error(),
+        warnings=[
+            *scope.settings.warnings,
+            *_warnings(palace, bool(listed)),
+            *upkeep.warnings(scope),
+        ],
+        home=str(folders.home()),
+        palace=str(palace.folder),
+        disk_bytes={
+            "archive": _size(folders.archive()),
+            "index": _size(folders.derived()),
+            "segments": _size(folders.segments()),
+            "palace": _size(palace.folder),
+        },
+    )
+
+
+def _why_unfiled(settings: Settings, last_mine: Outcome | None) -> str:
+    if locks.is_held("palace"):
+        return "Mining is under way."
+    if last_mine and last_mine.error:
+        return f"The last mine failed: {last_mine.error}"
+    if last_mine and not record.load(own_palace(settings)).identity:
+        return "The palace was wiped or moved. `palace-keeper reseed` fills it again."
+    return (
+        f"Chats are mined every {counted(settings.mine_every, 'message')}, when they end and when "
+        "the next one starts. `palace-keeper reseed` does it now."
+    )
+
+
+def _warnings(palace: Palace, has_sessions: bool) -> list[str]:
+    warnings = []
+    if has_sessions and not rules_in_force.are_current():
+        warnings.append("The scrub rules have changed. Run `palace-keeper scrub`.")
+    if retired := len(shelf.tombstones(palace.shelf)):
+        warnings.append(
+            f"The palace still holds {counted(retired, 'segment')} that we erased or replaced. "
+            "`palace-keeper reseed` deletes them."
+        )
+    if doubles := backlog.undecided_doubles(palace.settings):
+        warnings.append(
+            f"The palace has unscrubbed drawers of {counted(doubles, 'chat')} from before. "
+            "Decide with `palace-keeper reseed --existing replace` or `--existing keep`."
+        )
+    if damaged := len(list(store.damaged_folder().glob("*"))):
+        warnings.append(
+            f"{counted(damaged, 'damaged file')} set aside in {store.damaged_folder()}. "
+            "Delete what you do not need from there."
+        )
+    return warnings
+
+
+def _size(folder: Path) -> int:
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(OSError):
+                total += os.lstat(os.path.join(parent, name)).st_size
+    return total
