@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, takewhile, tee
 from typing import NamedTuple
 
 from pipeline.recall import gist, junk, prose
@@ -12,7 +13,10 @@ from pipeline.session import ERASED, Exchange, NoteKind, Session
 
 MOST_FILES = 5
 LAST_REQUESTS = 2
+LOOKED_AT, CONCLUSIONS = 8, 4  # exchanges, for a topic and for an outcome
 SHORT_START = 3  # exchanges on the trunk that are really the start of the branch that follows
+
+_CHANGE_OF_MIND = r"(?i)\b(?:actually|thinking again|second thought|changed my mind|decided?|revert|switch to|go back to)\b"
 
 
 class Placed(NamedTuple):
@@ -59,16 +63,11 @@ def _by_branch(told: Sequence[Placed]) -> dict[str, list[Placed]]:
 
 
 def _card(stretch: Sequence[Placed], title: str, *, is_last: bool) -> Iterator[Found]:
-    outcome = next(_outcomes(stretch), None)
-    topic = next(_topics(stretch, title), None)
-    if not topic:
-        return
-    yield topic
-    if outcome and outcome[2] != topic[2]:
-        yield outcome
-    yield from _files(stretch)
-    if is_last:
-        yield from _unfinished(stretch)
+    if topic := next(_topics(stretch, title), None):
+        yield topic
+        yield from islice(_outcomes(stretch, topic[2]), 1)
+        yield from _files(stretch)
+        yield from _unfinished(stretch, topic[2]) if is_last else ()
 
 
 def _topics(stretch: Sequence[Placed], title: str) -> Iterator[Found]:
@@ -78,39 +77,84 @@ def _topics(stretch: Sequence[Placed], title: str) -> Iterator[Found]:
     for position, plan in _notes(stretch, "plan"):
         if heading := gist.of_plan(plan):
             yield "topic", position, heading
-    weak: list[Found] = []
-    for position, exchange in stretch[:8]:
-        request = _request(exchange)
-        if junk.is_chore(request) or junk.asks_for_a_verdict(request):
-            weak += [("errand", position, request)] if prose.word_count(request) >= 3 else []
-        elif prose.word_count(request) > 5 and len(junk.subject_words(request)) > request.isascii():
-            yield "topic", position, request
-        elif prose.word_count(request) >= 2:
-            weak.append(("topic", position, request))
+    early, asked = tee((at, _request(exchange)) for at, exchange in stretch[:LOOKED_AT])
+    # The opening prompt has no earlier talk to lean on. Later ones mostly do.
+    at, opening = next(((at, text) for at, text in early if not junk.is_chore(text)), (0, ""))
+    is_opening = stretch[0].position == 0 and not any(e.closing[200:] for _, e in stretch[:at])
+    if is_opening and _names_work(opening, is_opening=True):
+        yield "topic", at, opening
     for kind in ("commit", "observation"):
-        for position, text in _notes(stretch, kind):
-            yield "topic", position, _first_line(text)
-    yield from sorted(weak, key=lambda found: found[0] != "topic")
+        subjects = ((position, _first_line(text)) for position, text in _notes(stretch, kind))
+        yield from (("topic", *each) for each in subjects if not junk.is_chore_commit(each[1]))
+    for position, exchange in _conclusions(stretch):
+        told = prose.sentences(gist.of_answer(exchange.closing) if exchange.files else "")[0]
+        if gist.reports_a_change(told) and len(junk.subject_words(told)) >= 4:
+            yield "topic", position, told
+    requests = list(asked)
+    yield from (("topic", *each) for each in requests if _names_work(each[1], is_opening=False))
+    if is_opening and prose.word_count(opening) >= 2 and not junk.asks_for_a_verdict(opening):
+        yield "topic", at, opening
+    yield from (("errand", *each) for each in requests if prose.word_count(each[1]) >= 4)
 
 
-def _outcomes(stretch: Sequence[Placed]) -> Iterator[Found]:
+def _names_work(request: str, *, is_opening: bool) -> bool:
+    subject = prose.word_count(" ".join(junk.subject_words(request)))
+    if request.endswith("…") or junk.asks_for_a_verdict(request) or junk.is_chore(request):
+        return False
+    if is_opening and subject >= 3:
+        return prose.word_count(request) > 3
+    return subject >= 2 and prose.word_count(request) > 5 and not junk.leans_on_context(request)
+
+
+def _outcomes(stretch: Sequence[Placed], topic: str) -> Iterator[Found]:
     commits = [(at, _first_line(text)) for at, text in _notes(stretch, "commit")]
-    commits = [(at, subject) for at, subject in commits if not junk.is_chore(subject)]
-    requests = [f"Pull request: {_first_line(text)}" for _, text in _notes(stretch, "pull-request")]
+    commits = [
+        (at, text) for at, text in commits if text != topic and not junk.is_chore_commit(text)
+    ]
+    pulls = [f"Pull request: {_first_line(text)}" for _, text in _notes(stretch, "pull-request")]
     if commits:
         subjects = list(dict.fromkeys(subject for _, subject in commits))[-3:]
         committed = f"Committed: {gist.joined(subjects, gist.ANSWER_LENGTH)}."
-        yield "outcome", commits[-1][0], " ".join([committed, *requests[-1:]])
-    for position, exchange in reversed(stretch[-8:]):
+        yield "outcome", commits[-1][0], " ".join([committed, *pulls[-1:]])
+    for position, exchange in _conclusions(stretch):
         observed = [text for kind, text in exchange.notes if kind == "observation"]
-        is_work = exchange.files or not exchange.prompt or not junk.is_chore(exchange.prompt)
-        if junk.asks_for_a_verdict(exchange.prompt) and not exchange.files:
-            continue
-        told = gist.of_answer(exchange.closing) if is_work else ""
-        if told := told or (
-            gist.of_answer(observed[-1].replace("\n", ".\n\n", 1)) if observed else ""
-        ):
-            yield "outcome", position, " ".join([f"Outcome: {told}", *requests[-1:]])
+        told = gist.of_answer(exchange.closing or "".join(observed[-1:]).partition("\n")[2])
+        if told.startswith(topic):
+            break
+        if told and (len(stretch) <= SHORT_START or _is_telling(told, topic)):
+            yield "outcome", position, " ".join([f"Outcome: {told}", *pulls[-1:]])
+    if pulls:
+        yield "outcome", stretch[-1].position, pulls[-1]
+
+
+def _conclusions(stretch: Sequence[Placed]) -> Iterable[Placed]:
+    """The exchanges that could say how it ended, best first.
+
+    A long session ends in tidying up, so there the biggest edit goes first, unless the person
+    changed their mind after it.
+    """
+    latest_first = [
+        each for each in reversed(stretch) if each.exchange.closing or each.exchange.notes
+    ]
+    edits = [each for each in latest_first if each.exchange.files]
+    if not edits or len(stretch) <= SHORT_START:
+        return islice((each for each in latest_first if _is_work(each.exchange)), CONCLUSIONS)
+    edits.sort(key=lambda each: sum("test" not in f for f in each.exchange.files), reverse=True)
+    later = takewhile(lambda each: each.position > edits[0].position, latest_first)
+    changes = [each for each in later if re.search(_CHANGE_OF_MIND, each.exchange.prompt[:200])]
+    return [*changes, *edits][:CONCLUSIONS]
+
+
+def _is_telling(told: str, topic: str) -> bool:
+    """Whether it is about the topic, and adds to it."""
+    stems, known = ({word[:5] for word in junk.subject_words(text)} for text in (told, topic))
+    return len(stems - known) >= (3 if stems & known else 7)
+
+
+def _is_work(exchange: Exchange) -> bool:
+    prompt = exchange.prompt
+    is_errand = junk.asks_for_a_verdict(prompt) or (prompt and junk.is_chore(prompt))
+    return bool(exchange.files) or not is_errand or gist.reports_a_change(exchange.closing[:80])
 
 
 def _files(stretch: Sequence[Placed]) -> Iterator[Found]:
@@ -125,7 +169,7 @@ def _files(stretch: Sequence[Placed]) -> Iterator[Found]:
         )
 
 
-def _unfinished(stretch: Sequence[Placed]) -> Iterator[Found]:
+def _unfinished(stretch: Sequence[Placed], topic: str) -> Iterator[Found]:
     """Only on evidence in the last exchange. A shell command or `/exit` after it does not count."""
     spoken = [
         each
@@ -137,14 +181,14 @@ def _unfinished(stretch: Sequence[Placed]) -> Iterator[Found]:
     position, last = spoken[-1]
     request = _request(last)
     summaries = [text for kind, text in last.notes if kind == "summary"]
-    if (
-        summaries
-        and not (last.answer and not last.prompt)
-        and (tasks := gist.pending_in(summaries[-1]))
-    ):
+    # After a compaction in the middle of its work, the assistant carries on to a closing answer.
+    has_carried_on = last.closing and (last.narration or not last.prompt)
+    if summaries and not has_carried_on and (tasks := gist.pending_in(summaries[-1])):
         yield "unfinished", position, f"Unfinished: {tasks}"
     elif "interrupted" in last.marks or not (last.closing or last.notes):
-        if prose.word_count(request) >= 3 and not junk.is_chore(request):
+        if request == topic:
+            yield "unfinished", position, "Unfinished: it stopped before an answer."
+        elif _names_work(request, is_opening=not junk.leans_on_context(request)):
             yield "unfinished", position, f"Unfinished: {request}"
     elif question := gist.closing_question(last.closing):
         yield "unfinished", position, f"Left open: {question}"

@@ -1,44 +1,65 @@
 """The gist of a prompt, an answer or a note, in its own words. Empty where it has none."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, takewhile, tee
 
 from pipeline.recall import junk, prose
 
 READ = 3000  # characters: what a text is about is said near its start
-REQUEST_LENGTH, ANSWER_LENGTH = 200, 280
+PARAGRAPH, PARAGRAPHS = 600, 8  # how much of an answer is looked through
+REQUEST_LENGTH, ANSWER_LENGTH = 220, 280
 
 _LEAD_IN = (
-    r"(?i)^(?:/\S+ +|(?:ok(?:ay)?|so|hey|hi|now|next|also|and|yes|yeah|great|thanks|please|done"
-    r"|fixed|perfect|sure|got it|good catch|you(?:'re| are) right)\b(?: ?[,.:!—–-]+)? +(?!(?:an?|the) ))+"
+    r"(?i)^(?:/\S+ +|(?:q|question|[a-d]|\d)[:)] +|(?:ok(?:ay)?|so|hey|hi|now|next|also|and|yes|yeah|great|thanks|please|done"
+    r"|fixed|perfect|sure|got it|good catch|you(?:'re| are) right)(?: ?[,.:!—–]+| -) +|(?:please|so) +)+"
+)
+_REPORT = (
+    r"(?i)^(?:solution: |(?:i|we)(?:'ve| have)? (?:\w+ly )?)?(?:\w+ed|made|put|set|split|built|wrote)\b"
+    r"|\b(?:ha(?:s|ve) been|is now|are now|now \w+s)\b"
 )
 
 
 def of_request(prompt: str) -> str:
-    """Its first sentences, up to any code."""
-    paragraphs = takewhile(lambda block: block != prose.CODE, prose.blocks(prompt[:READ]))
-    line = re.sub(_LEAD_IN, "", " ".join(map(prose.plain, paragraphs)))
+    """Its first sentences that have a subject, up to any code."""
+    blocks = takewhile(lambda block: block != prose.CODE, prose.blocks(prompt[:READ]))
+    line = ""
+    for block in blocks:
+        line = (
+            f"{line}{';' if line[-1:].isalnum() else ''} {prose.plain(block[:PARAGRAPH])}".lstrip()
+        )
+        # What a colon introduces is mostly pasted, so it is taken only where the words need it.
+        if len(line) > REQUEST_LENGTH or len(junk.subject_words(line)) >= 4 + 2 * line.endswith(
+            ":"
+        ):
+            break
+    line = re.sub(_LEAD_IN, "", line).rstrip(":")
     length = prose.room_for(line, REQUEST_LENGTH)
     whole = prose.opening(line, length)
-    if whole and junk.is_chore(whole):  # "Can you check this? ..." says nothing without the rest
-        return prose.shortened(line[len(whole) :].lstrip(), length) if line != whole else whole
+    if whole and whole != line and junk.is_chore(whole):  # as in "Can you check this? ..."
+        line = line[len(whole) :].lstrip()
     return prose.shortened(line, length)
 
 
-def of_answer(answer: str, length: int = ANSWER_LENGTH) -> str:
+def of_answer(answer: str) -> str:
     """Its first paragraph that states something, with the list that it introduces."""
     blocks = prose.blocks(answer[:READ])
-    for place, block in enumerate(blocks[:8]):
+    for _ in range(PARAGRAPHS):
+        block = next(blocks, prose.CODE)
         if block == prose.CODE or prose.is_heading(block) or prose.is_item(block):
             continue
-        line = " ".join(statements_in(prose.plain(block)))
-        whole = prose.opening(line, prose.room_for(line, length))
+        line = " ".join(statements_in(re.sub(_LEAD_IN, "", prose.plain(block[:PARAGRAPH]))))
+        whole = prose.opening(line, prose.room_for(line, ANSWER_LENGTH))
         if whole.endswith((":", "：")):
-            whole = _with_list(whole, blocks[place + 1 :], length)
-        if prose.word_count(whole) >= 5 and not _leans_on_context(whole):
+            blocks, following = tee(blocks)
+            whole = _with_list(whole, following)
+        if _stands_alone(whole):
             return whole
     return ""
+
+
+def reports_a_change(statement: str) -> bool:
+    return re.search(_REPORT, statement) is not None
 
 
 def statements_in(line: str) -> Iterator[str]:
@@ -50,9 +71,9 @@ def statements_in(line: str) -> Iterator[str]:
 
 def of_plan(plan: str) -> str:
     """Its heading, or else its first line."""
-    blocks = [block for block in prose.blocks(plan[:READ]) if block != prose.CODE]
-    headings = [block for block in blocks[:3] if block.startswith("#")]
-    for block in (*headings, *blocks[:3]):
+    blocks = [block for block in islice(prose.blocks(plan[:READ]), 3) if block != prose.CODE]
+    headings = [block for block in blocks if block.startswith("#")]
+    for block in (*headings, *blocks):
         line = re.sub(r"(?i)^(?:implementation )?plan\b\W*", "", prose.plain(block))
         if prose.word_count(line) >= 2 and not junk.is_chore(line):
             return prose.shortened(line, REQUEST_LENGTH)
@@ -61,7 +82,8 @@ def of_plan(plan: str) -> str:
 
 def of_choice(choice: str) -> str:
     question, _, answer = (prose.plain(part) for part in choice[:READ].partition("\n"))
-    if not answer or junk.is_chore(f"{question} {answer}"):
+    is_next_step = re.search(r"(?i)do next|(?:like|want) to proceed", question)
+    if not answer or is_next_step or junk.is_chore(f"{question} {answer}"):
         return ""
     answer = re.sub(r"(?i) ?\(recommended\)", "", answer)
     asked = question if len(question) <= REQUEST_LENGTH else prose.sentences(question)[-1]
@@ -70,11 +92,14 @@ def of_choice(choice: str) -> str:
 
 def closing_question(answer: str) -> str:
     """The question that an answer ends on, unless it is a courtesy or needs the rest."""
-    last = prose.plain((prose.blocks(answer[-READ:]) or [""])[-1])
+    last = prose.plain(answer.rstrip().rpartition("\n")[2][-READ:])
+    if not last.endswith(("?", "？")):
+        return ""
     question = prose.sentences(last)[-1]
-    is_open = question.endswith(("?", "？")) and len(question) <= REQUEST_LENGTH
+    is_short = len(question) <= REQUEST_LENGTH
     subject = [word for word in junk.subject_words(question) if word not in _COURTESIES]
-    return question if is_open and prose.word_count(" ".join(subject)) >= 2 else ""
+    has_subject = prose.word_count(" ".join(subject)) >= 2
+    return question if is_short and has_subject and not junk.leans_on_context(question) else ""
 
 
 def pending_in(summary: str) -> str:
@@ -87,7 +112,14 @@ def pending_in(summary: str) -> str:
     tasks = [prose.plain(block) for block in prose.blocks(body[1] if body else "")]
     if not tasks or re.match(r"(?i)\W*(?:none|no\b|nothing|all\b|n/a)", tasks[0]):
         return ""
-    return joined([task for task in tasks if not junk.is_chore(task)], ANSWER_LENGTH)
+    return joined(
+        [
+            task
+            for task in tasks
+            if not (junk.is_chore(task) or re.search(r"(?i)^user |the user", task))
+        ],
+        ANSWER_LENGTH,
+    )
 
 
 def joined(items: Sequence[str], length: int) -> str:
@@ -100,21 +132,28 @@ def joined(items: Sequence[str], length: int) -> str:
     return "; ".join(kept)
 
 
-def _with_list(introduction: str, following: Sequence[str], length: int) -> str:
+def _with_list(introduction: str, following: Iterable[str]) -> str:
     items = [block for block in takewhile(prose.is_item, following) if not block[0].isspace()]
-    stated = [line for line in map(prose.plain, items) if not junk.is_status(line)]
-    if listed := joined(stated, length - len(introduction)):
+    stated = [line for line in map(prose.plain, items[:6]) if not junk.is_status(line)]
+    whole = list(takewhile(lambda line: not line.endswith(":"), stated))
+    if listed := joined(whole, ANSWER_LENGTH - len(introduction)):
         return f"{introduction} {listed}."
     *before, last = prose.sentences(introduction)
-    stands_alone = prose.word_count(last) >= 8 and not re.search(
-        r"(?i)following|\bis:|\bare:", last
+    is_whole = reports_a_change(last) and not junk.is_chore_word(last[:-1].rpartition(" ")[2])
+    return " ".join([*before, f"{last[:-1]}."] if is_whole else before)
+
+
+def _stands_alone(line: str) -> bool:
+    has_subject = prose.word_count(" ".join(junk.subject_words(line))) >= 2
+    is_aside = re.match(
+        r"(?i)(?:the )?problem(?::| was)|before:|looking|notice|based on|recommendation", line
     )
-    return " ".join([*before, f"{last[:-1]}."] if stands_alone else before)
-
-
-def _leans_on_context(line: str) -> bool:
-    pointing = r"(?i)(?:it|its|they|this|that|these|those|both|now it|so|but|and|also|or|yes|no)\b"
-    return re.match(pointing, line) is not None and len(junk.subject_words(line)) < 8
+    start = " ".join(line.split()[:2])
+    return (
+        has_subject
+        and not (is_aside or junk.leans_on_context(start))
+        and prose.word_count(line) >= 4
+    )
 
 
 _COURTESIES = frozenset(

@@ -12,7 +12,7 @@ from pipeline.recall.layout import Line
 from pipeline.recall.pins import Pins, handle_of
 from pipeline.recall.statements import DECISIONS, HEADS, TRUNKS, Statement, Statements
 
-CARDS, RECENT_LINES, DECISION_LINES = 3, 5, 5
+CARDS, RECENT_LINES, DECISION_LINES = 3, 5, 4
 RECENT_DAYS = 30  # before the project's last session
 UNFINISHED_DAYS = 14  # after which it was probably finished elsewhere, or dropped
 LOOKED_AT = 200
@@ -150,7 +150,7 @@ def short_id(session_id: str) -> str:
 def _marks(head: Statement) -> set[tuple[str, str]]:
     """Two cards that share one of these are the same work."""
     branch = set() if head.branch in TRUNKS else {("branch", head.branch)}
-    return {("text", head.text), *branch}
+    return {("text", head.text), ("session", head.key), *branch}
 
 
 def _distinct_texts(decisions: Iterable[Statement]) -> list[Statement]:

@@ -23,28 +23,38 @@ _CHORE_WORDS = frozenset(
     check checks recheck double fix fixes fixed fail fails failed failing failure failures pass
     passing broken error errors warning warnings issue issues problem showing address review
     reviews comment comments feedback thoughts code file files repo npm pnpm yarn mise cargo pytest
+    again could effort maybe actually really probably already currently successfully
+    completely properly correctly comprehensive added updated verify resolved minor way look
+    task tasks complete addressed found root cause three news init initial wip
     implement plan following necessary needed quick quickly back clean finish start stop wait well
     """.split()
 )
 _VERDICT_REQUEST = (
     r"(?i)\b(?:(?:review|summari[sz]e|look (?:at|over)|check) (?:\w+ ){0,3}"
     r"(?:changes?|branch|pr|diff|commits?|pull request)\b|code.review|commit message"
-    r"|pr (?:summary|description))"
+    r"|\bpr (?:summary|description|comments|feedback)"
+    r"|summary for the pr|review comments|review (?:\w+ )?together|reviewing http)"
 )
 _STATUS = (
     r"(?i)\b(?:tests?|checks?|lint(?:er|ing)?|build|ci|suite|everything|compiles?)\b.{0,40}"
-    r"\b(?:pass(?:es|ed|ing)?|clean(?:ly)?|green|succe\w+|happy)\b|\b\d+ (?:passed|failed|issues)\b"
+    r"\b(?:pass(?:es|ed|ing)?|clean(?:ly)?|green|succe\w+|happy|resolved|been fixed)\b|\b\d+ (?:passed|failed|issues)\b"
     r"|\b(?:lgtm|looks? good|ready (?:to|for) (?:merge|commit|review)|no (?:blocking )?issues)\b"
     r"|^\W*(?:committed|pushed|merged|rebased|approved)\b|\b(?:committed and pushed|pushed to)\b"
 )
 _SMALL_TALK = (
-    r"(?i)^\W*(?:you(?:'re| are) (?:absolutely |totally )?(?:right|correct|welcome)|(?:now )?let me"
+    r"(?i)^\W*(?:(?:ah|oh)\b|you(?:'re| are) (?:absolutely |totally )?(?:right|correct|welcome)|(?:now )?let me"
     r"|let's|(?:now )?i (?:now )?(?:have|see|understand|can see|found the|apologi[sz]e)\b|i'll|i will"
     r"|(?:good|great|excellent|nice|fair) (?:catch|question|point|idea|call|find|observation)"
     r"|(?:this|that)(?: is|'s) a (?:good|great)|here(?:'s| is| are)\b|sorry|would you|do you want"
     r"|based on my|no response|got it|the (?:\w+ ){0,2}(?:is|are) (?:now )?(?:complete|done|ready)\W*$)"
     r"|\bhere(?:'s| is| are) (?:a|the|what|how|my)\b|\blet me\b"
 )
+_CARRIES_ON = (
+    r"(?i)^\W*(?:but|and|also|or|so|hm+|no|yes|yeah|just|continue|regarding|it|its|they|both|now it"
+    r"|\d)\b|\boption [0-9a-d]\b|(?<!\w)#\d\b"
+)
+_POINTS = r"(?i)\b(?:this|that|these|those|it|them|they|there|here|above|same|too|other|both)\b"
+SELF_EXPLAINING = 7  # subject words, among which a pronoun probably finds what it stands for
 
 
 def is_chore_word(word: str) -> bool:
@@ -65,9 +75,21 @@ def is_chore(prompt: str) -> bool:
     return word_count(" ".join(subject_words(re.sub(r"^/\S+|https?://\S+", "", start)))) < 1
 
 
+def is_chore_commit(subject: str) -> bool:
+    routine = r"(?i)^merge |^fixup!|\baddress\b.*\b(?:feedback|comments)\b|\b(?:lint|gofmt|typo)\b"
+    return is_chore(subject) or re.search(routine, subject) is not None
+
+
 def asks_for_a_verdict(prompt: str) -> bool:
     """On the code as it was that day, which says nothing about it now."""
     return re.search(_VERDICT_REQUEST, prompt[:120]) is not None
+
+
+def leans_on_context(text: str) -> bool:
+    """Whether it carries on from, or points at, something that a later reader will not see."""
+    return re.search(_CARRIES_ON, text) is not None or (
+        re.search(_POINTS, text) is not None and len(subject_words(text)) < SELF_EXPLAINING
+    )
 
 
 def is_status(sentence: str) -> bool:

@@ -1,6 +1,7 @@
 """Lines and sentences out of a chat's Markdown."""
 
 import re
+from collections.abc import Iterator
 
 from pipeline.recall.spelling import is_unspaced
 
@@ -8,23 +9,27 @@ CODE = "[code]"  # the block that stands where a fenced one or a table was
 LIST_MARK = r"(?:[-*+•]|\d{1,2}[.)]) +"
 
 
-def blocks(text: str) -> list[str]:
+def blocks(text: str) -> Iterator[str]:
     """Its paragraphs, headings and list items, each with its own marks."""
-    text = text.replace("\r\n", "\n")
-    if "```" in text:
-        text = re.sub(r"(?ms)^[ \t]*```.*?(?:^[ \t]*```[^\n]*|\Z)", f"\n{CODE}\n", text)
-    found: list[str] = []
-    is_open = False
-    for line in text.split("\n"):
-        line = CODE if line.lstrip().startswith("|") else line.rstrip()
-        if not line.strip("-=*_─ "):
-            is_open = False
-        elif is_open and line != CODE and not re.match(rf"\s*(?:#|\*\*|{LIST_MARK})", line):
-            found[-1] += f" {line.lstrip()}"
-        else:
-            found.append(line)
-            is_open = not (line == CODE or is_heading(line))
-    return found
+    paragraph, is_code = "", False
+    for line in text.splitlines():
+        start = line.lstrip()
+        is_fence = start.startswith("```")
+        if is_code:
+            is_code = not is_fence
+            continue
+        is_gap = not start.strip("-=*_─ ")
+        is_alone = is_fence or start.startswith("|") or is_heading(line)
+        if paragraph and (is_gap or is_alone or start.startswith("**") or is_item(line)):
+            yield paragraph
+            paragraph = ""
+        if is_alone:
+            is_code = is_fence and start.count("```") == 1
+            yield line if start[0] in "#*" else CODE
+        elif not is_gap:
+            paragraph = f"{paragraph} {start}".rstrip() if paragraph else line.rstrip()
+    if paragraph:
+        yield paragraph
 
 
 def is_heading(block: str) -> bool:
@@ -38,13 +43,16 @@ def is_item(block: str) -> bool:
 def plain(block: str) -> str:
     """One line, without Markdown's marks or control codes."""
     block = re.sub(rf"^\s*(?:#{{1,6}} +|> ?|{LIST_MARK})+", "", block)
-    block = re.sub(r"(?<![\w/*])\*\*(?=\S)(.+?)(?<=[^\s/])\*\*(?![\w*])", r"\1", block)
-    block = re.sub(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)", r"\1", block)
+    if "**" in block:
+        block = re.sub(r"(?<![\w/*])\*\*(?=\S)(.+?)(?<=[^\s/])\*\*(?![\w*])", r"\1", block)
+    if "](" in block:
+        block = re.sub(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)", r"\1", block)
     return one_line(block.replace("`", ""))
 
 
 def one_line(text: str) -> str:
-    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
+    text = text if text.isprintable() else re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+    return " ".join(text.split())
 
 
 def sentences(line: str) -> list[str]:
@@ -54,6 +62,8 @@ def sentences(line: str) -> list[str]:
 
 def opening(line: str, length: int) -> str:
     """As many whole sentences as fit. Empty if the first does not."""
+    if len(line) <= length:
+        return line
     end = 0
     for sentence in sentences(line[: length + 2]):
         if (reach := line.index(sentence, end) + len(sentence)) > length:
@@ -63,11 +73,14 @@ def opening(line: str, length: int) -> str:
 
 
 def shortened(line: str, length: int) -> str:
-    """Whole sentences, or else the first one up to a word, with a mark where it was cut."""
+    """Whole sentences, or else the first one up to a clause, with a mark where it was cut."""
     if whole := opening(line, length):
         return whole
     start = line[: length - 1]
-    return (start.rpartition(" ")[0] if " " in start[length // 2 :] else start).rstrip(",;:") + "…"
+    clauses = re.finditer(r"[,;:，；] ?| (?:and|but|so|because|which|[-–—]) ", start)
+    ends = [found.start() for found in clauses]
+    end = next((end for end in (*ends[-1:], start.rfind(" ")) if end > length // 3), length)
+    return start[:end] + "…"
 
 
 def room_for(text: str, length: int) -> int:
