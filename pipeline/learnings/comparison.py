@@ -50,6 +50,11 @@ def _reversal(pair: Contrast) -> str:
 def _says_the_same(pair: Contrast) -> bool:
     """One side may spell out what the other has in its topic or reason, and that is all."""
     old, new = pair
+    if (
+        old.wording.terms - pair.shared - new.context
+        and new.wording.terms - pair.shared - old.context
+    ):
+        return False
     if (old.only and new.only) or bool(old.wording.denied) != bool(new.wording.denied):
         return False
     if any(term in _QUALIFIERS or is_number(term) for term in pair.differing):

@@ -46,7 +46,7 @@ class Contrast(NamedTuple):
 
     def similarity(self) -> float:
         """Jaccard over the decisions' terms, or with the topics if that is higher."""
-        if self.old.wording == self.new.wording:
+        if self.old.wording.texts == self.new.wording.texts and not self.shared:
             return 1
         old, new = (side.wording.terms | side.wording.reason for side in self)
         return max(jaccard(old, new), jaccard(old | self.old.topic, new | self.new.topic))
@@ -56,7 +56,7 @@ class Contrast(NamedTuple):
         if jaccard(*topics) >= 0.5 and not self.topics_diverge:
             return True
         overlap = jaccard(*(side.wording.terms - LIGHT for side in self))
-        return overlap >= (0.6 if self.topics_diverge else 0.3)
+        return overlap >= (0.6 if self.topics_diverge else 0.25)
 
 
 def contrast(old: Learning, new: Learning) -> Contrast:

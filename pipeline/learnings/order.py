@@ -3,16 +3,25 @@
 "CI runs mypy" may be reworded as "Run mypy in CI". "Lint before tests" is not "Tests before lint".
 """
 
+import re
 from difflib import SequenceMatcher
 from itertools import combinations
 
-from pipeline.learnings.wording import Wording, is_number, normal, normal_set
+from pipeline.learnings.wording import Word, Wording, is_number, normal_set
 
 _RELATIONS = normal_set(
     "to from into onto before after over under above below than then until for in on at with by "
     "of as when if without except unless"
 )
 _DIRECTED = normal_set("from before after over above below than until without except unless")
+_INTERCHANGEABLE = (
+    normal_set("a an the every in on at for within inside during with by via through use as of"),
+    normal_set("is are be must always every we use"),
+    normal_set("is are be should always every we use"),
+    normal_set("do does must not instead-of ,"),
+    normal_set("do does is are should not"),
+    normal_set("when whenever if"),
+)
 _LIST_JOINS = ("and", "or", ",", ";", ".")
 _LONGEST = 60  # terms; beyond this, any other order counts as another meaning
 
@@ -22,6 +31,8 @@ def is_rearranged(old: Wording, new: Wording) -> bool:
     first, second = _sequence(old, shared), _sequence(new, shared)
     if _clauses_differ(old, new, shared) or _roles_differ(_roles(old), _roles(new), shared):
         return True
+    if first == second and _is_passive(old) != _is_passive(new):
+        return not {"with", "via", "through"} & {*old.texts, *new.texts}  # "A is called by B"
     if first == second:
         return _repeats(old, shared) != _repeats(new, shared) and _has_a_swap(old, new)
     if len(shared) > _LONGEST or _numbers(first) != _numbers(second):
@@ -34,12 +45,21 @@ def is_rearranged(old: Wording, new: Wording) -> bool:
 
 
 def swaps_one_small_word(old: Wording, new: Wording) -> bool:
-    """Whether one small word alone was exchanged for another, as in "use let" and "use get"."""
-    edits = [edit for edit in _edits(old, new) if edit != ((), ())]
-    if len(edits) != 1 or not all(edits[0]):
+    """Whether a single small word, ending or capital is all that differs, and so is the point."""
+    edits = _edits(old, new)
+    if not edits:
+        respelled = [pair for pair in zip(old.words, new.words, strict=True) if len({*pair}) > 1]
+        return len(respelled) == 1 and _is_another_name(*respelled[0])
+    if len(edits) > 1 or not all(edits[0]):
         return False
-    interchangeable = normal_set("a an the every in on at for within inside during with by via use")
-    return not {*edits[0][0], *edits[0][1]} <= interchangeable | {"is", "are", normal("must")}
+    return not any({*edits[0][0], *edits[0][1]} <= group for group in _INTERCHANGEABLE)
+
+
+def _is_another_name(old: Word, new: Word) -> bool:
+    """As `user` and `users` are, or `userId` and `userID`."""
+    short, long = sorted((old.written, new.written), key=len)
+    is_camel_case = any(re.match(r"[a-z]+[A-Z]", name) for name in (short, long))
+    return old.is_term and short != long and (long == f"{short}s" or is_camel_case)
 
 
 def _edits(old: Wording, new: Wording) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:

@@ -10,6 +10,7 @@ from pipeline.learnings.wording import is_number, normal_set
 _ADDITIVE = normal_set(vocabulary.ADDITIVE)
 _OPPOSITES = [normal_set(pair.replace("/", " ")) for pair in vocabulary.OPPOSITES.split()]
 _ONE_OF_A_KIND = normal_set("default primary")
+_LABELS = normal_set(vocabulary.LABELS)
 _RANKING = normal_set("over before after")
 
 
@@ -55,7 +56,9 @@ def _neighbours(side: Side) -> tuple[list[str], list[str]]:
 def _is_one_of_many(side: Side) -> bool:
     """As in "open port 80", "retry on 429" or "shard 2 is read-only"."""
     before, after = _neighbours(side)
-    is_a_case = before[-1:] == ["on"] or (side.only <= side.wording.case and len(after) > 1)
+    is_a_case = bool(_LABELS.intersection(before[-1:])) or (
+        side.only <= side.wording.case and len(after) > 1
+    )
     is_the_subject = len(before) < 2 and {*before} <= side.wording.terms and len(after) > 1
     return bool(_ADDITIVE & side.wording.terms) or is_a_case or is_the_subject
 

@@ -2,17 +2,24 @@
 
 # Groups of words that mean the same in a rule. The first stands for the rest.
 SYNONYMS = """
-    use prefer choose pick adopt favor favour utilize utilise employ
+    use using used prefer choose pick adopt favor favour utilize utilise employ
     store keep kept live save put place reside located belong stay persist hold held
     run ran execute invoke
     write written wrote author
     send sent
     build built
-    require must mandatory need needed necessary compulsory shall should
+    require must mandatory need needed necessary compulsory shall
     allow permit permitted
     enable activate
     disable deactivate
-    delete remove
+    delete remove strip clear
+    start begin
+    limit cap restrict
+    feed fed
+    show shown display
+    create generate
+    fail failure
+    expire expiry
     before prior ahead
     after afterwards
     every each all
@@ -62,8 +69,11 @@ PHRASES = {
     r"out of": "not in",
     r"pull[- ]requests?": "pr",
     r"continuous integration": "ci",
-    r"(?:front|back)[- ]end": None,  # written as one word
+    r"(front|back)[- ]end": r"\1end",
     r"per ?cent": "%",
+    r"(?<=\d )times": "",
+    r"by hand": "manually",
+    r"a single": "1",
     r"nightly": "every night",
     r"daily|once (?:a|per) day": "every day",
     r"weekly|once (?:a|per) week": "every week",
@@ -73,8 +83,8 @@ PHRASES = {
 
 # These carry no part of a decision.
 FILLERS = """
-    a an the this that these those it its they them their we our us you your i my please
-    is are was were be been being do does did done will would has have had there which who
+    a an the this that these those it its they them their we our you your i my please
+    is are was were be been being do does did done will would should has have had there which who
     always every require use also then too both now currently simply actually really
     of as by with via through in on at for within inside into onto under during across per to
     and when whenever if while based
@@ -86,8 +96,7 @@ FILLERS = """
 # Either wording of a decision may have one of these and the other not.
 LIGHT = """
     store run write set get pass make define apply handle perform add include contain
-    serve manage provide call time code file project value mode tool library style format
-    new any own way happen take give follow named
+    serve manage provide call happen take give follow carry code file project value mode tool
 """
 
 # Words that make a heading of a subject, as in "Retry policy".
@@ -95,6 +104,7 @@ HEADINGS = """
     policy strategy choice convention rule standard guideline practice approach handling usage
     setting setup config preference decision general note misc requirement workflow process
     management location option selection framework version tooling system method scheme
+    library style format time layout structure naming name
 """
 
 NEGATIONS = """
@@ -131,6 +141,9 @@ ADDITIVE = """
     provide generate alert close revert fix see follow
 """
 
+# A number after one of these names a thing, and is no amount or setting.
+LABELS = "on http status error rule code issue ticket"
+
 REASONS = r"because|since(?! v?\d)|so that|to (?:avoid|prevent)"
 
 NUMBERS = {
@@ -140,4 +153,13 @@ NUMBERS = {
     )
 } | {"once": "1", "twice": "2", "fifteen": "15", "twenty": "20", "thirty": "30", "sixty": "60"}
 
-SECONDS = {"millisecond": 0.001, "s": 1, "second": 1, "minute": 60, "h": 3600, "hour": 3600}
+SECONDS = {
+    "millisecond": 0.001,
+    "s": 1,
+    "second": 1,
+    "minute": 60,
+    "h": 3600,
+    "hour": 3600,
+    "day": 86400,
+    "week": 604800,
+}

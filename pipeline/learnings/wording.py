@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import dropwhile
+from itertools import chain, dropwhile, pairwise
 from typing import NamedTuple
 
 from pipeline.learnings import vocabulary
@@ -24,19 +24,22 @@ _TOKEN = re.compile(
 _PHRASES = [
     (re.compile(rf"(?i)\b(?:{phrase})\b"), word) for phrase, word in vocabulary.PHRASES.items()
 ]
+_REASON = re.compile(rf"(?i)(?<=\S),? (?:{vocabulary.REASONS})\b((?:(?!\. | but )[^,;])*)")
+_OPENING_CASE = re.compile(r"(?i)\A((?:for|in|on|when|if|before|after) [^,;]+), ([^,;]+)\Z")
+_NOT_INFLECTED = ("https", "rails", "production")
 _CONDITIONS = ("for", "when", "whenever", "if")
 _CLAUSE_ENDS = (",", ";", ".", "but")
 
 
 def _stem(word: str) -> str:
     """Enough to join the forms of an English word, and not so much as to join two names."""
-    if not (word.isascii() and word.isalpha()) or word in ("https", "sass", "redis", "rails"):
+    if not (word.isascii() and word.isalpha()) or word in _NOT_INFLECTED:
         return word
     word = re.sub(r"(?<=\w\w)ie[sd]$", "y", word)
     word = re.sub(r"(?<=\w[^su])s$", "", word)
     word = re.sub(r"^(\w*[aeiouy]\w*?\w)(?:ing|ed)$", r"\1", word)
-    word = re.sub(r"(?<=\w{4})ly$", "", word)
-    return re.sub(r"(?<=\w\w)([bdglmnprt])\1$|(?<=\w\w)e$", r"\1", word)
+    word = re.sub(r"(?<=\w{4})ly$|(?<=\w{4}t)ion$", "", word)
+    return re.sub(r"(?<=\w\w)([bdglmnprt])\1$|(?<=\w{3})e$", r"\1", word)
 
 
 _SYNONYMS = {
@@ -63,6 +66,7 @@ _SECONDS = {normal(unit): seconds for unit, seconds in vocabulary.SECONDS.items(
 class Word(NamedTuple):
     text: str
     is_term: bool  # it carries part of the decision
+    written: str = ""
     is_name: bool = False  # written as code or in capitals, so never mere wording
 
 
@@ -78,7 +82,10 @@ class Wording(NamedTuple):
 
     @property
     def names(self) -> frozenset[str]:
-        return frozenset(word.text for word in self.words if word.is_name)
+        """The terms that are never mere wording, as "write" is not in "read and write"."""
+        listed = (pair for pair in pairwise(self.texts) if {"and", "or", "/"}.intersection(pair))
+        names = (word.text for word in self.words if word.is_name)
+        return self.terms.intersection(chain(names, *listed))
 
     @property
     def case(self) -> frozenset[str]:
@@ -89,7 +96,8 @@ class Wording(NamedTuple):
 @lru_cache(maxsize=4096)
 def wording_of(text: str) -> Wording:
     text = unicodedata.normalize("NFKC", text).replace("’", "'")
-    rule, *reasons = re.split(rf"(?i)(?<=\w),? (?:{vocabulary.REASONS})\b", text, maxsplit=1)
+    reasons = _REASON.findall(text)
+    rule = _OPENING_CASE.sub(_case_last, _REASON.sub("", text).rstrip(". "))
     words = tuple(_in_seconds(list(_words(rule))))
     reason = frozenset(word.text for why in reasons for word in _words(why) if word.is_term)
     terms = frozenset(word.text for word in words if word.is_term)
@@ -100,9 +108,13 @@ def is_number(term: str) -> bool:
     return re.fullmatch(r"[-v]?\d[\d.:x]*s?\+?", term) is not None
 
 
+def _case_last(match: re.Match[str]) -> str:
+    return f"{match[2]} {match[1][0].lower()}{match[1][1:]}"
+
+
 def _words(text: str) -> Iterator[Word]:
     for phrase, word in _PHRASES:
-        text = phrase.sub(word or (lambda match: re.sub("[- ]", "", match[0])), text)
+        text = phrase.sub(word, text)
     text = re.sub(r"(?<=\w)'s\b|(?<=\d),(?=\d{3}\b)|\*\*(?=\w)|(?<=\w)\*\*", "", text)
     text = re.sub(r"(?i)(\bprefer\w* (?!to ).+? )(?:over|to)\b", r"\1instead-of", text)
     for match in _TOKEN.finditer(text.rstrip(". ")):
@@ -113,10 +125,10 @@ def _words(text: str) -> Iterator[Word]:
         elif token in (*_CLAUSE_ENDS, "instead-of"):
             yield Word(token, is_term=False)
         elif token.startswith("-") or (re.search(r"[a-z][A-Z]", token) and is_code):
-            yield Word(token, is_term=True, is_name=True)  # `-v` is not `-V`
+            yield Word(token, True, token, is_name=True)  # `-v` is not `-V`
         else:
             is_name = is_code or _is_capitalised(token, text[:start])
-            yield Word(normal(token), is_name or normal(token) not in _FILLERS, is_name)
+            yield Word(normal(token), is_name or normal(token) not in _FILLERS, token, is_name)
 
 
 def _is_capitalised(token: str, before: str) -> bool:

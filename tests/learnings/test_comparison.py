@@ -1,0 +1,73 @@
+"""New, duplicate or changed."""
+
+import pytest
+
+from benchmarks import learnings as benchmark
+from pipeline.learnings.comparison import compare
+from pipeline.learnings.learning import Learning
+
+
+def verdict(old, new, threshold=0.6):
+    return compare(Learning("", "Rule", old), Learning("", "Rule", new), threshold)
+
+
+def assert_meets_the_targets(path):
+    scores = benchmark.score(benchmark.read_pairs(path), benchmark.ours)
+    shares = {name: met / of for name, (met, of) in scores.items()}
+    assert shares["Changed or distinct, dropped"] == 0
+    assert shares["Rewordings caught"] >= 0.5
+    assert shares["Changes flagged"] >= 0.8
+    assert shares["Distinct, replaced"] <= 0.05
+
+
+@pytest.mark.parametrize("path", sorted(benchmark.OWN_PAIRS.glob("*.tsv")), ids=lambda p: p.name)
+def test_our_pairs_meet_the_targets(path):
+    assert_meets_the_targets(path)
+
+
+def test_other_pairs_meet_the_targets(shared):
+    assert_meets_the_targets(shared / "bench" / "learning_pairs.tsv")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Use tabs", "Do not use tabs"),
+        ("dev server on port 8080", "dev server on port 9090"),
+        ("Prefer tea over coffee", "Prefer coffee over tea"),
+        ("Use npm", "Use pnpm instead of npm"),
+        ("Use 1.5", "Use 15"),
+        ("Enable the cache", "Disable the cache"),
+    ],
+)
+def test_a_plain_reversal_is_sure(old, new):
+    assert verdict(old, new).is_sure
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Open port 80", "Open port 443"),
+        ("Never use eval", "Never use exec"),
+        ("Grant read access", "Grant read and write access"),
+        ("Use TypeScript for new files", "Use TypeScript for files"),
+        ("The gateway calls the ledger", "The gateway is called by the ledger"),
+        ("Name the table user", "Name the table users"),
+        ("Call the field userId", "Call the field userID"),
+        ("Commits should be signed", "Commits must be signed"),
+        ("Separate fields with ','", "Separate fields with ';'"),
+        ("Sort by name, date", "Sort by date, name"),
+        ("Use gzip because it is fast", "Use gzip because it is fast. Never use brotli"),
+        ("Mark success with 👍", "Mark success with 🎉"),
+    ],
+)
+def test_a_doubtful_difference_keeps_both(old, new):
+    for found in (verdict(old, new, 0.1), verdict(new, old, 0.1)):
+        assert found.outcome != "duplicate"
+        assert not found.is_sure
+
+
+def test_the_threshold_decides_how_close_a_duplicate_must_be():
+    pair = "Sign release tags", "Sign release tags to prevent forgery"
+    assert verdict(*pair, 0.6).outcome == "duplicate"
+    assert verdict(*pair, 0.9).outcome == "new"
