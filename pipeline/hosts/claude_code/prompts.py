@@ -17,7 +17,7 @@ _MACHINE_MADE = re.compile(
 _PASTE_TAG = re.compile(r'<pasted_content id="([^"\n]*)">\n?')
 _SUMMARY_OPENING = "This session is being continued from a previous conversation"
 _SUMMARY_ENDING = re.compile(
-    r"\n+(?:If you need specific details from before compaction"
+    r"\n(?:If you need specific details from before compaction"
     r"|Please continue the conversation from where|Continue the conversation from where)"
 )
 _PLAN_OPENING = "Implement the following plan:\n\n"
@@ -78,7 +78,7 @@ def is_summary(text: str) -> bool:
 
 def summary_in(text: str) -> str:
     """A compaction's summary, without the host's orders to the model before and after it."""
-    body = re.sub(rf"^{_SUMMARY_OPENING}[^\n]*?[.:]\s*\n", "", text)
+    body = re.sub(rf"^{_SUMMARY_OPENING}.*\n", "", text)
     return (
         without_spans(_SUMMARY_ENDING.split(body)[0], "system-reminder")
         .strip()

@@ -49,14 +49,14 @@ class Log:
     def take(self, record: Record) -> None:
         changes = record_at(record, "$set") or (record if "sessionId" in record else {})
         self.header |= {key: value for key, value in changes.items() if key != "messages"}
-        if "$patch" in record:
-            self._last_before_patch.add(next(reversed(self._messages), ""))
         for message in records_at(changes, "messages") or [record]:
             key = text_at(message, "id") or f"#{len(self._messages)}"
             # A message is written again as its calls go on. A list may give a bare copy of it.
             is_bare_copy = message is not record and key in self._messages
             if "type" in message and not is_bare_copy:
                 self._messages[key] = _message(message)
+        if "$patch" in record or "messages" in record_at(record, "$set"):
+            self._last_before_patch.add(next(reversed(self._messages), ""))
 
     def messages(self) -> Iterable[Message]:
         """A compression writes its summary, then the latest turns again under new ids."""

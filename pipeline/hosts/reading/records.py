@@ -6,7 +6,8 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,13 +16,13 @@ from pipeline.hosts.reading.fields import Record
 
 MEBIBYTE = 1 << 20
 RECORD_LIMIT = 64 * MEBIBYTE
-HEAD_SIZE = 16_384
 
+_HEAD_SIZE = 16_384
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BLOCK = MEBIBYTE
 _PADDING = codecs.BOM_UTF8 + b"\0 \t\r\n"  # a crash can leave zeros before the next record
 _LINE_END = re.compile(b"\n")
-_NEXT_RECORD = re.compile(rb"\n(?=\{)")
+_NEXT_RECORD = re.compile(rb"\n(?=\{)(?<![\[,]\n)(?<![\[,]\r\n)")  # and not a list's next item
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -40,12 +41,13 @@ class Records:
     ) -> None:
         self._path, self._skim, self._limit = path, skim, limit
         self._oversized = 0
+        self._tried_up_to = 0  # or junk with many opening braces would be read again for each
 
     def __iter__(self) -> Iterator[Record]:
         return (record for _, record in self.with_bytes())
 
     def with_bytes(self) -> Iterator[tuple[bytes, Record]]:
-        with _open_as_utf8(self._path, self._limit) as file:
+        with _open_as_utf8(self._path) as file:
             while data := file.readline(_BLOCK):
                 if len(data) == _BLOCK and not data.endswith(b"\n"):
                     data = self._extended(file, len(data), _LINE_END)
@@ -67,10 +69,11 @@ class Records:
 
     def _spread_over_lines(self, file: BinaryIO, taken: int) -> tuple[bytes, Record | None]:
         next_line = file.tell()
-        if file.read(1) in (b" ", b"\t", b"\r", b"\n", b'"'):
+        if next_line > self._tried_up_to and file.read(1) in (b" ", b"\t", b"\r", b"\n", b'"'):
             data = self._extended(file, taken + 1, _NEXT_RECORD)
             if (record := parse(data)) or not data:
                 return data, record
+            self._tried_up_to = file.tell()
         file.seek(next_line)
         return b"", None
 
@@ -89,17 +92,17 @@ class Records:
 def _find_end(file: BinaryIO, ending: re.Pattern[bytes]) -> int:
     size, carried = 4096, b""
     while block := file.read(size):
-        if found := ending.search(carried + block):
+        if found := ending.search(carried + block, len(carried) - 1):
             return file.tell() - len(block) - len(carried) + found.end()
-        size, carried = min(size * 4, _BLOCK), block[-1:]
+        size, carried = min(size * 4, _BLOCK), block[-3:]
     return file.tell()
 
 
-def _open_as_utf8(path: Path, limit: int = RECORD_LIMIT) -> BinaryIO:
+def _open_as_utf8(path: Path) -> BinaryIO:
     """The file's bytes. One that PowerShell saved as UTF-16 is recoded, in memory."""
     with path.open("rb", buffering=0) as file:
         if file.read(2) in _UTF16_MARKS:
-            if os.fstat(file.fileno()).st_size > limit:
+            if os.fstat(file.fileno()).st_size > RECORD_LIMIT:
                 raise UserError("it is too large to read as UTF-16. Save it as UTF-8")
             file.seek(0)
             return io.BytesIO(file.read().decode("utf-16", "replace").encode())
@@ -109,10 +112,20 @@ def _open_as_utf8(path: Path, limit: int = RECORD_LIMIT) -> BinaryIO:
 def head_of(path: Path) -> bytes:
     """The start of a file, as readers are shown it: in UTF-8, with no byte order mark."""
     with path.open("rb", buffering=0) as file:
-        head = file.read(HEAD_SIZE)
+        head = file.read(_HEAD_SIZE)
     if head.startswith(_UTF16_MARKS):
         return head.decode("utf-16", "replace").encode()
     return head.removeprefix(codecs.BOM_UTF8)
+
+
+def is_only_begun(path: Path) -> bool:
+    """For a file with no whole record: whether it is empty, or its first line is being written."""
+    with _open_as_utf8(path) as file:
+        if not (start := file.read(_BLOCK).lstrip(_PADDING)):
+            return not file.read(1)
+        blocks = chain([start], iter(partial(file.read, _BLOCK), b""))
+        is_record = path.suffix == ".jsonl" and b'{"'.startswith(start[:2])
+        return is_record and not any(b"\n" in block for block in blocks)
 
 
 def text_lines(path: Path) -> list[str]:

@@ -17,7 +17,8 @@ _FILE_ARGUMENTS = (
 _PATCHED_FILE = re.compile(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$")
 _COMMIT = re.compile(
     r"""(?mx)
-    (?:^|[;&|(])[ \t]* (?:\w+=\S*[ ]){0,5} git (?:[ ]-[cC][ ](?:"[^"\n]*"|\S+)){0,5} [ ]commit\b
+    (?:^|[;&|(])[ \t]* (?:\w{1,40}=\S{0,200}[ ]){0,5}
+    git (?:[ ]-[cC][ ](?:"[^"\n]*"|[^"\s]\S*)){0,5} [ ]commit\b
     [^\n;&|]{0,200}? [ ]
     (?: (?:-[a-z]*m|--message)[ =]?
         (?: "\$\(cat[ ]<<-?[ ]?\S+\s+ (?P<here>.+)

@@ -9,7 +9,7 @@ from pathlib import Path
 from pipeline import times
 from pipeline.errors import UserError
 from pipeline.hosts.host import Reader
-from pipeline.hosts.reading.records import HEAD_SIZE, Records, first_record, head_of, parse
+from pipeline.hosts.reading.records import Records, first_record, head_of, is_only_begun
 from pipeline.session import Session
 
 _RECORDS_TRIED = 200
@@ -32,8 +32,7 @@ def read_with(readers: Collection[Reader], path: Path) -> Iterator[Session]:
 def _reader_of(path: Path, readers: Collection[Reader]) -> Reader | None:
     """None for a file that has nothing in it yet."""
     records, has_records = Records(path), False
-    head = head_of(path)
-    if reader := _first_to_recognise(head, readers):
+    if reader := _first_to_recognise(head_of(path), readers):
         return reader
     # The file may start with junk, with a record of a new kind, or with a very long one.
     for data, _ in islice(records.with_bytes(), _RECORDS_TRIED):
@@ -41,7 +40,7 @@ def _reader_of(path: Path, readers: Collection[Reader]) -> Reader | None:
         if reader := _first_to_recognise(data, readers):
             return reader
     records.check_complete()
-    if not has_records and _is_only_begun(path, head):
+    if not has_records and is_only_begun(path):
         return None
     found = "its JSON has another shape" if has_records else "it holds no whole JSON record"
     raise UserError(
@@ -52,14 +51,6 @@ def _reader_of(path: Path, readers: Collection[Reader]) -> Reader | None:
 
 def _first_to_recognise(head: bytes, readers: Collection[Reader]) -> Reader | None:
     return next((reader for reader in readers if reader.recognises(head)), None)
-
-
-def _is_only_begun(path: Path, head: bytes) -> bool:
-    content = head.lstrip()
-    if not content:
-        return len(head) < HEAD_SIZE
-    is_half_a_line = b'{"'.startswith(content[:2]) and b"\n" not in content and not parse(content)
-    return is_half_a_line and path.suffix == ".jsonl"
 
 
 def _is_observer(folder: str) -> bool:

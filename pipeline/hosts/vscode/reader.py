@@ -11,7 +11,7 @@ from pipeline.hosts.copilot_cli import reader as events
 from pipeline.hosts.editors import path_of
 from pipeline.hosts.reading.dialogue import Dialogue
 from pipeline.hosts.reading.fields import Record, list_at, records_at, text_at, value_at
-from pipeline.hosts.reading.records import MEBIBYTE, Records, first_record
+from pipeline.hosts.reading.records import MEBIBYTE, Records, first_record, is_only_begun
 from pipeline.hosts.reading.wrappers import without_spans
 from pipeline.hosts.vscode import NAME
 from pipeline.hosts.vscode.buttons import is_machine_made
@@ -38,21 +38,23 @@ def read(path: Path) -> Iterator[Session]:
     if _is_transcript(path):
         yield from events.read(path)
         return
-    # VS Code leaves the old file in place when it turns a chat into a log.
-    log = path.with_suffix(".jsonl")
     records = Records(path, limit=CHAT_LIMIT)
-    state = replay(records)
-    if state and log != path and log.is_file():
-        newer = replay(Records(log, limit=CHAT_LIMIT)) or {}
-        if newer.get("sessionId") == state.get("sessionId") and newer.get("requests"):
-            state = newer
-    if state is not None:
-        yield _session(state, path)
+    state, has_start = replay(records)
+    yield _session(_log_beside(path, state) or state, path)
     records.check_complete()
-    if state is None and path.suffix != ".jsonl":
+    if not has_start and not is_only_begun(path):
         raise UserError(
             "this VS Code chat is cut short or damaged. If VS Code is still saving it, run again"
         )
+
+
+def _log_beside(path: Path, state: Record) -> Record | None:
+    """VS Code leaves a chat's document in place when it goes on with a log."""
+    if (log := path.with_suffix(".jsonl")) == path or not log.is_file():
+        return None
+    newer, _ = replay(Records(log, limit=CHAT_LIMIT))
+    is_same_chat = newer.get("sessionId") == state.get("sessionId")
+    return newer if is_same_chat and newer.get("requests") else None
 
 
 def _is_transcript(path: Path) -> bool:

@@ -14,6 +14,7 @@ from pipeline.hosts.reading.fields import (
     words_of,
 )
 
+_PROSE = ""  # such a part has no kind
 _EDITS = ("textEditGroup", "notebookEditGroup")
 _CALLS = ("toolInvocationSerialized", "prepareToolInvocation", *_EDITS)
 _FENCE = re.compile(r"(?m)^ {0,3}`{3,}.*$")
@@ -39,14 +40,14 @@ def take_response(dialogue: Dialogue, request: Record) -> None:
 
 
 def _parts(request: Record) -> list[Record]:
-    """Each with a `kind`. Prose, which has several forms, gets the kind "prose"."""
+    """Each with a `kind`. Prose has several forms, which are made one."""
     response = request.get("response")
     parts = []
     for part in response if isinstance(response, list) else [response]:
         kind = text_at(part, "kind")
-        if kind in ("", "markdownContent", "markdownVuln"):
+        if kind in (_PROSE, "markdownContent", "markdownVuln"):
             text = text_at(part) or text_at(part, "value") or text_at(part, "content", "value")
-            parts.append({"kind": "prose", "text": text})
+            parts.append({"kind": _PROSE, "text": text})
         elif isinstance(part, dict):
             parts.append(part)
     return parts
@@ -57,7 +58,7 @@ def _without_empty_fences(parts: list[Record]) -> list[Record]:
     before: Record = {"text": ""}
     follows_edit = False
     for part in parts:
-        if part["kind"] != "prose":
+        if part["kind"] != _PROSE:
             follows_edit = follows_edit or part["kind"] in ("codeblockUri", *_EDITS)
             continue
         if follows_edit and (closing := _CLOSING_FENCE.match(part["text"])):
@@ -75,7 +76,7 @@ def _tell_the_same(rounds: list[Record], parts: list[Record]) -> bool:
     for part in parts:
         if part["kind"] == "questionCarousel":
             return False
-        if part["kind"] == "prose":
+        if part["kind"] == _PROSE:
             position = written.find(shown := part["text"].strip(), position)
             if position < 0:
                 return False
@@ -87,7 +88,7 @@ def _take_parts(dialogue: Dialogue, parts: list[Record], request_id: str) -> Non
     pieces: list[str] = []
     questions = 0
     for part in parts:
-        if part["kind"] == "prose":
+        if part["kind"] == _PROSE:
             pieces.append(part["text"])
         elif part["kind"] == "inlineReference":
             pieces.append(_label(part))

@@ -32,20 +32,20 @@ def is_change(record: Record) -> bool:
     return isinstance(record.get("kind"), int) and list_at(record, "k")[:1] == ["requests"]
 
 
-def replay(records: Iterable[Record]) -> Record | None:
-    """None if these records hold no chat."""
-    state: Record | None = None
+def replay(records: Iterable[Record]) -> tuple[Record, bool]:
+    """The chat, and whether the records held the snapshot that it starts from."""
+    state: Record = {}
+    has_start = False
     for record in records:
         if is_state(record):
-            state = record
+            state, has_start = record, True
         elif is_change(record) and record["kind"] == _SNAPSHOT:
-            state = _without_bulk(record["v"])
+            state, has_start = _without_bulk(record["v"]), True
         elif path := list_at(record, "k"):
-            state = state or {}
             # A change to something that is not there follows a damaged line.
             with suppress(LookupError, TypeError, AttributeError):
                 _change(state, path, record)
-    return state
+    return state, has_start
 
 
 def _change(state: Record, path: list[Any], change: Record) -> None:

@@ -1,0 +1,83 @@
+import json
+from hashlib import sha256
+
+import pytest
+
+from pipeline.hosts import read_transcript
+from tests.hosts.formats import FORMATS, NOISE, clock, read_one, said, write
+from tests.hosts.formats import GEMINI_HEADER as HEADER
+
+
+def message(key, kind, content, minute=0, **extra):
+    return {"id": key, "timestamp": clock(minute), "type": kind, "content": content, **extra}
+
+
+FIRST = [message("1", "user", "Go"), message("2", "gemini", "Going.")]
+SECOND = [message("3", "user", "yes"), message("4", "gemini", "Done.")]
+COMPRESSED = [
+    message("5", "user", "<state_snapshot>So far</state_snapshot>", 1),
+    message("6", "gemini", "Got it. Thanks for the additional context!", 1),
+    message("7", "user", [{"text": "yes"}, {"text": f"<hook_context>{NOISE}</hook_context>"}], 1),
+    message("8", "gemini", [{"text": "Done."}], 1),
+]
+
+
+@pytest.mark.parametrize(
+    "compression",
+    [
+        [*COMPRESSED, {"$patch": {"removeIds": ["1", "2", "3", "4"]}}],
+        [{"$set": {"messages": COMPRESSED}}],
+    ],
+)
+def test_a_compressed_chat_is_whole_and_nothing_is_doubled(compression):
+    session = read_one([HEADER, *FIRST, *SECOND, *compression, message("9", "user", "yes", 1)])
+    assert said(session) == [("Go", "Going."), ("yes", "Done."), ("yes", "")]
+    assert session.exchanges[1].notes == (("summary", "So far"),)
+
+
+def test_copies_are_kept_where_the_originals_are_gone():
+    session = read_one([{**HEADER, "messages": COMPRESSED}], "chat.json")
+    assert said(session) == [("", ""), ("yes", "Done.")]
+
+
+def test_a_rewind_takes_nothing_away():
+    assert len(read_one([HEADER, *FIRST, {"$rewindTo": "1"}, *SECOND]).exchanges) == 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"<hook_context>{NOISE}</hook_context>\n\nRead @a.md",
+        [
+            {"text": "Read @a.md"},
+            {"text": "\n--- Content from referenced files ---"},
+            {"text": NOISE},
+        ],
+    ],
+)
+def test_what_the_host_adds_to_a_prompt_is_removed(content):
+    context = message("0", "user", f"<session_context>{NOISE}</session_context>")
+    assert said(read_one([HEADER, context, message("1", "user", content)])) == [("Read @a.md", "")]
+
+
+def test_an_answer_to_a_question_is_a_prompt_and_a_choice():
+    output = {"functionResponse": {"response": {"output": json.dumps({"answers": {"0": "Redis"}})}}}
+    call = {"name": "ask_user", "args": {"questions": [{"question": "Which?"}]}, "result": [output]}
+    exchange = read_one([HEADER, FIRST[0], message("2", "gemini", "", toolCalls=[call])]).exchanges[
+        1
+    ]
+    assert (exchange.prompt, exchange.notes) == ("Redis", (("choice", "Which?\nRedis"),))
+
+
+def test_the_folder_is_read_beside_the_chats_or_found_by_its_hash(user):
+    user.write(".gemini/tmp/shop/.project_root", "/srv/shop\n")
+    assert next(read_transcript(FORMATS["gemini-log"].write())).folder == "/srv/shop"
+    write(".gemini/projects.json", [{"projects": {"/srv/docs": "docs", "/srv/old": "old"}}])
+    header = {**HEADER, "projectHash": sha256(b"/srv/old").hexdigest()}
+    assert read_one([header, *FIRST]).folder == "/srv/old"
+
+
+def test_a_subagents_file_gives_nothing():
+    assert (
+        list(read_transcript(write("chat.jsonl", [{**HEADER, "kind": "subagent"}, *FIRST]))) == []
+    )
