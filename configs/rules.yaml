@@ -488,7 +488,7 @@ rules:
 
   - kind: Bearer token
     anchors: [bearer]
-    pattern: '(?i:bearer):?[ \t+]{1,4}["''`]?(?![a-z_]+=["\w])(?P<value>(?:[\w~+/-]|[.:|](?=\w)|[!$@#^*]+(?=\w)|%(?!2[027]|0A)){3,}=*\(?)'
+    pattern: '(?i:bearer):?[ \t+]{1,4}(?:["''`](?=\w))?(?![a-z_]+=["\w])(?P<value>(?:[\w~+/-]|[.:|](?=\w)|[!$@#^*]+(?=\w)|%(?!2[027]|0A)){3,}=*\(?)'
     judge: credential
     examples: ['-H "Authorization: Bearer «{url:40}»"', 'Bearer «abc{digits:3}».']
 

@@ -18,7 +18,10 @@ _CLOSE = r"""(?:`\*\*|["'`]\]?|\]|\*{1,2}|</(?:b|strong|code)>)?"""
 _TYPE = r"(?:\??: ?&?(?:'static )?[A-Za-z][\w.\[\]<>|? ]{0,30}?| string| As String|\[\d*\])?"
 _NO_SCHEME = r"(?!.?(?:Bearer|Basic|Token) )"  # the scheme stays, and another rule takes the rest
 _STRING = r"""(?=[rbu]?["'`])"""
-_OR_ELSE = rf"{_Q}?[\])]?(?: ?(?:\|\||\?\?|\?:|or) ?|\.(?:unwrap_or|orElse|getOrElse)\(|, ?default ?[=:] ?)"
+_OR_ELSE = (
+    rf"{_Q}?[\])]?(?: ?(?:\|\||\?\?|\?:|or) ?"
+    r"|\.(?:unwrap_or|orElse|getOrElse)\(|, ?default ?[=:] ?)"
+)
 _WHOSE = (
     r"(?: (?:for|of|to|on|in|at|from|I|we|you|that)(?: [\w.@'`/-]{1,40}){1,5}?"
     r"| \([^()\n]{1,40}\))?"
@@ -92,8 +95,13 @@ FORMS = (
     ),
     # A Terraform variable's default
     Form("argument", r'" \{[^{}]{0,200}?default {0,12}= (?=")', lead='variable "'),
-    # | name | value |
-    Form("stated", rf"{_CLOSE}{_GAP}\|{_GAP}(?=(?:[^\s|]+|`[^`\n]+`) *\|)", lead=r"\|[\w *`]*"),
+    # | name | value |, unless that is the heading of a table
+    Form(
+        "stated",
+        rf"{_CLOSE}{_GAP}\|{_GAP}(?=(?:[^\s|]+|`[^`\n]+`) *\|)"
+        r"(?!.{0,400}\n[ |+:]{1,9}[-=]{2})",
+        lead=r"\|[\w *`]*",
+    ),
     # "the name for the server is value"
     Form(
         "stated",

@@ -15,7 +15,8 @@ _GAP = (
 )
 _PIECE = (
     rf"{_GAP}(?:(?P<footer>-{{2,5}} ?END {_TITLE})"
-    r"|(?P<header>(?:Proc-Type|DEK-Info|Version|Comment|Charset): (?:[\w,-]{1,60}(?= \S{9})|[^\r\n\\]{1,100}))"
+    r"|(?P<header>(?:Proc-Type|DEK-Info|Version|Comment|Charset): "
+    r"(?:[\w,-]{1,60}(?= \S{9})|[^\r\n\\]{1,100}))"
     r"|(?P<run>(?!\d{1,5}[\s:|→│]|// |\+\s)[\w+/=]+))"
 )
 _BEHIND_A_MARGIN = r"\r?\n[^\n]{1,80}?[ :|](?P<run>[A-Za-z0-9+/]{60,80})(?![^\r\n])"

@@ -49,10 +49,10 @@ def is_passphrase(value: Value) -> bool:
     if value.quote:
         is_between_strings = text[0] in " ,)+" or text[-1] in " :(=+"
         return not is_between_strings and (value.setting != "nearby" or len(words) > 2)
-    # Of the common words, `correct` also starts the best-known passphrase.
-    common = [word for word in words if word in ORDINARY and word != "correct"]
-    is_list = len(common) <= len(words) // 6 and not is_plain_word(words[0].replace("correct", "?"))
-    return len(words) > 2 and is_list and not any(map(is_mixed, words[:1]))
+    if words[:2] == ["correct", "horse"]:  # the best-known passphrase starts like a sentence
+        return True
+    is_sentence = is_plain_word(words[0]) or sum(w in ORDINARY for w in words) > len(words) // 6
+    return len(words) > 2 and not is_sentence
 
 
 def _is_compound_term(text: str, words: list[str]) -> bool:

@@ -64,7 +64,7 @@ def _read_match(rule: Rule, match: re.Match[str], judge: Judge) -> Iterator[Span
 
 
 def _read_argument(rule: Rule, match: re.Match[str], judge: Judge) -> Iterator[Span]:
-    """The value that starts where `pattern` ends. The reader `word` allows that prose may follow."""
+    """The value that starts where `pattern` ends. For `word`, it may also be a word of prose."""
     setting: Setting = "loose" if rule.reader == "word" else "argument"
     if _lead(rule, match) and (span := accepted_value(match.string, match.end(), judge, setting)):
         yield span

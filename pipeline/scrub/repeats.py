@@ -49,7 +49,7 @@ class Repeats:
             nearest = self._values[index - 1]
             if text.startswith(nearest):
                 return nearest
-            text = commonprefix([nearest, text])
+            text = commonprefix([nearest, text])  # noqa: RUF071 (these are not paths)
         return ""
 
 

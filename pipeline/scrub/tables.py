@@ -7,7 +7,7 @@ from pipeline.scrub.judges import Judge
 from pipeline.scrub.model import REACH, Rule, regex
 from pipeline.scrub.values import Span, accepted_value, line_before, value_at
 
-_KIND = r"""(?m)\bkind["']?: ?["']?(\w+)|^---|^```"""
+_KIND = r"""kind["']?: ?["']?(\w+)|\n---|\n```"""
 _ENTRY = r"""[ \t]*["']?[\w.-]+["']?: ?"""
 _MOST_ROWS = 200
 
@@ -20,6 +20,7 @@ def read_column(rule: Rule, heading: re.Match[str], judge: Judge) -> Iterator[Sp
     if separator == "," and not regex(r'(?:[\w" ]{1,20},(?! ))*[\w" ]{0,12}').fullmatch(lead):
         return
     column, width = lead.count(separator), (lead + heading[0]).count(separator)
+    title = heading[0].partition(separator)[0].strip(" `\"'").lower()
     cursor, is_ruled = heading.end(), separator == ","
     for _ in range(_MOST_ROWS):
         row = regex(r"\r?\n([^\r\n]{1,1000})").match(text, cursor)
@@ -32,6 +33,8 @@ def read_column(rule: Rule, heading: re.Match[str], judge: Judge) -> Iterator[Sp
         if len(cells) != width + 1 or not is_ruled:
             return
         cell = cells[column].strip(" `\"'")
+        if cell.lower() == title:  # another table, which is read from its own heading
+            return
         start = row.start(1) + len(separator.join([*cells[:column], ""])) + cells[column].find(cell)
         if (
             cell
@@ -71,6 +74,8 @@ def read_secret_data(rule: Rule, heading: re.Match[str], judge: Judge) -> Iterat
 
 def _is_in_a_secret(text: str, position: int) -> bool:
     """`kubectl` prints `kind` after `data`, and people write it before."""
+    if text.find("Secret", max(position - REACH, 0), position + 8 * REACH) < 0:
+        return False
     before = regex(_KIND).findall(text, max(position - REACH, 0), position)
     if before and before[-1]:
         is_next_item = regex(r"- apiVersion: v1\s+\Z").search(text, max(position - 40, 0), position)

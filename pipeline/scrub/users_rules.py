@@ -5,6 +5,8 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from pipeline import schema
 from pipeline.errors import UserError
 from pipeline.files import read_users_text
@@ -14,7 +16,7 @@ Pattern = re.Pattern[str]
 
 def load(path: Path) -> tuple[list[tuple[str, Pattern]], list[Pattern]]:
     """The rules, each with its kind, and the patterns of allowed values."""
-    document = _tidied(schema.parse_yaml(read_users_text(path), source=path))
+    document = _read(path)
     schema.check(document, "rules", source=path)
     rules = [
         (entry["kind"], _rule(entry, f"{path}: rule {number} ({entry['kind']})"))
@@ -27,22 +29,39 @@ def load(path: Path) -> tuple[list[tuple[str, Pattern]], list[Pattern]]:
     return rules, allowed
 
 
-def _tidied(document: Any) -> Any:
-    """Accept an empty file, keys in any letter case, and one entry or none in place of a list."""
+def _read(path: Path) -> Any:
+    """Accept an empty file, and one entry or none in place of a list."""
+    try:
+        root = yaml.compose(read_users_text(path), yaml.BaseLoader)
+        document = _as_written(root, path) if root else ""
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        line = f"line {mark.line + 1} " if mark else ""
+        raise UserError(
+            f"{path}: {line}is not valid YAML. "
+            "Indent with spaces, and put each pattern and text in single quotes."
+        ) from None
     if not isinstance(document, dict):
-        return {} if document is None else document
-    return {
-        key: list(map(_lowered, entries if isinstance(entries, list) else [entries]))
-        for key, entries in _lowered(document).items()
-        if entries is not None
-    }
+        return document or {}
+    lists = {key: entries for key, entries in document.items() if entries}
+    return {key: each if isinstance(each, list) else [each] for key, each in lists.items()}
 
 
-def _lowered(entry: Any) -> Any:
-    if not isinstance(entry, dict):
-        return entry
-    lowered = {str(key).lower(): value for key, value in entry.items()}
-    return lowered if len(lowered) == len(entry) else entry  # the schema names the second spelling
+def _as_written(node: yaml.Node, path: Path) -> Any:
+    """Values stay text, so that `0123` is not read as 83. Keys may be in any letter case."""
+    if isinstance(node, yaml.SequenceNode):
+        return [_as_written(item, path) for item in node.value]
+    if not isinstance(node, yaml.MappingNode):
+        return node.value
+    mapping = {}
+    for key, value in node.value:
+        if (name := str(key.value).lower()) in mapping:
+            raise UserError(
+                f"{path}: line {key.start_mark.line + 1} repeats a key. "
+                "Start each rule with `-`, and keep one `rules:` and one `allow:`."
+            )
+        mapping[name] = _as_written(value, path)
+    return mapping
 
 
 def _rule(entry: dict[str, Any], place: str) -> Pattern:

@@ -1,7 +1,7 @@
 """Finding where a value ends: too soon leaks its tail, too late eats the text after it."""
 
 from pipeline.scrub.judges import Judge
-from pipeline.scrub.model import REACH, Setting, Value, regex
+from pipeline.scrub.model import Setting, Value, regex
 
 Span = tuple[int, int]
 
@@ -15,9 +15,9 @@ _BREAK = r"""(?x)
     | </[\w:.-]{1,60}> | <br\b | />(?![^\s<]) | \]\]>
     | &(?:quot|amp|lt|gt|apos|\#\w{2,4}); | &&(?=\s|[a-z]{2,20}\s) | %(?:22|26[a-z_]{1,40}%3[Dd])
     # The next parameter of an address or a connection string
-    | (?:&[a-z]|[;,][a-z]{2})[a-z0-9_.\[\]-]{0,40}=
-    | [&;,](?:[a-z]{2,20}(?:[A-Z][a-z]{1,20}){1,4}|[A-Z][A-Z_]{2,40})=
-    | [&;,](?:[A-Z]{1,4}[a-z]{2,20}[\ -]?|X-|I[dD]){1,5}=
+    | &[a-z][a-z0-9_.\[\]-]{0,40}=
+    | [&;,](?:[A-Za-z][a-z]{2}|[A-Z]{3}|[a-z]{2}(?=[=A-Z_])|[Xx]-|I[dD])[\w.\[\]-]{0,40}=
+    | ;[A-Za-z]{3,20}(?:\ [A-Za-z]{2,20}){1,3}=
 """
 _QUOTE_IN_A_PASSWORD = r"[\"'`][!#$%&*?@^~_=-]{0,3}[A-Za-z0-9]"
 _OPENERS = {")": "(", "]": "[", "}": "{", ">": "<"}
@@ -48,10 +48,10 @@ def accepted_value(
     phrase = regex(_PHRASE).match(text, position, position + _JUDGED)
     if phrase and setting in ("tight", "spaced", "colon", "stated") and is_secret(*phrase.span()):
         return phrase.span()
-    start, end, quote = _extent(text, position, position + REACH)
+    start, end, quote = _extent(text, position, position + _JUDGED + 100)
     if not is_secret(start, end, quote):
         return None
-    is_cut = end > position + REACH - _JUDGED
+    is_cut = end > position + _JUDGED
     return start, max(end, _extent(text, position, len(text))[1]) if is_cut else end
 
 
@@ -75,7 +75,9 @@ def _extent(text: str, position: int, limit: int) -> tuple[int, int, str]:
 def _closes_a_string(text: str, position: int) -> bool:
     """As in `"password=" + value`, where the quote ends the name's string and opens nothing."""
     quote = text[position]
-    opens_a_word = regex(rf".[^\s{quote},;)+.]\S*{quote}").match(text, position, position + _JUDGED)
+    opens_a_word = regex(rf".(?:\w|[^\s{quote},;)+.]\S*{quote})").match(
+        text, position, position + _JUDGED
+    )
     return _is_open(line_before(text, position), quote) and not opens_a_word
 
 
@@ -100,10 +102,11 @@ def _without_punctuation(value: str, lead: str) -> str:
     """Leave out what closes the sentence, the call, the link or the emphasis around a value."""
     if "[" in lead:
         value = value.partition("](")[0]
+    if regex(r"://\S*$").search(lead):
+        value = regex(r"#[a-z/][a-z/_-]{2,40}\W{0,4}$").sub("", value)
     if "(" in lead and (argument := regex(r"[a-z_]+(?=\)(?:\.[a-z_]{2}|\[$))").match(value)):
         return argument[0]
-    is_emphasised = regex(r"(?:^|\s)_").search(lead)
-    marks = ".,;:?\\" + "".join(c for c in "*|" if c in lead) + ("_" if is_emphasised else "")
+    marks = ".,;:?\\" + "".join(regex(r"(?:^|\s)([*_](?=\S)|\|)").findall(lead))
     for _ in range(8):
         last = value[-1:]
         is_unopened = last in _OPENERS and value.count(last) > value.count(_OPENERS[last])

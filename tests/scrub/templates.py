@@ -5,6 +5,7 @@ import random
 import re
 import string
 import uuid
+from pathlib import Path
 
 from pipeline.session import REDACTED
 
@@ -44,3 +45,10 @@ def expand(template, seed=0):
     """A text, and the same without what the template marks with «»."""
     filled = fill(template, seed)
     return re.sub("[«»]", "", filled), re.sub("«[^»]*»", REDACTED, filled)
+
+
+def cases(name):
+    """The templates in one of the text files of this folder."""
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+    kept = (line for line in lines if line and not line.startswith("# "))
+    return [line.replace("⏎", "\n").replace("␛", "\x1b") for line in kept]
