@@ -1,16 +1,20 @@
 """The two lanes that wait for MemPalace: the background miner, and a compaction's."""
 
 from collections.abc import Collection
+from contextlib import suppress
 
 from pipeline import health, settings
 from pipeline.capture import notes
-from pipeline.errors import describe
+from pipeline.errors import UserError, describe
+from pipeline.scope import scope_of
 
 
 def mine_requested() -> None:
     """A failed request is not kept: the palace's backlog remembers what it lacks."""
     while waiting := notes.waiting("miner"):
         notes.discard(waiting)
+        for folder in {note.cwd for note in waiting.values() if note.cwd}:
+            _read_wing(folder)
         keys = {note.key for note in waiting.values()}
         _mine(None if "" in keys else keys, urgent=False)
 
@@ -25,6 +29,17 @@ def mine_before_compaction() -> None:
                 _mine(keys, urgent=True)
             notes.discard(group)
         notes.discard(waiting)
+
+
+def _read_wing(folder: str) -> None:
+    """A project with no history of ours is briefed from what the palace already has."""
+    from pipeline.recall import wing
+
+    with suppress(UserError):  # that folder's own hooks say what is wrong with its settings
+        if problem := wing.prepare(scope_of(folder)):
+            health.record_failure("wing", problem)
+        else:
+            health.clear("wing")
 
 
 def _mine(keys: Collection[str] | None, *, urgent: bool) -> None:

@@ -1,13 +1,14 @@
 """Running the tasks for one session or for all, and recording how it went."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from pipeline import health, tasks
 from pipeline.capture import notes
-from pipeline.errors import UserError, describe
-from pipeline.hook import state
+from pipeline.errors import describe
+from pipeline.hook import ready, state
 from pipeline.hook.queue import Note
 from pipeline.job import Job, Report
 from pipeline.scope import scope_of
@@ -53,15 +54,10 @@ def retry_failed(*, mine: bool = False, background: bool = True) -> list[Report]
     return reports
 
 
-def sweep(folders: Iterable[str], *, mine: bool = False, background: bool = True) -> Report:
-    """Archive whatever was missed, and prepare the next brief for the chats in these folders."""
+def sweep(*, mine: bool = False, background: bool = True) -> Report:
+    """Archive whatever was missed."""
     report = _run(Job(mine=mine, background=background))
-    try:
-        state.clear_stale()
-        for folder in set(folders):
-            _prepare_brief(folder)
-    except Exception as error:
-        report.errors.append(describe(error))
+    state.clear_stale()
     if report.errors:
         health.record_failure("sweep", report.errors[0])
     else:
@@ -69,14 +65,11 @@ def sweep(folders: Iterable[str], *, mine: bool = False, background: bool = True
     return report
 
 
-def _prepare_brief(folder: str) -> None:
-    from pipeline.recall import wing
-
-    try:
-        scope = scope_of(folder)
-    except UserError:
-        return  # that folder's own hooks say what is wrong with its settings
-    wing.prepare(scope)
+def prepare_brief(note: Note) -> None:
+    """A failure only means that the next hook composes the brief itself, and reports it."""
+    with suppress(Exception):
+        if not (scope := scope_of(note.cwd)).settings.excluded:
+            ready.prepare(scope, note.host)
 
 
 def _run(job: Job) -> Report:

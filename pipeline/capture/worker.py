@@ -75,6 +75,7 @@ def _look(session: Note, group: dict[Path, Note], watch: Watch) -> bool:
 
 def _save(session: Note, transcripts: list[Path], watch: Watch) -> None:
     watch.report = saving.save(session, transcripts)
+    saving.prepare_brief(session)
     for archived in store.sessions(watch.report.sessions):
         watch.prompts[archived.key] = sum(bool(each.prompt) for each in archived.exchanges)
         if archived.key in watch.report.changed and archived.exchanges:
@@ -112,7 +113,10 @@ def _sweep_if_due(starts: dict[Path, Note]) -> None:
     if marker.exists() and 0 <= time.time() - marker.stat().st_mtime < BETWEEN_SWEEPS:
         return
     saving.retry_failed()
-    saving.sweep(note.cwd for note in starts.values())
+    saving.sweep()
     write_private(marker, "", durable=False)
-    detach.start_mining()
+    for note in set(starts.values()):
+        saving.prepare_brief(note)
+        queue.add("miner", Note(cwd=note.cwd))
+    detach.start("miner")
     notes.discard(starts)

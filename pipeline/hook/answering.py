@@ -8,18 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from pipeline import folders, health
-from pipeline.archive import store
 from pipeline.errors import UserError
 from pipeline.hook import detach, injecting, queue, state
 from pipeline.hook.faults import Faults, for_the_person
-from pipeline.hook.injecting import Given
 from pipeline.hook.payload import Call, call_of, event_of
+from pipeline.hook.ready import Given
 from pipeline.hook.stdin import read_payload
 from pipeline.privacy.erasures import is_erased
 from pipeline.privacy.markers import keeps_chat_out
 from pipeline.privacy.pauses import is_paused
 from pipeline.scope import Scope, scope_of
-from pipeline.session import session_key
 from pipeline.settings import layers
 
 PROBE = "PALACE_KEEPER_PROBE"  # set by `doctor`: answer, but queue, start and record nothing
@@ -51,7 +49,7 @@ def _call(arguments: Sequence[str], payload: Mapping[str, Any] | None) -> Call:
 
 
 def _act(call: Call, faults: Faults) -> Given:
-    key = _key(call)
+    key = call.key
     if key and call.prompt and keeps_chat_out(call.prompt):
         state.change(key, kept_out=True)
     if call.event == "SessionEnd" and key:
@@ -64,39 +62,39 @@ def _act(call: Call, faults: Faults) -> Given:
         is_start = call.event == "SessionStart"
         return Given(notice="palace-keeper is paused: `palace-keeper resume`." if is_start else "")
     if call.event == "PreCompact":
-        _save_before_compaction(call, key, scope)
+        _save_before_compaction(call, scope)
     elif call.event != "UserPromptSubmit":
         # A kept-out chat is queued too. Its capture takes back what was archived, and erases it.
         with faults.caught("queue"):
             queue.add("capture", call.note())
             detach.start("capture")
     if call.event in ("SessionStart", "UserPromptSubmit"):
-        return _inject(call, key, scope, faults)
+        return _inject(call, scope, faults)
     return Given()
 
 
-def _inject(call: Call, key: str, scope: Scope, faults: Faults) -> Given:
-    current = state.load(key)
+def _inject(call: Call, scope: Scope, faults: Faults) -> Given:
+    current = state.load(call.key)
     if call.is_subagent or current.kept_out or (call.prompt and keeps_chat_out(call.prompt)):
         return Given()
     brief = recalled = Given()
     # Only some hosts start a session again after a compaction. The others' next prompt serves.
     if call.event == "SessionStart" or current.compacted:
         with faults.caught("brief"):
-            brief = injecting.brief(call, key, scope)
+            brief = injecting.brief(call, scope)
     if call.event == "UserPromptSubmit" and scope.settings.prompt_recall and not brief.context:
         with faults.caught("prompt-recall"):
-            recalled = injecting.recall(call, key, scope)
+            recalled = injecting.recall(call, scope)
     return recalled if recalled.context else brief
 
 
-def _save_before_compaction(call: Call, key: str, scope: Scope) -> None:
+def _save_before_compaction(call: Call, scope: Scope) -> None:
     if call.host and "PreCompact" not in call.host.EVENTS:
         return  # this host sends it whether or not it compacts
     note = queue.add("compaction", call.note())
     detach.start("compaction")
-    if key:
-        state.change(key, compacted=True)
+    if call.key:
+        state.change(call.key, compacted=True)
     deadline = time.monotonic() + min(LONGEST_WAIT, scope.settings.mine_timeout + 10)
     if not _is_done_by(deadline, note):
         raise UserError(
@@ -124,16 +122,8 @@ def _probe(call: Call) -> Given:
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise UserError(f"{nearest} is not a folder that can be written. Check its permissions.")
     is_briefed = call.event == "SessionStart" and not (scope.settings.excluded or is_paused())
-    context = injecting.compose_brief(call, _key(call), scope).context if is_briefed else ""
+    context = injecting.compose_brief(call, scope).context if is_briefed else ""
     return Given(context, "palace-keeper: ok")
-
-
-def _key(call: Call) -> str:
-    host = call.host.NAME if call.host else "unknown"
-    try:
-        return call.session_id and store.key_for(host, [call.session_id])
-    except OSError:  # the worker will say what is wrong with the archive
-        return session_key(host, call.session_id)
 
 
 def _warning(faults: Faults, *, is_probe: bool) -> str:

@@ -6,15 +6,13 @@ first and then claimed under the state's lock, and only the call that claims it 
 
 import time
 from collections.abc import Callable
-from pathlib import Path
-from typing import NamedTuple
 from zlib import crc32
 
-from pipeline.hook import state
+from pipeline.hook import ready, state
 from pipeline.hook.payload import Call
+from pipeline.hook.ready import Given
 from pipeline.hook.state import State
 from pipeline.locks import LockHeld
-from pipeline.repository import find_repository
 from pipeline.scope import Scope
 
 SAME_EVENT_WITHIN = 5  # seconds
@@ -22,57 +20,48 @@ KEPT_IDS = 500
 EMPTYING = ("compact", "clear")  # the starts after which the model has lost what it was given
 
 
-class Given(NamedTuple):
-    context: str = ""  # for the model
-    notice: str = ""  # for the person
-
-
-def brief(call: Call, key: str, scope: Scope) -> Given:
-    before = state.load(key)
-    if not _is_brief_due(call, key, before):
+def brief(call: Call, scope: Scope) -> Given:
+    before = state.load(call.key)
+    if not _is_brief_due(call, before):
         return Given()
-    given = compose_brief(call, key, scope, after_compaction=before.compacted)
+    given = compose_brief(call, scope, after_compaction=before.compacted)
 
     def claim(now: State) -> bool:
-        if not _is_brief_due(call, key, now):
+        if not _is_brief_due(call, now):
             return False
         kind = call.source if call.source in EMPTYING else ""
-        fresh = State(time.time(), kind, mined_prompts=now.mined_prompts)
-        state.save(key, fresh._replace(kept_out=now.kept_out))
+        fresh = State(time.time(), kind, given=given.ids, mined_prompts=now.mined_prompts)
+        state.save(call.key, fresh._replace(kept_out=now.kept_out))
         if given.context:
-            state.record_injection(key, "brief", given.context)
+            state.record_injection(call.key, "brief", given.context, given.ids)
         return True
 
-    return given if _claimed(key, claim) else Given()
+    return given if _claimed(call.key, claim) else Given()
 
 
-def compose_brief(call: Call, key: str, scope: Scope, *, after_compaction: bool = False) -> Given:
-    from pipeline.recall.brief import compose
-
-    repository = find_repository(Path(scope.project.root)) if scope.project.root else None
-    composed = compose(
-        scope,
-        branch=repository.branch() if repository else "",
-        host=call.host.NAME if call.host else "",
-        session_key=key,
-        after_compaction=after_compaction or call.source == "compact",
-    )
-    return Given(composed.text, composed.notice)
+def compose_brief(call: Call, scope: Scope, *, after_compaction: bool = False) -> Given:
+    after_compaction = after_compaction or call.source == "compact"
+    if not (after_compaction or call.source == "resume"):
+        given = ready.kept(scope, call.host_name)
+        # A chat is not told of itself.
+        if given and not any(each.startswith(f"{call.key}#") for each in given.ids):
+            return given
+    return ready.composed(scope, call.host_name, _archived(call), after_compaction=after_compaction)
 
 
-def recall(call: Call, key: str, scope: Scope) -> Given:
+def recall(call: Call, scope: Scope) -> Given:
     from pipeline.marking import without_marked
     from pipeline.recall.prompt import recall_for_prompt
 
     prompt = without_marked(call.prompt)  # one host puts the brief in front of the first prompt
     likeness = _likeness(prompt)
-    before = state.load(key)
+    before = state.load(call.key)
     if before.last_prompt == likeness:
         return Given()
     given = [*before.given]
     if not before.briefed:  # resumed: its state is gone, but the model has all that it was given
-        given += [each for entry in state.injections_into(key) for each in entry.ids]
-    found = recall_for_prompt(prompt, scope, session_key=key, given=given)
+        given += [each for entry in state.injections_into(call.key) for each in entry.ids]
+    found = recall_for_prompt(prompt, scope, session_key=_archived(call), given=given)
     if not found:
         return Given()
 
@@ -80,14 +69,14 @@ def recall(call: Call, key: str, scope: Scope) -> Given:
         if now.last_prompt == likeness:
             return False
         ids = [*now.given, *found.ids][-KEPT_IDS:]
-        state.save(key, now._replace(given=ids, last_prompt=likeness))
-        state.record_injection(key, "recall", found.text, list(found.ids))
+        state.save(call.key, now._replace(given=ids, last_prompt=likeness))
+        state.record_injection(call.key, "recall", found.text, list(found.ids))
         return True
 
-    return Given(found.text) if _claimed(key, claim) else Given()
+    return Given(found.text) if _claimed(call.key, claim) else Given()
 
 
-def _is_brief_due(call: Call, key: str, current: State) -> bool:
+def _is_brief_due(call: Call, current: State) -> bool:
     if current.compacted:
         return True
     if call.source in EMPTYING:
@@ -97,8 +86,18 @@ def _is_brief_due(call: Call, key: str, current: State) -> bool:
         return False
     # A resumed chat still has its brief, although its state went when it ended.
     return call.source != "resume" or all(
-        entry.kind != "brief" for entry in state.injections_into(key)
+        entry.kind != "brief" for entry in state.injections_into(call.key)
     )
+
+
+def _archived(call: Call) -> str:
+    """Its key in the archive, which may know it by its id in another of the host's stores."""
+    from pipeline.archive import store
+
+    try:
+        return call.session_id and store.key_for(call.host_name, [call.session_id])
+    except OSError:  # the worker says what is wrong with the archive
+        return call.key
 
 
 def _claimed(key: str, claim: Callable[[State], bool]) -> bool:

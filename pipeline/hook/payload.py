@@ -8,12 +8,14 @@ from pipeline import hosts
 from pipeline.errors import UserError
 from pipeline.hook.queue import Note
 from pipeline.hosts.host import Event, Host
+from pipeline.session import session_key
 
 EVENTS: tuple[Event, ...] = get_args(Event)
 SYNONYMS: dict[str, Event] = {
     "agentstop": "Stop",
     "stopfailure": "Stop",
     "save": "Stop",
+    "precompress": "PreCompact",
     "userpromptsubmitted": "UserPromptSubmit",
 }
 
@@ -28,13 +30,20 @@ class Call(NamedTuple):
     prompt: str
     is_subagent: bool
 
+    @property
+    def host_name(self) -> str:
+        return self.host.NAME if self.host else ""
+
+    @property
+    def key(self) -> str:
+        return self.session_id and session_key(self.host_name, self.session_id)
+
     def note(self) -> Note:
         """No more than the worker needs."""
         if self.event == "SessionStart":
-            return Note(self.event, cwd=self.folder)
-        host = self.host.NAME if self.host else ""
+            return Note(self.event, self.host_name, cwd=self.folder)
         session_id = "" if os.path.isfile(self.transcript) else self.session_id
-        return Note(self.event, host, session_id, self.transcript, self.folder)
+        return Note(self.event, self.host_name, session_id, self.transcript, self.folder)
 
 
 def event_of(arguments: Sequence[str], payload: Mapping[str, Any]) -> Event:

@@ -14,7 +14,7 @@ from zlib import adler32, crc32
 
 from pipeline import folders, times
 from pipeline.files import write_private
-from pipeline.locks import lock
+from pipeline.locks import LockHeld, lock
 
 KEPT_INJECTIONS = 100
 STALE_AFTER = 14 * 24 * 3600  # seconds; some hosts never say that a session has ended
@@ -35,7 +35,7 @@ class Injected(NamedTuple):
     kind: Literal["brief", "recall"]
     host: str
     session: str  # its key; empty while the session is not in the archive
-    ids: Sequence[str]  # of the recalled exchanges and learnings; a brief has none
+    ids: Sequence[str]  # of the exchanges that it quoted
     characters: int
 
 
@@ -68,15 +68,18 @@ def clear_stale() -> None:
         with suppress(FileNotFoundError):
             if path.stat().st_mtime < time.time() - STALE_AFTER:
                 path.unlink()
+    with suppress(LockHeld), locked():
+        if len(lines := _log_lines()) > KEPT_INJECTIONS:
+            write_private(_log(), b"\n".join(lines[-KEPT_INJECTIONS:]) + b"\n", durable=False)
 
 
 def record_injection(
-    key: str, kind: Literal["brief", "recall"], text: str, ids: Sequence[str] = ()
+    key: str, kind: Literal["brief", "recall"], text: str, ids: Sequence[str]
 ) -> None:
     """Call this under `locked`."""
     entry = Injected(times.now(), kind, key.partition("/")[0], _tag(key), ids, len(text))
-    lines = [*_log_lines(), json.dumps(entry._asdict()).encode()]
-    write_private(_log(), b"\n".join(lines[-KEPT_INJECTIONS:]) + b"\n", durable=False)
+    with open(os.open(_log(), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "ab") as log:
+        log.write(json.dumps(entry._asdict()).encode() + b"\n")
 
 
 def injections_into(key: str) -> list[Injected]:

@@ -62,10 +62,10 @@ class Client:
         return {}
 
     def chat(self, folder, prompt, *options, answer="Noted.", **model):
-        """Say one thing, and wait until all that this set off is done."""
+        """Say one thing, and wait until it is captured."""
         turn = self.run(folder, *self.arguments(prompt), *options, answer=answer, **model)
         assert turn.requests, turn.printed
-        wait_until_idle(self.user)
+        wait_until_idle(self.user, lanes=["capture"])
         return turn
 
     def run(self, folder, *arguments, answer="", **model):

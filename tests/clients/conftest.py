@@ -1,12 +1,8 @@
 import pytest
 
-from tests.hook.background import wait_until_idle
+from tests.hook.conftest import no_miner, nothing_left_running
 
-
-@pytest.fixture(autouse=True)
-def nothing_left_running(user):
-    yield
-    wait_until_idle(user)
+__all__ = ["no_miner", "nothing_left_running"]
 
 
 @pytest.fixture

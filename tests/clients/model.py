@@ -6,21 +6,19 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class Model(ThreadingHTTPServer):
-    """Always gives `answer`, after calling once the tool whose name ends in `tool`."""
+    """Makes each of `calls` (the end of a tool's name, and its arguments), then gives `answer`."""
 
-    def __init__(self, answer, tool=None, arguments=None):
+    def __init__(self, answer, calls=()):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.answer, self.tool, self.arguments = answer, tool, arguments
-        self.requests = []
+        self.answer, self.calls, self.requests = answer, list(calls), []
 
     def call_for(self, request):
         """The name and arguments of the call to make now, if the client offers that tool."""
         offered = (tool.get("function", tool) for tool in request.get("tools") or ())
         for tool in offered:
             for name in (each.get("name", "") for each in tool.get("functionDeclarations", [tool])):
-                if self.tool and name.endswith(self.tool):
-                    self.tool = None
-                    return name, self.arguments
+                if self.calls and name.endswith(self.calls[0][0]):
+                    return name, self.calls.pop(0)[1]
         return None
 
 

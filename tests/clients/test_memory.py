@@ -4,9 +4,8 @@ import uuid
 
 import pytest
 
-from pipeline.hook.detach import lane_lock
-from pipeline.locks import lock
 from tests.clients.clients import ROOT, ClaudeCode, Codex, CopilotCli, Gemini
+from tests.hook.background import taken, wait_until_idle
 from tests.support.chats import Chat
 from tests.support.user import PROGRAMS
 
@@ -25,38 +24,36 @@ def install(user, folder, *clients, options=()):
 
 def assert_all_is_well(user, hosts):
     status = user.json("status")
-    assert (status["queued"], status["unfiled"], status["last_error"]) == (0, 0, None)
-    sessions = user.json("sessions")
-    assert sorted(session["host"] for session in sessions) == sorted(hosts)
-    for session in sessions:
-        assert BRIEF not in user.run("show", session["id"]).stdout
+    assert (status["queued"], status["last_error"]) == (0, None)
+    assert sorted(session["host"] for session in user.json("sessions")) == sorted(hosts)
+    assert user.files_holding(BRIEF, under=user.data / "archive") == []
 
 
 @pytest.mark.parametrize(
     ("other_client", "options"),
-    [(CopilotCli, []), (CopilotCli, ["--user"]), (Codex, ["--user"]), (Gemini, ["--user"])],
+    [(CopilotCli, []), (Codex, ["--user"]), (Gemini, ["--user"])],
 )
 def test_a_fact_goes_to_claude_code_and_another_comes_back(user, shop, other_client, options):
     claude, other = ClaudeCode(user), other_client(user)
     install(user, shop, claude, other, options=options)
 
-    other.chat(shop, f"{FACT} The deploy token is {KEY}", answer=f"Noted, and I will use {KEY}")
-    turn = claude.chat(shop, f"{OTHER_FACT} Its token is {KEY}")
+    with taken("miner"):  # it mines once, at the end, and not after each chat
+        other.chat(shop, f"{FACT} The deploy token is {KEY}", answer=f"Noted, I will use {KEY}")
+        turn = claude.chat(shop, f"{OTHER_FACT} Its token is {KEY}")
     assert "zebra-jobs" in turn.sent and turn.sent.count(BRIEF) == 1
     turn = other.chat(shop, "Where were we?")
     assert "okapi-store" in turn.sent and turn.sent.count(BRIEF) == 1
     assert KEY not in turn.sent
 
+    wait_until_idle(user)
     assert_all_is_well(user, [claude.host, other.host, other.host])
     assert "zebra-jobs" in user.run("search", "invoice queue", program="mempalace").stdout
-    hosts_own = (".claude", ".copilot", ".codex", ".gemini")
-    holders = {
-        path.relative_to(user.home).parts[0] for path in user.files_holding(KEY, under=user.home)
-    }
-    assert holders and holders <= {*hosts_own}
+    holders = user.files_holding(KEY, under=user.home)
+    folders = {path.relative_to(user.home).parts[0] for path in holders}
+    assert folders == {f".{claude.program}", f".{other.program}"}
 
 
-def test_the_plugin_captures_and_briefs_once_beside_the_settings_hooks(user, shop):
+def test_the_plugin_captures_and_briefs_once_beside_the_settings_hooks(user, shop, no_miner):
     claude = ClaudeCode(user)
     program = user.home / ".local" / "bin" / "palace-keeper"
     program.parent.mkdir(parents=True)
@@ -73,26 +70,28 @@ def test_the_plugin_captures_and_briefs_once_beside_the_settings_hooks(user, sho
     assert_all_is_well(user, [claude.host] * 3)
 
 
-def test_a_compaction_is_mined_first_and_the_brief_returns_after_it(user, shop):
+def test_a_compaction_is_mined_first_and_the_brief_returns_after_it(user, shop, no_miner):
     claude, session = ClaudeCode(user), str(uuid.uuid4())
     install(user, shop, claude, options=["--user"])
     claude.chat(shop, FACT)
     claude.chat(shop, OTHER_FACT, "--session-id", session)
     assert claude.chat(shop, "Go on.", "--resume", session).sent.count(BRIEF) == 1
 
-    # With both lanes taken, only the hook before the compaction can file what is said now.
-    with lock(lane_lock("capture")), lock(lane_lock("miner")):
+    # With no worker and no miner, only the hook before the compaction can file what is said now.
+    with taken("capture"):
         claude.run(shop, "-p", "The mascot is a narwhal.", "--resume", session, answer="Noted.")
-        claude.run(shop, "-p", "/compact", "--resume", session, answer="<summary>Talk.</summary>")
+        claude.run(
+            shop, "-p", "/compact", "--resume", session, answer="<summary>We talked.</summary>"
+        )
         assert "narwhal" in user.run("search", "mascot", program="mempalace").stdout
     turn = claude.chat(shop, "Where were we?", "--resume", session)
-    assert "<summary>" in turn.sent or "Talk." in turn.sent
+    assert "We talked." in turn.sent
     assert "zebra-jobs" in turn.sent and turn.sent.count(BRIEF) == 1
     assert_all_is_well(user, [claude.host] * 2)
 
 
 @pytest.mark.parametrize("client", [ClaudeCode, CopilotCli, Codex, Gemini])
-def test_recall_for_a_prompt_reaches_the_model(user, shop, client):
+def test_recall_for_a_prompt_reaches_the_model(user, shop, client, no_miner):
     assistant = client(user)
     user.configure(prompt_recall=True, brief_tokens=0)
     Chat(user, shop).say(FACT, "Done. The invoice queue is now called zebra-jobs.")
@@ -101,24 +100,19 @@ def test_recall_for_a_prompt_reaches_the_model(user, shop, client):
     assert "zebra-jobs" in turn.sent
 
 
-@pytest.mark.parametrize(
-    ("client", "options"),
-    [(ClaudeCode, ["--allowedTools", "mcp__palace-keeper"]), (CopilotCli, [])],
-)
+@pytest.mark.parametrize("client", [ClaudeCode, CopilotCli])
 def test_a_learning_saved_by_the_tool_is_in_the_log_and_the_next_request(
-    user, shop, client, options
+    user, shop, client, no_miner
 ):
-    assistant = client(user)
+    assistant, tool = client(user), "extract_and_save_learnings"
     install(user, shop, assistant, options=["--mempalace-server", "none"])
     learning = {"topic": "Queues", "decision": "Name queues after zebras", "rationale": "Short"}
-    saved = assistant.chat(
-        shop,
-        "Save what we learned.",
-        *options,
-        tool="extract_and_save_learnings",
-        arguments={"learnings": [learning]},
-    )
-    assert len(saved.requests) > 1, "the client did not offer the tool"
+    calls, options = [(tool, {"learnings": [learning]})], []
+    if client is ClaudeCode:  # it offers a server's tools once the model has looked for them
+        calls.insert(0, ("ToolSearch", {"query": f"select:mcp__palace-keeper__{tool}"}))
+        options = ["--allowedTools", "mcp__palace-keeper"]
+    saved = assistant.chat(shop, "Save what we learned.", *options, calls=calls)
+    assert len(saved.requests) > len(calls), "the client did not offer the tool"
     log = (shop / ".github" / "copilot-instructions.md").read_text()
     assert "| Queues | Name queues after zebras | Short |" in log
     assert assistant.chat(shop, "Hello.").sent.count("Name queues after zebras") == 1

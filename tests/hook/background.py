@@ -2,9 +2,11 @@
 
 import os
 import time
+from contextlib import contextmanager
 from unittest import mock
 
 from pipeline.hook import detach, queue
+from pipeline.locks import lock
 
 
 def wait_for(condition, timeout=120):
@@ -13,6 +15,13 @@ def wait_for(condition, timeout=120):
         assert time.monotonic() < deadline, f"waited {timeout} s for {condition}"
         time.sleep(0.05)
     return value
+
+
+@contextmanager
+def taken(lane):
+    """No process starts in this lane meanwhile, so its notes stay in the queue."""
+    with lock(detach.lane_lock(lane)):
+        yield
 
 
 def wait_until_idle(user, lanes=queue.LANES, timeout=300):

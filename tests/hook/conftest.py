@@ -1,8 +1,6 @@
 import pytest
 
-from pipeline.hook import detach
-from pipeline.locks import lock
-from tests.hook.background import wait_until_idle
+from tests.hook.background import taken, wait_until_idle
 from tests.support.chats import Chat
 
 
@@ -14,15 +12,13 @@ def nothing_left_running(user):
 
 @pytest.fixture
 def no_miner(nothing_left_running):
-    """The miner's lane is taken, so requests to it stay in its queue."""
-    with lock(detach.lane_lock("miner")):
+    with taken("miner"):
         yield
 
 
 @pytest.fixture
 def no_worker(no_miner):
-    """The same for the capture worker."""
-    with lock(detach.lane_lock("capture")):
+    with taken("capture"):
         yield
 
 

@@ -17,9 +17,8 @@ from pipeline.capture import notes, saving, worker
 from pipeline.hook import detach, queue, state
 from pipeline.hook.queue import Note
 from pipeline.job import Report
-from pipeline.locks import lock
 from pipeline.privacy.erasures import is_erased
-from tests.hook.background import wait_for
+from tests.hook.background import taken, wait_for
 from tests.hook.calls import fire, payload_for, send, wait_for_capture
 from tests.support.chats import Chat
 
@@ -168,7 +167,7 @@ def test_a_failed_save_is_told_at_the_next_start_and_tried_again(user, shop, cha
     fire(user, "SessionEnd", chat, transcript_path=str(elsewhere))
     wait_for_capture(user)
     assert (queue.size(), len(queue.waiting("failed"))) == (0, 1)
-    with lock(detach.lane_lock("capture")):
+    with taken("capture"):
         notice = fire(user, "SessionStart", Chat(user, shop))["systemMessage"]
     assert "failed" in notice and "Check permissions" in notice and "\n" not in notice
     obstacle.unlink()
@@ -200,8 +199,8 @@ def test_a_start_sweeps_up_missed_chats_and_stale_state(user, shop, chat):
 def test_starts_soon_after_a_sweep_share_the_next_one(chat, monkeypatch):
     sweeps = []
 
-    def sweep(folders):
-        sweeps.append(len(list(folders)))
+    def sweep():
+        sweeps.append(queue.size())
         for _ in range(20 if len(sweeps) == 1 else 0):
             queue.add("capture", Note("SessionStart", cwd=str(chat.folder)))
         return Report()
@@ -219,7 +218,7 @@ def test_the_marker_takes_back_what_was_archived_and_then_nothing_is_queued(user
     wait_for_capture(user)
     assert is_erased(f"claude-code/{chat.id}")
     assert user.files_holding("zebra") == []
-    with lock(detach.lane_lock("capture")):
+    with taken("capture"):
         fire(user, "Stop", chat.say("More."))
         assert queue.size() == 0
 
@@ -235,7 +234,7 @@ def test_capture_takes_one_session_from_stdin(user, shop, chat, program):
 
 
 def test_capture_takes_the_queue(user, chat):
-    with lock(detach.lane_lock("capture")):
+    with taken("capture"):
         fire(user, "Stop", chat.say("Queued."))
     assert user.json("capture", "--convert-only")["converted"] == 1
     assert user.run("capture").stdout == "Nothing is queued.\n"
