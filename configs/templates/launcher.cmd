@@ -30,5 +30,6 @@ exit /b 1
 if exist "%program%" "%program%" %* && exit /b 0
 rem A hook's message reaches the person only with status 0, and status 2 would block the chat.
 >&2 echo %problem%
-echo {"systemMessage": "%problem%"}
+if defined COPILOT_CLI echo {"type": "progress", "message": "%problem%"}
+if not defined COPILOT_CLI echo {"systemMessage": "%problem%"}
 exit /b 0

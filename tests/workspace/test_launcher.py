@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from pipeline.workspace import launcher
+from tests.clients.clients import CopilotCli
 from tests.hook.background import wait_until_idle
 from tests.support.chats import Chat
 from tests.support.user import PROGRAMS
@@ -85,6 +86,14 @@ def test_a_chat_lands_in_the_installers_data_folder(user, shop):
 def test_a_broken_install_says_so_and_blocks_nothing(user, shop, program, body):
     script(program, body) if body else program.unlink()
     assert "chats are not being saved" in notice(stop(user.home, shop))
+
+
+@pytest.mark.client
+def test_the_copilot_cli_shows_that_the_install_is_broken(user, shop, program):
+    program.unlink()
+    turn = CopilotCli(user).run(shop, "-p", "Hello.", answer="Hello.")
+    assert "chats are not being saved" in turn.printed
+    assert turn.requests
 
 
 @pytest.mark.parametrize("file", FILES)
