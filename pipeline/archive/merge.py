@@ -84,11 +84,16 @@ def _pair(old: Sequence[Exchange], new: Sequence[Exchange]) -> dict[int, int]:
                 candidates.remove(found)
                 partners[position] = found
 
-    pair_by(lambda each: each.id, lambda a, b: bool(a.id) and _answers_agree(a, b))
+    pair_by(lambda each: each.id or object(), _say_the_same)
     pair_by(lambda each: (each.prompt, each.answer, each.notes), _could_be_one)
     pair_by(lambda each: " ".join(each.prompt.split()), _are_one)
     pair_by(lambda each: None, _are_one_but_for_gaps)
     return partners
+
+
+def _say_the_same(old: Exchange, new: Exchange) -> bool:
+    is_prompt_kept = "erased" in old.marks or _agree(old.prompt, new.prompt, SAME_WORDING)
+    return is_prompt_kept and _answers_agree(old, new)
 
 
 def _could_be_one(old: Exchange, new: Exchange) -> bool:
@@ -124,13 +129,17 @@ def _holds_in_order(text: str, pieces: list[str], *, to_the_end: bool) -> bool:
 
 
 def _answers_agree(old: Exchange, new: Exchange) -> bool:
-    """Whether the shorter answer says nothing that the longer does not."""
-    shorter, longer = sorted((old.answer, new.answer), key=len)
-    if "erased" in old.marks or longer.startswith(shorter):
-        return True
-    few, many = sorted((_words(shorter), _words(longer)), key=len)
     is_other_store = bool(old.id) != bool(new.id)
-    return len(few & many) >= len(few) * (SAME_WORDING if is_other_store else 1)
+    share = SAME_WORDING if is_other_store else 1
+    return "erased" in old.marks or _agree(old.answer, new.answer, share)
+
+
+def _agree(one: str, other: str, share: float) -> bool:
+    """Whether the longer text has this share of the shorter one's words."""
+    if one.startswith(other) or other.startswith(one):
+        return True
+    few, many = sorted((_words(one), _words(other)), key=len)
+    return len(few & many) >= len(few) * share
 
 
 def _words(text: str) -> set[str]:
@@ -148,8 +157,8 @@ def _combine(old: Exchange, new: Exchange) -> Exchange:
         return old
     earlier = [old.prompt, *old.narration, old.closing, *old.files, *(n.text for n in old.notes)]
     new = new.with_texts(lambda text: _as_redacted(text, earlier))
-    fuller = max(new, old, key=_fullness) if old.answer != new.answer or new.id else old
-    worded = old if "cut" in new.marks or (not new.id and "cut" not in old.marks) else new
+    fuller = max(old, new, key=lambda each: (*_fullness(each.answer), bool(each.id), each is new))
+    worded = max(new, old, key=lambda each: ("cut" not in each.marks, *_fullness(each.prompt)))
     marks = {*old.marks, *new.marks} - {"interrupted", "cut"}
     marks |= {*fuller.marks} & {"interrupted"} | {*worded.marks} & {"cut"}
     return fuller._replace(
@@ -163,10 +172,9 @@ def _combine(old: Exchange, new: Exchange) -> Exchange:
     )
 
 
-def _fullness(exchange: Exchange) -> tuple[int, int, int]:
-    """An answer with a secret taken out is shorter, and yet the one to keep."""
-    answer = exchange.answer
-    return answer.count(REDACTED), len(answer.split()), len(answer)
+def _fullness(text: str) -> tuple[int, int, int]:
+    """A text with a secret taken out is shorter, and yet the one to keep."""
+    return text.count(REDACTED), len(text.split()), len(text)
 
 
 def _as_redacted(text: str, archived_texts: list[str]) -> str:

@@ -70,10 +70,9 @@ def identity(palace: Palace) -> str:
 
 
 def has_drawers(palace: Palace) -> bool:
-    """Whether MemPalace has ever written here."""
-    with suppress(OSError):
-        return any(name != MARKER for name in os.listdir(palace.folder))
-    return False
+    """Whether the folder has a back end's database, or the file that points to its server."""
+    names = {path.name for path in palace.folder.glob("[!.]*") if path.is_file()}
+    return bool(names - {MARKER, "mempalace_embedder.json"})
 
 
 def _path(palace: Palace) -> Path:

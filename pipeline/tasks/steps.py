@@ -134,6 +134,8 @@ class Steps:
 
     def conclude(self) -> Report:
         report = self.report
+        if self.job.whole_archive and (damage := health.outcomes().get("archive")):
+            report.notices.append(damage.error)
         if report.skipped:
             path, reason = report.skipped[0]
             advice = "To stop hearing of it, add the file to `exclude` in your settings."

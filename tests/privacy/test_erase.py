@@ -1,0 +1,131 @@
+import shutil
+from datetime import datetime, timedelta, timezone
+
+import pytest
+
+from pipeline.archive import store
+from tests.support.chats import START, Chat
+from tests.support.palace import palace_folder, palace_text
+
+
+@pytest.fixture
+def shop(user):
+    return user.repository()
+
+
+@pytest.fixture
+def chat(user, shop):
+    chat = Chat(user, shop).say("Plan the launch.", "In May.")
+    return chat.say("We are buying Okapi\nHoldings.", "I will call it okapi_holdings_deal.")
+
+
+def reseed(user, *options):
+    user.run("reseed", "--convert-only", *options)
+
+
+def fork(user, chat):
+    copy = Chat(user, chat.folder, start=START + timedelta(hours=1))
+    copy.path.write_text(chat.path.read_text().replace(chat.id, copy.id))
+    return copy.say("Only in the fork.")
+
+
+def prompts(chat):
+    return [exchange.prompt for exchange in store.find(chat.id).exchanges]
+
+
+def assert_gone_for_good(user, word):
+    for options in (None, (), ("--rebuild",)):
+        if options is not None:
+            reseed(user, *options)
+        assert user.files_holding(word) == user.files_holding(word.lower()) == []
+
+
+def test_it_shows_what_would_go_and_does_nothing_unasked(user, chat):
+    reseed(user)
+    result = user.run("erase", "--session", chat.id[:8], status=1)
+    assert "all 2 exchanges (Plan the launch.)" in result.stdout
+    assert "--yes" in result.stderr
+    user.run("erase", "--everything", "--dry-run", "--yes")
+    assert len(prompts(chat)) == 2
+
+
+def test_a_session_goes_with_its_learnings_and_its_copies_in_earlier_and_later_forks(user, chat):
+    chat.say("remember this: the Okapi deal closes in June")
+    earlier = fork(user, chat)
+    reseed(user)
+    user.run("erase", "--session", chat.id, "--yes")
+    later = fork(user, chat)
+    chat.say("A late word on Okapi.")
+    assert_gone_for_good(user, "Okapi")
+    assert prompts(earlier) == prompts(later) == ["Only in the fork."]
+    assert len(store.stamps()) == 2
+
+
+def test_a_text_goes_wherever_it_stands_and_the_rest_stays(user, shop, chat):
+    reseed(user)
+    user.run("remember", "--topic", "Deal", "--decision", "Never name OKAPI in commits", cwd=shop)
+    user.write(store.damaged_folder() / "claude-code.other.1.json", '{"prompt": "about\\nOkapi')
+    Chat(user, shop, branch="okapi").say("Not yet archived: Okapi.")
+    user.run("erase", "--text", "-", "--yes", stdin="okapi\n")
+    fork(user, chat.say("And then?"))
+    assert_gone_for_good(user, "Okapi")
+    assert user.files_holding("OKAPI") == []
+    assert prompts(chat) == ["Plan the launch.", "We are buying [ERASED]\nHoldings.", "And then?"]
+    assert user.json("reseed", "--convert-only", "--rebuild")["converted"] == 0
+
+    shutil.rmtree(store.path_of("claude-code/any").parent)
+    assert_gone_for_good(user, "Okapi")
+
+
+def test_a_project_goes_although_its_folder_is_gone(user, shop, chat):
+    other = Chat(user, user.repository("blog")).say("Fix the feed.")
+    reseed(user)
+    Chat(user, shop).say("Okapi, in a chat that was never imported.")
+    shutil.rmtree(shop)
+    user.run("erase", "--project", shop, "--yes")
+    assert_gone_for_good(user, "Okapi")
+    assert [session["id"] for session in user.json("sessions")] == [other.id]
+
+
+def test_a_span_of_time_goes_and_the_chat_carries_on(user, chat):
+    reseed(user)
+    user.run("erase", "--since", "2026-03-02T09:01", "--until", "2026-03-02", "--yes")
+    chat.time += timedelta(days=1)
+    chat.say("The next day.")
+    assert_gone_for_good(user, "Okapi")
+    assert prompts(chat) == ["Plan the launch.", "The next day."]
+
+
+def test_everything_goes_and_new_chats_are_captured(user, shop, chat):
+    reseed(user)
+    user.run("erase", "--everything", "--yes")
+    new = Chat(user, shop, start=datetime.now(timezone.utc)).say("A fresh start.")
+    assert_gone_for_good(user, "Okapi")
+    assert [session["id"] for session in user.json("sessions")] == [new.id]
+
+
+def test_the_palace_forgets_in_both_modes_also_after_an_outage_and_a_purge_clears_its_files(
+    user, chat, cheap_palace
+):
+    chat.say(
+        "Why?", "We decided to use OkapiLedger because `OkapiLedger` and `CartTotal` are fast."
+    )
+    user.run("reseed")
+    user.run("reseed", "--extract", "general")
+    assert palace_text().count("We decided to use OkapiLedger") == 2
+
+    user.configure(mempalace_command=["gone", "mempalace"])
+    user.run("erase", "--text", "okapi", "--yes", status=1)
+    assert user.files_holding("Okapi") == []
+    assert "still holds" in user.run("status").stdout
+    user.configure()
+    user.run("reseed")
+    assert "okapi" not in palace_text().lower()
+    assert palace_text().count("We decided to use [ERASED]Ledger") == 2
+
+    assert "--purge" in user.run("erase", "--everything", "--yes").stderr
+    assert user.files_holding("Okapi", under=palace_folder().parent)
+    user.run("erase", "--purge")
+    for word in ("Okapi", "CartTotal"):
+        assert user.files_holding(word, under=palace_folder().parent) == []
+    assert palace_text() == ""
