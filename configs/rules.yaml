@@ -567,6 +567,13 @@ rules:
     judge: password
     examples: ['echo «{alnum:10}» | docker login -u me --password-stdin']
 
+  - kind: secret in a command
+    anchors: [vault login, gh secret set]
+    pattern: 'vault login (?=\S{16})(?!-)|gh secret set \w+ (?:--body[ =]|-b ?)'
+    reader: argument
+    judge: secret
+    examples: ['gh secret set DEPLOY --body "«{alnum:20}»"', 'vault login «s.{alnum:24}»']
+
   - kind: Kubernetes Secret
     anchors: [--from-literal]
     before: '\bsecret\b(?:[^\n]|\\\r?\n)*'
@@ -701,6 +708,19 @@ rules:
       max min num per eos bos pad unk sep cls mask stop start end special page next prev previous
       continuation pagination sync cancel cancellation design color colour idempotency
     examples: ['?token=«abc{digits:3}»&page=2', 'setAccessToken("«{alnum:24}»")']
+
+  - kind: API key
+    anchors: [keys, tokens, secrets]
+    before: '(?i:api|access|auth|secret|valid|allowed)[_ -]?'
+    pattern: '\w+["'']? ?[:=] ?(?:\[\s{0,40})?["'']?(?P<value>[\w-]{12,}(?:["'']?,\s{0,40}["'']?[\w-]{12,}(?![\w-]|["'']?[:=]))*)(?![\w(.])'
+    judge: random
+    examples: ['API_KEYS=«{alnum:24},{alnum:24}»', '"api_keys": ["«{alnum:24}", "{alnum:24}»"]']
+
+  - kind: PIN
+    anchors: [pin is, 'pin:', pin=, pin code]
+    before: '(?<![A-Za-z])'
+    pattern: '(?i:pin(?: code)?)(?: is |[:=] ?)["''`]?(?P<value>\d{4,8})\b(?!\.\d)'
+    examples: ['The PIN is «{digits:6}».']
 
   - kind: key
     anchors: [key, auth, cred, _pat, jwt, salt, pepper, hmac, appid, bearer]

@@ -9,6 +9,7 @@ class Form(NamedTuple):
     setting: Setting
     link: str  # from the end of the name to the value, or over it if it has a group `value`
     lead: str = ""  # what must end where the name starts
+    not_lead: str = ""  # what must not
     name: str = ""  # how the name must start
 
 
@@ -23,7 +24,7 @@ _OR_ELSE = (
     r"|\.(?:unwrap_or|orElse|getOrElse)\(|, ?default ?[=:] ?)"
 )
 _WHOSE = (
-    r"(?: (?:for|of|to|on|in|at|from|I|we|you|that)(?: [\w.@'`/-]{1,40}){1,5}?"
+    r"(?: (?:for|of|to|on|in|at|from|I|we|you|that)(?: (?:[\w.@'`/-]|:(?=//)){1,40}){1,5}?"
     r"| \([^()\n]{1,40}\))?"
 )
 _NO_PLAIN_WORD = r"""(?=["'`]|[^\s\d!-&*+@^]{0,40}[\d!-&*+@^]|\S{10})"""
@@ -33,6 +34,8 @@ FORMS = (
     Form("argument", r":[-=]?(?P<value>[^\s{}$?+-][^{}\n]{0,200})\}", lead=r"\$\{"),
     # ODBC's Driver=x;NAME={value}
     Form("argument", r"=\{(?P<value>[^{}\n]{1,200})\}(?![^;\"'\s])", lead=r"\w=[^;=\n]+; ?"),
+    # ADO.NET's Server=x;NAME=a value;Port=1
+    Form("argument", r"=(?P<value>\w[^\s;=]*(?: [^\s;=]+){1,6});[A-Z]", lead=r"\w=[^;=\n]+;"),
     # NAME=value
     Form("tight", rf"{_CLOSE}=(?!\s|[=>] |==|=[\"'a-z_]|=None){_NO_SCHEME}"),
     # name: Type = value, and the other assignment operators
@@ -50,6 +53,7 @@ FORMS = (
         "colon",
         rf"{_CLOSE}(?:{_GAP}:(?![:=]|//)|：|[は是为][:：]?)(?:\*\*|</\w{{1,6}}>|[*_](?= ))?"
         rf"{_GAP}(?:\*\*(?=\w)|&\w+ (?=\S))?{_NO_SCHEME}",
+        not_lead=r"://|\$\{",
     ),
     # --name value, and "--name", "value"
     Form("loose", r"[ \t]{1,8}(?:\\\r?\n\s{0,40})?(?!--|-\w\b|\s)", lead=r"(?<![\w-])--?"),

@@ -19,6 +19,7 @@ _PUBLIC = (
 )
 _COMPOSED = r"^[a-z]{3,}[:/]|\.[a-z]{2,4}$|^[0-9T:.Z_-]+$"
 _NUMBERED = r"(?:^|[a-zA-Z_-])(?!20[0-3][0-9]\b)[0-9]{3,}$|[0-9]{6}|^[0-9]{3,}-[0-9]"
+_PRETEND = r"(?i)(?:^|[-_])(?:fake|dummy)|^(?:(?:my|super|top|very)[-_]?)+secret"
 _NEXT_SETTING = r"[A-Z_]{3,}=[^=]|#[a-z]+$"  # what follows an empty value
 
 
@@ -34,7 +35,7 @@ def _vendor(value: Value) -> bool:
     if is_placeholder(body) or _is_cut_short(value):
         return False
     is_drawn = (len(run) >= 6 and is_random(run)) or (len(body) >= 12 and is_generated(body))
-    return is_drawn or len(run) >= 16 or bool(regex(_NUMBERED).search(body))
+    return is_drawn or len(run) >= 16 or bool(regex(_NUMBERED).search(body)) or _is_pretend(body)
 
 
 def _password(value: Value) -> bool:
@@ -56,7 +57,7 @@ def _password(value: Value) -> bool:
         return False
     if setting in ("tight", "argument"):
         return len(text) > 1
-    return is_mixed(text) or is_generated(text) or is_unusual_word(value)
+    return is_mixed(text) or is_generated(text) or _is_pretend(text) or is_unusual_word(value)
 
 
 def _short_password(value: Value) -> bool:
@@ -79,7 +80,7 @@ def _secret(value: Value) -> bool:
     if setting in ("tight", "argument") or (value.quote and setting != "stated"):
         return not text.isdigit() or len(text) >= 4
     is_setting = setting != "stated" and "_" in value.name and not value.lead.strip(" -")
-    return is_setting or looks_made(value) or _is_number(text, 6)
+    return is_setting or looks_made(value) or _is_pretend(text) or _is_number(text, 6)
 
 
 def _token(value: Value) -> bool:
@@ -132,6 +133,9 @@ def _stands_for_something(value: Value) -> bool:
     text = value.text
     if value.setting != "tight" and not value.quote and regex(_NEXT_SETTING).match(text):
         return not is_generated(text.partition("=")[0])
+    stem = regex(r"([A-Za-z]{3,}[0-9]+)\.[a-z]{1,4}").fullmatch(text)
+    if stem and value.setting == "tight" and not is_argument(value):  # as in a file's name
+        return not is_mixed(stem[1])
     is_prompt = text.endswith(":") and bool(MESSAGE.intersection(words_of(text)))
     return is_prompt or is_reference(text) or is_expression(value) or repeats_name(value)
 
@@ -139,6 +143,11 @@ def _stands_for_something(value: Value) -> bool:
 def _is_no_word(text: str) -> bool:
     is_made_up = bool(regex(MADE_UP).search(text))
     return is_made_up or is_mixed(text) or is_generated(text) or len(longest_run(text)) >= 16
+
+
+def _is_pretend(text: str) -> bool:
+    """What a person types to see whether scrubbing works. It should be seen to."""
+    return bool(regex(_PRETEND).search(text))
 
 
 def _is_number(text: str, digits: int) -> bool:

@@ -60,8 +60,12 @@ def _fits(form: Form, text: str, name: Span, path_start: int) -> bool:
     """A lead may stand before the name, or before the dotted path that ends in it."""
     if form.name and not regex(form.name).match(text, *name):
         return False
-    leads = (line_before(text, start)[-60:] for start in {name[0], path_start})
-    return not form.lead or any(map(regex(rf"(?:{form.lead})\Z").search, leads))
+
+    def follows(lead: str) -> bool:
+        lines = (line_before(text, start)[-60:] for start in {name[0], path_start})
+        return any(map(regex(rf"(?:{lead})\Z").search, lines))
+
+    return (not form.lead or follows(form.lead)) and not (form.not_lead and follows(form.not_lead))
 
 
 def _value(form: Form, link: re.Match[str], judge: Judge, name: Span) -> Span | None:

@@ -9,7 +9,7 @@ _NAME = r"[a-z][A-Za-z0-9]*(?:[_./-][A-Za-z][A-Za-z0-9]*)+|[A-Z][A-Z0-9_.]+_[A-Z
 _SYNTAX = r"--.*|-[a-z]\w?|#\w+|[a-z_-]+=.*|\S+@\w+\.[a-z.]+"
 _SENTENCE_GOES_ON = r" +(?:is|are|was|to|the|of|in|flag|option)\b"
 _CLAUSE_ENDS = r"\s*$|[.,!`\"')]|\s+(?:[#|(–—-]|(?:and|but|so|if) (?:it|I|the|my|you)\b)"
-_LINE_ENDS = r"\s*$|\s+#|[`\"']|\.(?: |$)"
+_LINE_ENDS = r"\s*$|\s+#|\s+\w+: |[`\"']|\.(?: |$)"
 
 
 def is_plain_word(text: str) -> bool:

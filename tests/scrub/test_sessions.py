@@ -65,9 +65,10 @@ def test_a_fault_in_a_rule_is_raised_and_not_passed_over(monkeypatch):
         scrub(f"password={VALUE}")
 
 
-def test_many_quoted_passphrases_on_one_long_line_all_go():
-    statement = "ALTER ROLE app PASSWORD '{}';"
-    assert scrub(statement.format("a b c d") * 300) == statement.format(REDACTED) * 300
+@pytest.mark.parametrize("template", ["ALTER ROLE app PASSWORD '«a b c d»';", "Password:«o*» x\0"])
+def test_no_secret_on_a_long_line_waits_for_the_one_before_it_to_go(template):
+    text, expected = expand(template * 100)
+    assert scrub(text) == expected
 
 
 @pytest.mark.parametrize(
