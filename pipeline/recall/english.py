@@ -37,4 +37,6 @@ def forms_of(word: str) -> list[str]:
 
 
 def without_contractions(text: str) -> str:
+    if "'" not in text and "’" not in text:
+        return text
     return re.sub(r"(?i)\b[a-z]+n['’]t\b|(?<=\w)['’](?:s|re|ve|ll|d|m)\b", " ", text)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pipeline.recall.hits import Span
 from pipeline.recall.passages import EXTRAS, MATCH_END, MATCH_START, Texts, without_extras
 from pipeline.recall.query import Term
+from pipeline.recall.spelling import is_unspaced
 
 LENGTH = 700
 SIDE_LENGTH = 200  # for a part that is there only to give context
@@ -108,7 +109,9 @@ def _spans(column: str, text: str, term: Term) -> list[Span]:
     typed = r"[\W_]?".join(map(re.escape, term.text.split()))
     for pattern in (typed, re.escape(term.text[: max(3, len(term.text) - 3)])):
         if inside := [match.span() for match in re.finditer(f"(?i){pattern}", text)]:
-            return inside + [(start, end) for start, end in spans if text[start:end].isascii()]
+            return inside + [
+                span for span in spans if not any(map(is_unspaced, text[slice(*span)]))
+            ]
     return spans
 
 

@@ -6,10 +6,9 @@ These rules know English only. Text in other languages is judged by its length a
 import re
 
 from pipeline.recall.english import FUNCTION_WORDS, without_contractions
-from pipeline.recall.prose import word_count
 
 # A prompt made of nothing else asks for a chore, agrees, or points at something on the screen.
-_CHORE_WORDS = frozenset(
+_CHORE_WORDS = FUNCTION_WORDS.union(
     """
     ok okay yes yeah yep yup nope sure please pls thanks thank thx great good nice cool perfect
     awesome fine lgtm right sorry hi hello hey continue proceed go ahead next now let lets try retry
@@ -58,13 +57,13 @@ SELF_EXPLAINING = 7  # subject words, among which a pronoun probably finds what 
 
 
 def is_chore_word(word: str) -> bool:
-    return word.lower() in _CHORE_WORDS or word.lower() in FUNCTION_WORDS
+    return word.lower() in _CHORE_WORDS
 
 
 def subject_words(text: str) -> list[str]:
     """The words that could say what a text is about."""
     words = re.findall(r"[^\W\d_]{2,}", without_contractions(text.lower()))
-    return [word for word in words if not is_chore_word(word)]
+    return [word for word in words if word not in _CHORE_WORDS]
 
 
 def is_chore(prompt: str) -> bool:
@@ -72,7 +71,9 @@ def is_chore(prompt: str) -> bool:
     start = prompt[:300].lstrip()
     if start.startswith("!"):  # a shell command
         return True
-    return word_count(" ".join(subject_words(re.sub(r"^/\S+|https?://\S+", "", start)))) < 1
+    if start.startswith("/") or "://" in start:
+        start = re.sub(r"^/\S+|https?://\S+", "", start)
+    return not subject_words(start)
 
 
 def is_chore_commit(subject: str) -> bool:

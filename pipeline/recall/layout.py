@@ -52,7 +52,9 @@ def fitted(sections: Sequence[Section], budget: int) -> list[Section]:
     for number, section in enumerate(sections):
         fill(number, section.lines, budget)
     return [
-        section._replace(lines=list(_in_order([line for line in section.lines if line in mine])))
+        section._replace(
+            lines=list(_in_order([line for line in dict.fromkeys(section.lines) if line in mine]))
+        )
         for section, mine in zip(sections, chosen, strict=True)
         if mine
     ]

@@ -5,7 +5,18 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from pipeline.recall import database, dates, excerpts, exchanges, junk, pins, quotation, ranking
+from pipeline.learnings.prepared import learnings_for
+from pipeline.recall import (
+    database,
+    dates,
+    excerpts,
+    exchanges,
+    junk,
+    loose,
+    pins,
+    quotation,
+    ranking,
+)
 from pipeline.recall.exchanges import Place
 from pipeline.recall.passages import without_extras
 from pipeline.recall.query import Term, terms_of
@@ -51,7 +62,14 @@ def recall_for_prompt(
     except (database.Unusable, sqlite3.OperationalError):
         return None
     place, text = found
-    return Injection(text, (place.identity,))
+    return None if _is_overruled(place, terms, scope) else Injection(text, (place.identity,))
+
+
+def _is_overruled(place: Place, terms: list[Term], scope: Scope) -> bool:
+    """Whether a learning on this subject was saved since: the chat has that, and it may differ."""
+    since = [each for each in learnings_for(scope) if each.date >= dates.day_of(place.time)]
+    texts = loose.matched([f"{each.topic} {each.decision}" for each in since], terms)
+    return any(len(text.terms) > LEAST_SHARE * len(terms) for text in texts)
 
 
 def _older(scope: Scope, session_key: str) -> Selection:

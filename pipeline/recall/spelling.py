@@ -6,6 +6,7 @@ index stores the extra spellings after the text, and a query is spelled by the s
 
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import filterfalse, groupby
 
 # Thai, Lao, Burmese, Khmer, kana, Han and Hangul, where spaces do not set words apart.
@@ -27,12 +28,9 @@ SYMBOL_NAME = r"(?a)\b([A-Za-z]+)(\+\+|#)(?![A-Za-z+#])"
 
 
 def extra_spellings(text: str) -> str:
-    extras: list[str] = []
-    chunks = dict.fromkeys(text.split())
+    chunks = text.split()
     mixed_case = " ".join(filterfalse(str.istitle, filterfalse(str.islower, chunks)))
-    for name in re.findall(r"[A-Za-z0-9]+", mixed_case):
-        if not (name.islower() or name.isupper()) and len(parts := name_parts(name)) > 1:
-            extras += parts
+    extras = [parts for name in re.findall(r"[A-Za-z0-9]+", mixed_case) if (parts := _parted(name))]
     if "++" in text or "#" in text:
         marked = " ".join(chunk for chunk in chunks if "++" in chunk or "#" in chunk)
         extras += (symbol_word(*found) for found in re.findall(SYMBOL_NAME, marked))
@@ -71,6 +69,12 @@ def runs(text: str) -> list[str]:
 def pairs(run: str) -> list[str]:
     """Each character with the next, which stands in for words where nothing sets them apart."""
     return [run[start : start + 2] for start in range(len(run))]
+
+
+@lru_cache(maxsize=10_000)
+def _parted(name: str) -> str:
+    parts = [] if name.islower() or name.isupper() else name_parts(name)
+    return " ".join(parts) if len(parts) > 1 else ""
 
 
 def _foreign_spellings(chunk: str) -> list[str]:

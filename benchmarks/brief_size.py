@@ -1,0 +1,56 @@
+"""The size of a full brief in several languages, by real tokenizers, for a budget of 800."""
+
+import os
+from unittest.mock import patch
+
+from huggingface_hub import hf_hub_download
+from tokenizers import Tokenizer
+
+from benchmarks.harness import print_table, scratch_home
+from pipeline.archive import store
+from pipeline.recall import brief, index
+from pipeline.scope import scope_of
+from pipeline.session import Exchange, Note, Session
+
+TOKENIZERS = ("openai-community/gpt2", "FacebookAI/xlm-roberta-base")
+SENTENCES = {
+    "English": "We moved the session store to Redis, because sticky sessions broke rolling deploys.",
+    "code": "Set usr?.cfg[i] = db.exec(SELECT_USR_BY_ID, [0x3f9a1c07]) in src/api/v2/getUsr.tsx.",
+    "Chinese": "我们决定把数据库连接池的大小改为二十，因为高峰期的请求经常超时。",
+    "Japanese": "ピーク時にタイムアウトしていたため、データベースの接続プールを二十に変更しました。",
+    "Russian": "Мы увеличили пул соединений до двадцати, потому что запросы часто обрывались.",
+    "Polish": "Zwiększyliśmy pulę połączeń, ponieważ zapytania często przekraczały limit czasu.",
+}
+
+
+def main() -> None:
+    tokenizers = [
+        Tokenizer.from_file(hf_hub_download(name, "tokenizer.json")) for name in TOKENIZERS
+    ]
+    rows = []
+    for language, sentence in SENTENCES.items():
+        told = _full_brief(sentence)
+        rows.append(
+            [language, len(told.lines), *(len(t.encode(told.text).ids) for t in tokenizers)]
+        )
+    print_table(["brief in", "lines", *TOKENIZERS], rows)
+
+
+def _full_brief(sentence: str) -> brief.Brief:
+    with scratch_home() as home, patch.dict(os.environ, home.environment, clear=True):
+        (home.folder / ".mempalace").mkdir()
+        (home.folder / ".mempalace" / "identity.txt").write_bytes(f"{sentence}\n".encode() * 60)
+        for day in range(1, 29):
+            exchange = Exchange(
+                f"{sentence} ({day})",
+                closing=sentence * 2,
+                time=f"2026-03-{day:02}T09:00:00.000Z",
+                notes=(Note("choice", f"{day}: {sentence}\n{sentence}"),),
+            )
+            store.save(Session("claude-code", f"chat-{day}", (exchange,), project="general"))
+        index.update()
+        return brief.compose(scope_of(home.folder), branch="")
+
+
+if __name__ == "__main__":
+    main()
