@@ -1,0 +1,128 @@
+"""The brief as the next chat will get it, pinning and hiding, and what recent chats were given."""
+
+import re
+from collections import deque
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from flask import Blueprint, abort, redirect, render_template, request, url_for
+from werkzeug import Response
+
+from pipeline.errors import UserError
+from pipeline.hook.state import Injected, recent_injections
+from pipeline.learnings import upkeep
+from pipeline.learnings.prepared import learnings_for
+from pipeline.marking import mark
+from pipeline.recall import brief, index, pins, tokens
+from pipeline.recall.brief import Brief, Line
+from pipeline.recall.learned import wording
+from pipeline.recall.statements import Statements
+from pipeline.repository import find_repository
+from pipeline.scope import Scope, visible_projects
+from pipeline.serve.page import catalog, scopes
+from pipeline.serve.page.conversation import KEY
+
+HANDLE = rf"learning:[0-9a-f]+|{KEY}(:[a-z]{{1,20}}(:\d{{1,9}})?)?"
+STATES: dict[str, pins.State | None] = {"pin": "pinned", "hide": "hidden", "reset": None}
+MOST_GIVEN = 20
+
+views = Blueprint("briefing", __name__)
+
+
+class Given(NamedTuple):
+    injected: Injected
+    chat: catalog.Entry | None
+    sources: list[catalog.Source]
+
+
+class Briefing(NamedTuple):
+    brief: Brief
+    host: str
+    branch: str
+    hidden: dict[str, str]  # the text for each handle
+    given: list[Given]
+
+
+def read(scope: Scope, host: str | None = None, branch: str | None = None) -> Briefing:
+    """By default, for the host of the project's last chat and the branch that is checked out."""
+    with suppress(UserError, OSError):  # the Learnings page says what is wrong with the log
+        upkeep.refresh(scope)
+    projects, injections = visible_projects(scope), recent_injections()
+
+    def around(connection: Connection) -> tuple[list[catalog.Entry], dict[str, str], list[Given]]:
+        return (
+            catalog.latest(connection, [scope.project.id], limit=1),
+            dict(_hidden(connection, scope, projects)),
+            list(_given(connection, injections, projects))[:MOST_GIVEN],
+        )
+
+    last, hidden, given = index.consult(around)
+    if host is None:
+        host = last[0].host if last else ""
+    if branch is None:
+        repository = find_repository(Path(scope.project.root)) if scope.project.root else None
+        branch = repository.branch() if repository else ""
+    return Briefing(brief.compose(scope, branch=branch, host=host), host, branch, hidden, given)
+
+
+@views.get("/brief")
+def show() -> str:
+    scope = scopes.named(request.args.get("project", ""))
+    briefing = read(scope, request.args.get("host"), request.args.get("branch"))
+    return render_template(
+        "brief.html",
+        scope=scope,
+        briefing=briefing,
+        rows=list(_rows(briefing.brief)),
+        size=tokens.estimate(briefing.brief.text),
+    )
+
+
+@views.post("/brief")
+def correct() -> Response:
+    handle, change = request.form["handle"], request.form["change"]
+    if not (re.fullmatch(HANDLE, handle, re.ASCII) and change in STATES):
+        abort(400, "That is not a line of a brief.")
+    has_own_state = handle in pins.read().states or handle.startswith("learning:")
+    # A line without a state of its own is pinned through its whole session.
+    holder = handle if has_own_state or change != "reset" else handle.partition(":")[0]
+    pins.set_state(holder, STATES[change])
+    project, host, branch = map(request.args.get, ("project", "host", "branch"))
+    back = url_for(".show", project=project, host=host, branch=branch, _anchor=handle)
+    return redirect(back, 303)
+
+
+def _rows(composed: Brief) -> Iterator[tuple[str, Line | None]]:
+    """Every row of the text, with the line that it is, unless it is a heading or the marking."""
+    waiting = deque(composed.lines)
+    for row in composed.text.split("\n") if composed.text else ():
+        is_next = bool(waiting) and mark(row) == mark(waiting[0].text)
+        yield row, waiting.popleft() if is_next else None
+
+
+def _hidden(
+    connection: Connection, scope: Scope, projects: Collection[str]
+) -> Iterator[tuple[str, str]]:
+    corrections = pins.read()
+    texts = {pins.handle_of_learning(each.id): wording(each) for each in learnings_for(scope)}
+    for key in corrections.sessions("hidden"):
+        if (entry := catalog.entry(connection, key)) and entry.project in projects:
+            said = Statements(connection, projects).of_session(key)
+            texts |= {pins.handle_of(each): each.text for each in said}
+            texts[key] = f"All of “{entry.title}”"
+    return (each for each in texts.items() if corrections.states.get(each[0]) == "hidden")
+
+
+def _given(
+    connection: Connection, injections: list[Injected], projects: Collection[str]
+) -> Iterator[Given]:
+    """A chat that is not archived yet is placed by what it was given."""
+    known = catalog.sources(connection, projects, {n for each in injections for n in each.ids})
+    for injected in injections:
+        chat = catalog.entry(connection, injected.session)
+        sources = [known[identity] for identity in injected.ids if identity in known]
+        if chat.project in projects if chat else sources:
+            yield Given(injected, chat, sources)

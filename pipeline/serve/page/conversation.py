@@ -1,0 +1,58 @@
+"""A session as a conversation, some exchanges at a time."""
+
+import os
+import re
+import shlex
+import sys
+
+from flask import Blueprint, abort, render_template
+
+from pipeline.archive import store
+from pipeline.hosts import HOSTS
+from pipeline.scope import Scope
+from pipeline.serve.page import asked, scopes
+from pipeline.session import Session
+
+PER_PAGE = 20
+KEY = r"[\w-]{1,100}/[\w-]{1,100}"
+
+views = Blueprint("conversation", __name__)
+
+
+def read(key: str) -> tuple[Session, Scope | None]:
+    session = store.load(key) if re.fullmatch(KEY, key, re.ASCII) else None
+    if session is None:
+        abort(404, "No such session is remembered. It may have been erased.")
+    return session, scopes.everything().get(session.project)
+
+
+@views.get("/sessions/<path:key>")
+def session(key: str) -> str:
+    """`at` is the number of an exchange, from 1, and chooses the page that holds it."""
+    session, scope = read(key)
+    at = min(asked.number("at"), max(len(session.exchanges), 1))
+    start = (at - 1) // PER_PAGE * PER_PAGE
+    return render_template(
+        "session.html",
+        scope=scope,
+        chat=session,
+        shown=list(enumerate(session.exchanges[start : start + PER_PAGE], start + 1)),
+        per_page=PER_PAGE,
+        branches=[*dict.fromkeys(filter(None, (each.branch for each in session.exchanges)))],
+        resume=resume_line(session),
+    )
+
+
+def resume_line(session: Session, platform: str = sys.platform) -> str:
+    """Safe to paste into a shell (on Windows, PowerShell), whatever the transcript said."""
+    is_plain_id = re.fullmatch(r"\w[\w.:-]*", session.id, re.ASCII)  # and so not an option
+    if not (is_plain_id and session.host in HOSTS):
+        return ""
+    command, folder = shlex.join(HOSTS[session.host].resume_command(session)), session.folder
+    if not (command and folder.isprintable() and os.path.isabs(folder) and os.path.isdir(folder)):
+        return command
+    if platform == "win32":
+        doubled = re.sub("['‘’‚‛]", r"\g<0>\g<0>", folder)
+        return f"cd -LiteralPath '{doubled}'; {command}"
+    # To fish, unlike other shells, a backslash can end a quotation.
+    return command if "\\" in folder else f"cd {shlex.quote(folder)} && {command}"

@@ -1,0 +1,104 @@
+"""Erasing, in two steps. The plan waits here between them, so only what was shown can be erased."""
+
+import secrets
+from collections.abc import Iterator, Mapping
+from sqlite3 import Connection
+from threading import Lock
+
+from flask import Blueprint, abort, render_template, request
+
+from pipeline import settings, tasks
+from pipeline.archive import store
+from pipeline.errors import UserError
+from pipeline.job import Job
+from pipeline.palace import record
+from pipeline.palace.program import own_palace
+from pipeline.privacy import erase
+from pipeline.privacy.erase import Plan, Target
+from pipeline.recall import index
+from pipeline.serve.page import asked, catalog, markup, scopes
+
+SHOWN, SHORTEST_TEXT = 50, 3
+
+views = Blueprint("erasing", __name__)
+at_work = Lock()  # the tasks run one job at a time
+_previewed: dict[str, Plan] = {}  # the last one only: an older one may no longer be true
+
+
+@views.get("/erase")
+def choose(mistake: str = "") -> str:
+    chosen = request.values.get("project", "")
+    return render_template("erase.html", scopes=scopes.everything(), chosen=chosen, mistake=mistake)
+
+
+@views.post("/erase/preview")
+def preview() -> str | tuple[str, int]:
+    """A POST, so that a text to erase is in no address, and so in no browser's history."""
+    try:
+        target = _target(request.form)
+    except asked.Mistake as mistake:
+        return choose(str(mistake)), 400
+    with at_work:
+        if target.text:
+            # The ledger knows a text only by its places, so the archive must hold all of them.
+            tasks.run(Job(mine=False, background=True))
+        plan, name = erase.plan(target), secrets.token_urlsafe(12)
+        _previewed.clear()
+        _previewed[name] = plan
+    return render_template(
+        "erase_preview.html",
+        plan=plan,
+        name=name,
+        titles=index.consult(lambda connection: dict(_titles(connection, plan))),
+        shown=SHOWN,
+        scopes=scopes.everything(),
+        form=request.form,
+    )
+
+
+@views.post("/erase")
+def carry_out() -> str:
+    with at_work:
+        plan = _previewed.pop(request.form.get("plan", ""), None)
+        if plan is None:
+            abort(409, "That preview is used up or out of date, so nothing was erased just now.")
+        report = tasks.clean_up(Job(background=True), erase.carry_out(plan))
+        markup.markdown.cache_clear()
+    palace = own_palace(settings.load())
+    left_to_others = record.load(palace).left_to_others.keys()
+    return render_template(
+        "erased.html",
+        plan=plan,
+        report=report,
+        others_filed=bool(left_to_others & {loss.key for loss in plan.losses}),
+        needs_purge=record.has_drawers(palace),
+    )
+
+
+def _target(form: Mapping[str, str]) -> Target:
+    if "session" in form:
+        try:
+            return Target.of_session(store.find(form["session"].strip()))
+        except UserError as error:
+            raise asked.Mistake(str(error)) from None
+    if "text" in form:
+        if len(form["text"].strip()) < SHORTEST_TEXT:
+            raise asked.Mistake("A text of under three characters would erase far too much.")
+        return Target(text=form["text"])
+    since, until = asked.span(form.get("since", ""), form.get("until", ""))
+    project = scopes.named(form["project"]).project.id if form.get("project") else ""
+    if not (since or until or project):
+        raise asked.Mistake("Choose a project, a span of time, or both.")
+    return Target.of_time(since, until, project)
+
+
+def _titles(connection: Connection, plan: Plan) -> Iterator[tuple[str, str]]:
+    """None of a project that keeps to itself, unless that is what was asked about."""
+    target, known = plan.target, scopes.everything()
+    for loss in plan.losses[:SHOWN]:
+        entry = catalog.entry(connection, loss.key)
+        is_closed = (
+            entry and entry.project in known and scopes.keeps_to_itself(known[entry.project])
+        )
+        if not is_closed or loss.key in target.sessions or (target.span and target.span.project):
+            yield loss.key, target.without_text(loss.heading)

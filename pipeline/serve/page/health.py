@@ -1,0 +1,59 @@
+"""Each step of the pipeline, with its last run, its backlog and its error."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from flask import Blueprint, render_template
+
+from pipeline import status
+from pipeline.health import Outcome
+from pipeline.learnings import instructions
+from pipeline.privacy import rules_in_force
+from pipeline.recall import index
+from pipeline.status import Status
+from pipeline.terminal import counted
+
+PURPOSES = {
+    "capture": "Saves a chat after each reply",
+    "convert": "Reads transcripts into the archive",
+    "scrub": "Applies changed scrub rules",
+    "index": "Keeps search and briefs current",
+    "instructions": "Files learnings",
+    "mine": "Files sessions in MemPalace",
+}
+
+views = Blueprint("health", __name__)
+
+
+class Step(NamedTuple):
+    name: str
+    purpose: str
+    outcome: Outcome | None
+    backlog: str
+
+
+def read() -> tuple[Status, list[Step]]:
+    state = status.gather(Path.cwd())
+    backlogs = {
+        "capture": counted(state.queued, "hook call") if state.queued else "",
+        "scrub": "changed rules" if state.sessions and not rules_in_force.are_current() else "",
+        "index": "changed sessions" if state.sessions and not index.is_current() else "",
+        "instructions": "" if instructions.is_current() else "changed sessions or logs",
+        "mine": counted(state.unfiled, "session") if state.unfiled else "",
+    }
+    # Each host records its own captures. A failure stands for the step, and else the latest.
+    outcomes = {
+        "capture" if each.step.startswith("capture-") else each.step: each
+        for each in sorted(state.steps, key=lambda each: (bool(each.error), each.time))
+    }
+    failing = [name for name, outcome in outcomes.items() if outcome.error]
+    return state, [
+        Step(name, PURPOSES.get(name, ""), outcomes.get(name), backlogs.get(name, ""))
+        for name in dict.fromkeys([*PURPOSES, *failing])
+    ]
+
+
+@views.get("/health")
+def show() -> str:
+    state, steps = read()
+    return render_template("health.html", state=state, steps=steps)

@@ -1,0 +1,144 @@
+"""Chat text as HTML in which nothing acts: no tag, link or image of its own, and no attribute."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import pygments
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+from pygments.formatters import HtmlFormatter
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name
+from pygments.util import ClassNotFound
+
+from pipeline.session import ERASED, PRIVATE, REDACTED
+
+LONGEST_MARKDOWN, LONGEST_HIGHLIGHTED = 100_000, 20_000  # characters; more is shown plain
+
+# While a text is parsed, a non-character stands for each marker: Markdown would take its brackets
+# for a link, and a lexer would cut it in three.
+MARKERS = (
+    (REDACTED, "\ufdd0", "A secret was removed here, and never stored"),
+    (PRIVATE, "\ufdd1", "This was marked private, and never stored"),
+    (ERASED, "\ufdd2", "This was erased"),
+)
+
+Tokens = Sequence[Token]
+
+
+def text(plain: str) -> Markup:
+    return _with_markers(escape(_with_stand_ins(plain)))
+
+
+@lru_cache(maxsize=2000)
+def markdown(answer: str) -> Markup:
+    return _rendered(_ANSWERS, answer)
+
+
+def typed(prompt: str) -> Markup:
+    """Only code is set apart. What a person pastes is rarely meant as Markdown."""
+    return _rendered(_PROMPTS, prompt) if "`" in prompt else _verbatim(prompt)
+
+
+def highlighted(plain: str, spans: Iterable[tuple[int, int]]) -> Markup:
+    markers = [
+        found.span() for marker, _, _ in MARKERS for found in re.finditer(re.escape(marker), plain)
+    ]
+    pieces, position = [], 0
+    for start, end in spans:
+        if not any(start < last and first < end for first, last in markers):
+            pieces += [text(plain[position:start]), Markup("<mark>%s</mark>") % plain[start:end]]
+            position = end
+    return Markup().join([*pieces, text(plain[position:])])
+
+
+def _rendered(parser: MarkdownIt, source: str) -> Markup:
+    if len(source) > LONGEST_MARKDOWN:
+        return _verbatim(source)
+    tokens = parser.parse(_with_stand_ins(source))
+    if any(token.level >= parser.options["maxNesting"] - 1 for token in tokens):
+        return _verbatim(source)  # the parser drops what lies deeper
+    return _with_markers(parser.renderer.render(tokens, parser.options, {}))
+
+
+def _verbatim(source: str) -> Markup:
+    return Markup('<p class="verbatim">%s</p>') % text(source)
+
+
+def _with_stand_ins(source: str) -> str:
+    for marker, stand_in, _ in MARKERS:
+        source = source.replace(stand_in, "\ufffd").replace(marker, stand_in)
+    return source
+
+
+def _with_markers(html: str) -> Markup:
+    html = str(html)
+    for marker, stand_in, meaning in MARKERS:
+        html = html.replace(stand_in, f'<span class="removed" title="{meaning}">{marker}</span>')
+    return Markup(html)
+
+
+@lru_cache(maxsize=100)
+def _lexer(language: str) -> Lexer | None:
+    try:
+        return get_lexer_by_name(language, stripnl=False)
+    except ClassNotFound:
+        return None
+
+
+def _code(renderer: RendererHTML, tokens: Tokens, at: int, *_: Any) -> str:
+    code, label = tokens[at].content, tokens[at].info.strip()
+    lexer = _lexer(label.split()[0]) if label and len(code) <= LONGEST_HIGHLIGHTED else None
+    body = pygments.highlight(code, lexer, _FORMATTER) if lexer else escape(code)
+    caption = f"<figcaption>{escape(label)}</figcaption>" if label else ""
+    return f'<figure class="code">{caption}<pre><code>{body}</code></pre></figure>'
+
+
+def _link_open(renderer: RendererHTML, tokens: Tokens, at: int, *_: Any) -> str:
+    return '<span class="link">'
+
+
+def _link_close(renderer: RendererHTML, tokens: Tokens, at: int, *_: Any) -> str:
+    opening = next(tokens[n] for n in range(at, -1, -1) if tokens[n].type == "link_open")
+    return f"</span>{_address(opening)}"
+
+
+def _image(renderer: RendererHTML, tokens: Tokens, at: int, *_: Any) -> str:
+    return f'<span class="link">image: {escape(tokens[at].content)}</span>{_address(tokens[at])}'
+
+
+def _address(token: Token) -> str:
+    words = " ".join(str(value) for value in token.attrs.values() if value)
+    return f' <span class="address">({escape(words)})</span>'
+
+
+def _cell(renderer: RendererHTML, tokens: Tokens, at: int, *_: Any) -> str:
+    """The parser aligns with a `style` attribute, which our policy forbids."""
+    side = str(tokens[at].attrs.get("style", "left")).rpartition(":")[2]
+    return f'<{tokens[at].tag} class="{side}">'
+
+
+class _Parser(MarkdownIt):
+    def normalizeLink(self, url: str) -> str:
+        return url  # it is only ever shown
+
+
+_FORMATTER = HtmlFormatter[str](nowrap=True)
+# A reference's definition would vanish from the page, and an autolink is its own address.
+_ANSWERS = _Parser("js-default", {"breaks": True}).disable(["reference", "autolink"])
+_PROMPTS = _Parser("zero").enable(["fence", "backticks"])
+_PROMPTS.add_render_rule("fence", _code)
+for _name, _rule in {
+    "fence": _code,
+    "code_block": _code,
+    "link_open": _link_open,
+    "link_close": _link_close,
+    "image": _image,
+    "th_open": _cell,
+    "td_open": _cell,
+}.items():
+    _ANSWERS.add_render_rule(_name, _rule)

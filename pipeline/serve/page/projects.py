@@ -1,0 +1,79 @@
+"""All projects at a glance, and one project's sessions by day."""
+
+from datetime import date
+from itertools import groupby
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from flask import Blueprint, abort, render_template, request
+
+from pipeline.recall import dates, index
+from pipeline.scope import Scope
+from pipeline.serve.page import activity, asked, catalog, scopes
+from pipeline.serve.page.activity import Activity
+from pipeline.serve.page.catalog import Entry
+
+LATEST, PER_PAGE = 8, 50
+
+views = Blueprint("projects", __name__)
+
+
+class Overview(NamedTuple):
+    scopes: dict[str, Scope]
+    tallies: dict[str, list[catalog.Tally]]
+    entries: list[Entry]
+
+
+def read_overview() -> Overview:
+    known = scopes.everything()
+    shared = [name for name, scope in known.items() if not scopes.keeps_to_itself(scope)]
+
+    def read(connection: Connection) -> Overview:
+        tallies = catalog.tallies(connection)
+        return Overview(known, tallies, catalog.latest(connection, shared, LATEST))
+
+    return index.consult(read)
+
+
+def read_sessions(project: str, page: int = 1, before: str = "") -> Overview:
+    """With one entry more than a page shows, if there is a next page."""
+    scope = scopes.named(project)
+
+    def read(connection: Connection) -> Overview:
+        entries = catalog.latest(connection, [project], PER_PAGE + 1, (page - 1) * PER_PAGE, before)
+        return Overview({project: scope}, catalog.tallies(connection, project), entries)
+
+    return index.consult(read)
+
+
+@views.get("/")
+def overview() -> str:
+    known, tallies, entries = read_overview()
+    here = scopes.here()
+    cards: list[tuple[Scope, Activity]] = [
+        (scope, activity.of(tallies.get(name, []), date.today()))
+        for name, scope in known.items()
+        if name in tallies or name in here
+    ]
+    cards.sort(key=lambda card: card[1].updated, reverse=True)
+    return render_template("overview.html", cards=cards, entries=entries, scopes=known)
+
+
+@views.get("/sessions")
+def sessions() -> str:
+    project, until = request.args.get("project", ""), request.args.get("until", "")
+    page = asked.number("page")
+    try:
+        known, tallies, entries = read_sessions(project, page, asked.span("", until)[1])
+    except asked.Mistake as mistake:
+        abort(400, str(mistake))
+    by_day = groupby(entries[:PER_PAGE], lambda entry: dates.day_of(entry.updated))
+    return render_template(
+        "sessions.html",
+        scope=known[project],
+        activity=activity.of(tallies.get(project, []), date.today()),
+        days=[(day, list(some)) for day, some in by_day],
+        page=page,
+        has_more=len(entries) > PER_PAGE,
+        until=until or None,
+    )
