@@ -14,10 +14,10 @@ from pipeline.session import Exchange, Note, Session
 
 TOKENIZERS = ("openai-community/gpt2", "FacebookAI/xlm-roberta-base")
 SENTENCES = {
-    "English": "We moved the session store to Redis, because sticky sessions broke rolling deploys.",
+    "English": "We moved the session store to Redis, because sticky sessions broke deploys.",
     "code": "Set usr?.cfg[i] = db.exec(SELECT_USR_BY_ID, [0x3f9a1c07]) in src/api/v2/getUsr.tsx.",
     "Chinese": "我们决定把数据库连接池的大小改为二十，因为高峰期的请求经常超时。",
-    "Japanese": "ピーク時にタイムアウトしていたため、データベースの接続プールを二十に変更しました。",
+    "Japanese": "ピーク時にタイムアウトしていたため、接続プールを二十に変更しました。",
     "Russian": "Мы увеличили пул соединений до двадцати, потому что запросы часто обрывались.",
     "Polish": "Zwiększyliśmy pulę połączeń, ponieważ zapytania często przekraczały limit czasu.",
 }

@@ -27,8 +27,8 @@ class Brief(NamedTuple):
 
     @property
     def ids(self) -> tuple[str, ...]:
-        """The exchanges that it quotes, as `recall_for_prompt` takes them in `given`."""
-        quoted = (line for line in self.lines if line.key and not line.handle.endswith(":files"))
+        """The answers that it quotes, as `recall_for_prompt` takes them in `given`."""
+        quoted = (line for line in self.lines if line.handle.endswith(":outcome"))
         return tuple(dict.fromkeys(f"{line.key}#{line.position}" for line in quoted))
 
 
@@ -61,7 +61,9 @@ def compose(
 def _sections(scope: Scope, branch: str, offer: Offer, learnings: list[Line]) -> list[Section]:
     about = [Line(f"  {line}", "identity") for line in _identity_lines()]
     drawers = [] if offer.sessions else [Line(line, "palace") for line in wing.lines(scope)]
-    on_branch = f"On this branch ({prose.one_line(branch)}):" if branch else "Latest work:"
+    on_branch = (
+        f"On this branch ({prose.one_line(branch)}):" if offer.is_on_branch else "Latest work:"
+    )
     return [
         Section("About the user:", 0.15, about),
         Section("This chat, before it was compacted:", 0.4, offer.own),

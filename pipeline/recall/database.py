@@ -3,6 +3,8 @@
 import os
 import re
 import sqlite3
+import sys
+import time
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -12,7 +14,7 @@ from pipeline import __version__, folders
 from pipeline.errors import UserError
 from pipeline.files import make_private_folder
 
-LAYOUT = 2  # raise it when the tables, or what is put in them, change
+LAYOUT = 3  # raise it when the tables, or what is put in them, change
 VERSION = crc32(f"{__version__}/{LAYOUT}".encode()) >> 1
 HOOK_WAIT = 0.05  # seconds that a hook gives a locked index
 
@@ -85,13 +87,22 @@ def create_tables(connection: sqlite3.Connection) -> None:
 
 def delete() -> None:
     for suffix in ("-wal", "-shm", "-journal", ""):
-        Path(f"{path()}{suffix}").unlink(missing_ok=True)
+        _unlink(Path(f"{path()}{suffix}"))
     _damage_marker().unlink(missing_ok=True)
 
 
 def slots(values: Collection[object]) -> str:
     """The placeholders for `IN`."""
     return f"({', '.join('?' * len(values))})"
+
+
+def _unlink(file: Path) -> None:
+    # Windows refuses while a reader has it open, and readers are brief.
+    for _ in range(100 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            return file.unlink(missing_ok=True)
+        time.sleep(0.05)
+    return file.unlink(missing_ok=True)
 
 
 def _connect(wait: float) -> sqlite3.Connection:
@@ -108,6 +119,8 @@ def _noticing_damage() -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
+        if "no such module" in str(error):
+            raise UserError("This Python's SQLite lacks FTS5. Install with another.") from None
         # Python 3.10 gives no error code.
         passing = ("locked", "locking", "is full", "readonly", "I/O", "unable to open", "interrupt")
         if any(cause in str(error) for cause in passing):

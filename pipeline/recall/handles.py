@@ -40,9 +40,9 @@ def _by_words(words: str, texts: list[tuple[str, str]]) -> str:
     matches = list({h: None for h, text in texts if words and words.casefold() in text.casefold()})
     if len(matches) == 1:
         return matches[0]
-    if len(sessions := {handle.partition(":")[0] for handle in matches}) == 1 != len(matches):
-        if (key := sessions.pop()) != "learning":
-            return key
+    sessions = {handle.partition(":")[0] for handle in matches}
+    if len(sessions) == 1 and sessions != {"learning"}:
+        return sessions.pop()
     problem = (
         f"{len(matches)} lines have those words, such as {', '.join(matches[:3])}."
         if matches

@@ -24,6 +24,7 @@ class Offer(NamedTuple):
     recent: list[Line]
     decisions: list[Line]
     sessions: int  # in the project
+    is_on_branch: bool = False  # whether `branch` is all from the one that is checked out
 
 
 NOTHING = Offer([], [], [], [], 0)
@@ -62,19 +63,22 @@ class History(NamedTuple):
             self._cards(recent, "recent"),
             [self._line(each, "decisions") for each in decided[:most]],
             self.statements.count_sessions(),
+            bool(self.branch) and all(head.branch == self.branch for head in cards),
         )
 
     def _on_branch(self) -> list[Statement]:
-        """Some hosts record no branch, so those chats stand in where none names this one."""
-        kinds = HEADS[:1] if self.branch in TRUNKS else HEADS
-        found = self.statements.latest(kinds, LOOKED_AT, self.branch)
-        if self.branch in TRUNKS or not found:
-            found += self.statements.latest(HEADS[:1], LOOKED_AT, "") if self.branch else []
-        return sorted(found, key=lambda head: head.time, reverse=True)
+        """Some hosts record no branch, and a new branch often begins with a chat on a trunk."""
+        latest = self.statements.latest
+        own = [] if self.branch in TRUNKS else latest(HEADS, LOOKED_AT, self.branch)
+        if own := list(self._of_others(own)):
+            return own
+        found = [head for trunk in TRUNKS for head in latest(["topic"], LOOKED_AT, trunk)]
+        found = sorted(self._of_others(found), key=lambda head: head.time, reverse=True)
+        return [head for head in found if head.branch in ("", self.branch)] or found[:1]
 
     def _recent(self, shown: list[Statement], pinned: list[Statement]) -> list[Statement]:
         """One for each other branch; on a trunk, one for each session."""
-        heads = self.statements.latest(HEADS[:1], LOOKED_AT)
+        heads = self.statements.latest(["topic"], LOOKED_AT)
         oldest = _days_before(heads[0].time, RECENT_DAYS) if heads else ""
         seen = {mark for head in shown for mark in _marks(head)}
         chosen = [head for head in self._of_others(pinned) if head not in shown]

@@ -14,6 +14,7 @@ from pipeline.recall import database, identity, rows
 from pipeline.recall.database import Unusable
 
 WAIT = 300  # seconds, for another writer
+SHUT = "shut"  # in place of a stamp, which would not change when a file can be opened again
 
 T = TypeVar("T")
 
@@ -98,7 +99,7 @@ def gaps() -> list[str]:
             differing = [
                 f"{key} differs from the archive." if key in indexed else f"{key} is not indexed."
                 for key in archived
-                if rows.stored(connection, key) != _rows_of(key)
+                if rows.stored(connection, key) != (_rows_of(key) or rows.NONE)
             ]
         with lock("index", wait=WAIT), database.writing() as connection:
             connection.execute("INSERT INTO words (words) VALUES ('integrity-check')")
@@ -125,7 +126,19 @@ def _stale(keys: Collection[str] | None) -> dict[str, str]:
         indexed = _stamps(connection, keys)
     archived = store.stamps(keys)
     gone = dict.fromkeys(indexed.keys() - archived.keys(), "")
-    return gone | {key: stamp for key, stamp in archived.items() if indexed.get(key) != stamp}
+    return gone | {
+        key: stamp
+        for key, stamp in archived.items()
+        if indexed.get(key) != stamp and not (indexed.get(key) == SHUT and _is_shut(key))
+    }
+
+
+def _is_shut(key: str) -> bool:
+    try:
+        store.path_of(key).read_bytes()
+    except OSError:
+        return True
+    return False
 
 
 def _stamps(connection: sqlite3.Connection, keys: Collection[str] | None) -> dict[str, str]:
@@ -161,15 +174,19 @@ def _write(stamps: dict[str, str], *, is_new: bool = False) -> None:
         for key in () if is_new else stamps:
             rows.delete(connection, key)
         for key in sorted(filter(stamps.get, stamps)):
-            rows.insert(connection, key, stamps[key], _rows_of(key))
+            found = _rows_of(key)
+            rows.insert(connection, key, SHUT if found is None else stamps[key], found or rows.NONE)
         connection.execute("COMMIT")
 
 
-def _rows_of(key: str) -> rows.Rows:
-    """No rows for a file that cannot be read. It is tried again when it changes."""
+def _rows_of(key: str) -> rows.Rows | None:
+    """No rows for a file that is damaged, and `None` for one that cannot be opened."""
     try:
         return rows.of_session(key, session) if (session := store.load(key)) else rows.NONE
-    except (UserError, OSError) as error:
+    except OSError as error:
+        health.record_failure("archive", describe(error))
+        return None
+    except UserError as error:
         health.record_failure("archive", describe(error))
     except (ValueError, TypeError):
         health.record_failure("archive", f"{store.path_of(key)} is damaged. Restore or delete it.")

@@ -6,28 +6,34 @@ These rules know English only. Text in other languages is judged by its length a
 import re
 
 from pipeline.recall.english import FUNCTION_WORDS, without_contractions
+from pipeline.recall.prose import word_count
 
-# A prompt made of nothing else asks for a chore, agrees, or points at something on the screen.
-_CHORE_WORDS = FUNCTION_WORDS.union(
-    """
+_CHORES = """
     ok okay yes yeah yep yup nope sure please pls thanks thank thx great good nice cool perfect
-    awesome fine lgtm right sorry hi hello hey continue proceed go ahead next now let lets try retry
-    undo revert keep going sounds looks look like works worked work still one two first last second
-    option rest everything thing things something anything stuff another new got get getting give
-    tell show see take make want need think know use add update create open draft write put help
-    commit commits committed push pushed pull merge merged rebase squash stash amend conflict
-    conflicts resolve git gh pr prs branch branches main master origin local current latest recent
-    change changes changed diff status message description summary summarize summarise link
+    awesome fine lgtm right sorry hi hello hey well news
+
+    continue proceed go going ahead next now let lets try undo revert keep start stop wait finish
+    back still already currently maybe actually really probably quick quickly
+
+    one two three first last second option rest everything something anything thing things stuff
+    another new following necessary needed minor way effort task tasks
+
+    sounds look looks like work works worked get getting got give tell show showing see take make
+    want need think know use add added update updated create open draft write put help implement
+    plan verify complete completely successfully properly correctly comprehensive
+
+    git gh commit commits committed push pushed pull merge merged rebase squash stash amend conflict
+    conflicts resolve resolved pr prs branch branches main master origin local current latest recent
+    change changes changed diff status message description summary summarize summarise link init
+    initial wip code file files repo
+
     run ran running rerun test tests testing lint linter linting fmt format formatting ci build
-    check checks recheck double fix fixes fixed fail fails failed failing failure failures pass
-    passing broken error errors warning warnings issue issues problem showing address review
-    reviews comment comments feedback thoughts code file files repo npm pnpm yarn mise cargo pytest
-    again could effort maybe actually really probably already currently successfully
-    completely properly correctly comprehensive added updated verify resolved minor way look
-    task tasks complete addressed found root cause three news init initial wip
-    implement plan following necessary needed quick quickly back clean finish start stop wait well
-    """.split()
-)
+    clean check checks recheck double npm pnpm yarn mise cargo pytest pass passing fail fails failed
+    failing failure failures broken error errors warning warnings issue issues problem root cause
+    found fix fixes fixed address addressed review reviews comment comments feedback thoughts
+"""
+# A prompt made of nothing else asks for a chore, agrees, or points at something on the screen.
+_CHORE_WORDS = FUNCTION_WORDS.union(_CHORES.split())
 _VERDICT_REQUEST = (
     r"(?i)\b(?:(?:review|summari[sz]e|look (?:at|over)|check) (?:\w+ ){0,3}"
     r"(?:changes?|branch|pr|diff|commits?|pull request)\b|code.review|commit message"
@@ -35,17 +41,19 @@ _VERDICT_REQUEST = (
     r"|summary for the pr|review comments|review (?:\w+ )?together|reviewing http)"
 )
 _STATUS = (
-    r"(?i)\b(?:tests?|checks?|lint(?:er|ing)?|build|ci|suite|everything|compiles?)\b.{0,40}"
-    r"\b(?:pass(?:es|ed|ing)?|clean(?:ly)?|green|succe\w+|happy|resolved|been fixed)\b|\b\d+ (?:passed|failed|issues)\b"
+    r"(?i)\b(?:tests?|checks|lint(?:er|ing)?|build|ci|suite|everything|compiles?)\b.{0,40}"
+    r"\b(?:pass(?:es|ed|ing)?|clean(?:ly)?|green|succe\w+|happy|resolved|been fixed)\b"
+    r"|\b\d+ (?:passed|failed|issues)\b"
     r"|\b(?:lgtm|looks? good|ready (?:to|for) (?:merge|commit|review)|no (?:blocking )?issues)\b"
     r"|^\W*(?:committed|pushed|merged|rebased|approved)\b|\b(?:committed and pushed|pushed to)\b"
 )
 _SMALL_TALK = (
-    r"(?i)^\W*(?:(?:ah|oh)\b|you(?:'re| are) (?:absolutely |totally )?(?:right|correct|welcome)|(?:now )?let me"
-    r"|let's|(?:now )?i (?:now )?(?:have|see|understand|can see|found the|apologi[sz]e)\b|i'll|i will"
+    r"(?i)^\W*(?:(?:ah|oh|sorry|got it|let's|i'll|i will|would you|do you want|based on my)\b"
+    r"|you(?:'re| are) (?:absolutely |totally )?(?:right|correct|welcome)|no response"
+    r"|(?:now )?i (?:now )?(?:have (?:a|all|enough|the)|see|understand|can see|apologi[sz]e)\b"
     r"|(?:good|great|excellent|nice|fair) (?:catch|question|point|idea|call|find|observation)"
-    r"|(?:this|that)(?: is|'s) a (?:good|great)|here(?:'s| is| are)\b|sorry|would you|do you want"
-    r"|based on my|no response|got it|the (?:\w+ ){0,2}(?:is|are) (?:now )?(?:complete|done|ready)\W*$)"
+    r"|(?:this|that)(?: is|'s) a (?:good|great)|here(?:'s| is| are)\b"
+    r"|(?:i found the \w+|the (?:\w+ ){0,2}(?:is|are) (?:now )?(?:complete|done|ready))\W*$)"
     r"|\bhere(?:'s| is| are) (?:a|the|what|how|my)\b|\blet me\b"
 )
 _CARRIES_ON = (
@@ -64,6 +72,10 @@ def subject_words(text: str) -> list[str]:
     """The words that could say what a text is about."""
     words = re.findall(r"[^\W\d_]{2,}", without_contractions(text.lower()))
     return [word for word in words if word not in _CHORE_WORDS]
+
+
+def subject_size(text: str) -> int:
+    return word_count(" ".join(subject_words(text)))
 
 
 def is_chore(prompt: str) -> bool:
@@ -89,7 +101,7 @@ def asks_for_a_verdict(prompt: str) -> bool:
 def leans_on_context(text: str) -> bool:
     """Whether it carries on from, or points at, something that a later reader will not see."""
     return re.search(_CARRIES_ON, text) is not None or (
-        re.search(_POINTS, text) is not None and len(subject_words(text)) < SELF_EXPLAINING
+        re.search(_POINTS, text) is not None and subject_size(text) < SELF_EXPLAINING
     )
 
 

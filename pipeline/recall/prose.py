@@ -95,5 +95,6 @@ def room_for(text: str, length: int) -> int:
 
 def word_count(text: str) -> int:
     """Two characters count as a word where there are no spaces."""
-    unspaced = 0 if text.isascii() else sum(map(is_unspaced, text))
-    return len(text.split()) + unspaced // 2
+    if text.isascii():
+        return len(text.split())
+    return sum(max(1, sum(map(is_unspaced, chunk)) // 2) for chunk in text.split())

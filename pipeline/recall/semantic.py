@@ -36,7 +36,7 @@ class Meaning(NamedTuple):
         filters: Filters,
     ) -> tuple[Ranking, list[Hit]]:
         """The ranking with meaning in it, and the drawers that are not ours on the same scale."""
-        similarities = [each.similarity for each in (*self.ours, *self.others)]
+        similarities = [d.similarity for d in self.ours] + [d.similarity for d in self.others]
         if not similarities:
             return ranking, []
         best = max(ranking.scores.values(), default=1.0)

@@ -57,7 +57,14 @@ def test_a_card_is_named_by_the_best_that_the_session_has(shop, exchanges, title
 
 
 def test_chores_are_not_worth_a_brief(shop):
-    for chore in ("thanks", "run the tests again please", "commit and push", "/exit", "!ls src"):
+    for chore in (
+        "thanks",
+        "run the tests again please",
+        "commit and push",
+        "/exit",
+        "!ls src",
+        "谢谢",
+    ):
         shop.chat(said(chore, "All 48 tests pass."))
     assert shop.brief() == brief.Brief()
 
@@ -153,6 +160,12 @@ def test_a_fork_is_told_once(shop):
 def test_chats_without_a_branch_stand_in_for_the_branch(shop):
     shop.chat(said(REFUNDS, ROUNDED), branch="", host="vscode")
     assert ROUNDED in shop.brief("feature/x").text
+
+
+def test_a_new_branch_is_told_the_last_chat_on_the_trunk(shop):
+    shop.chat(said(REFUNDS, ROUNDED))
+    told = shop.brief("feature/x").text
+    assert ROUNDED in told and "On this branch" not in told
 
 
 def test_sensitive_exchanges_are_searchable_but_never_told(shop):

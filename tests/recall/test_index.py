@@ -3,6 +3,7 @@ import stat
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -108,6 +109,20 @@ def test_an_unreadable_session_is_reported(shop):
     path.write_text("{")
     index.update()
     assert path.name in health.last_error().error
+
+
+def test_a_session_that_could_not_be_opened_is_indexed_once_it_can(shop, monkeypatch):
+    session, read_bytes = shop.chat(said("alpha")), Path.read_bytes
+
+    def refuse(path):
+        if path == store.path_of(session.key):
+            raise PermissionError(13, "Permission denied")
+        return read_bytes(path)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(Path, "read_bytes", refuse)
+        assert shop.found("alpha") == [] and index.is_current()
+    assert shop.found("alpha") == [session.id]
 
 
 def test_readers_do_not_wait_for_a_writer(shop):

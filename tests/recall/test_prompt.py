@@ -6,7 +6,7 @@ from tests.recall.place import said
 ASKED = "Why does the webhook signature check fail behind the proxy?"
 CAUSE = "The proxy re-encodes the webhook body, so the signature must be checked on raw bytes."
 AGAIN = "webhook signature is rejected behind the proxy"
-SUBJECTS = "cart invoice refund coupon search login mailer report export theme".split()
+SUBJECTS = ["cart", "invoice", "refund", "coupon", "search", "login", "mailer", "report", "theme"]
 
 
 @pytest.fixture
@@ -43,8 +43,8 @@ def test_silence_is_the_usual_answer(shop, cause, prompt):
 
 def test_a_short_exact_session_beats_a_huge_one_and_is_given_once(shop, cause):
     words = [*SUBJECTS, "webhook", "signature", "proxy"]
-    shop.chat(*[said(f"Look into {word} ({n})", f"The {word} code is tidy.") for n in range(5) for word in words],
-              said("List our webhook, signature and proxy modules", "They are all under src/edge."))  # fmt: skip
+    tour = [said(f"Look into {word}", f"The {word} code is tidy.") for word in words * 5]
+    shop.chat(*tour, said("List our webhook, signature and proxy modules", "They are in src/edge."))
     first = shop.injection(AGAIN)
     assert CAUSE in first.text
     assert shop.injection(AGAIN, given=first.ids) is None

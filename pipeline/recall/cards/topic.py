@@ -1,0 +1,61 @@
+"""What names a stretch of work."""
+
+from collections.abc import Iterator
+from itertools import tee
+
+from pipeline.recall import junk, prose
+from pipeline.recall.cards import gist, outcome
+from pipeline.recall.cards.stretch import Found, Stretch, notes_in, request_of
+
+LOOKED_AT = 8  # prompts
+REAL_ANSWER = 200  # characters, after which the next prompt may well refer to it
+
+
+def candidates(stretch: Stretch, title: str) -> Iterator[Found]:
+    """Best first. Only the opening prompt has no earlier talk to lean on; later ones mostly do."""
+    if not junk.is_chore(title):
+        yield Found("topic", stretch[0].position, gist.of_first_line(title))
+    for position, plan in notes_in(stretch, "plan"):
+        if heading := gist.of_plan(plan):
+            yield Found("topic", position, heading)
+    asked = (Found("topic", at, request_of(exchange)) for at, exchange in stretch[:LOOKED_AT])
+    early, later, last_resort = tee(asked, 3)
+    opening = _opening(stretch, early)
+    if opening and names_work(opening.text, is_opening=True):
+        yield opening
+    yield from _reported(stretch)
+    yield from (request for request in later if names_work(request.text, is_opening=False))
+    if opening and prose.word_count(opening.text) >= 2:
+        yield opening
+    for request in last_resort:
+        if prose.word_count(request.text) >= 4:
+            yield request._replace(kind="errand")
+
+
+def names_work(request: str, *, is_opening: bool) -> bool:
+    if request.endswith("…") or junk.asks_for_a_verdict(request) or junk.is_chore(request):
+        return False
+    if is_opening and junk.subject_size(request) >= 3:
+        return prose.word_count(request) > 3
+    is_substantial = junk.subject_size(request) >= 2 and prose.word_count(request) > 5
+    return is_substantial and not junk.leans_on_context(request)
+
+
+def _opening(stretch: Stretch, requests: Iterator[Found]) -> Found | None:
+    first = next((request for request in requests if not junk.is_chore(request.text)), None)
+    if not first or stretch[0].position > 0 or junk.asks_for_a_verdict(first.text):
+        return None
+    before = (exchange for position, exchange in stretch if position < first.position)
+    return None if any(len(exchange.closing) > REAL_ANSWER for exchange in before) else first
+
+
+def _reported(stretch: Stretch) -> Iterator[Found]:
+    """The work as the assistant described it."""
+    for position, note in (*notes_in(stretch, "commit"), *notes_in(stretch, "observation")):
+        if not junk.is_chore_commit(subject := gist.of_first_line(note)):
+            yield Found("topic", position, subject)
+    for position, exchange in outcome.conclusions(stretch):
+        if exchange.files or junk.is_chore(exchange.prompt):
+            told = prose.sentences(gist.of_answer(exchange.closing))[0]
+            if gist.reports_a_change(told) and junk.subject_size(told) >= 4:
+                yield Found("topic", position, told)
