@@ -7,12 +7,15 @@ Only our own entries are removed. To remove the memories too, see `palace-keeper
 """
 
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from pathlib import Path
 
-from pipeline import folders
+from pipeline import folders, settings
+from pipeline.errors import UserError
 from pipeline.learnings import upkeep
 from pipeline.locks import lock
-from pipeline.workspace import choosing, installs, reporting
+from pipeline.palace.program import own_palace
+from pipeline.workspace import choosing, installs, neighbours, reporting
 from pipeline.workspace.plan import Plan
 from pipeline.workspace.uninstall import plan_uninstall
 
@@ -53,7 +56,10 @@ def _say_what_remains(plan: Plan) -> None:
     for place, install in plan.places.items():
         where = "all your projects (--user)" if place == installs.USER else place
         print(f"Still set up for {', '.join(install.hosts)} in {where}.")
-    print(
-        f"Your memories remain in {folders.home()} and in MemPalace's palace. "
-        "`palace-keeper erase` removes them."
-    )
+    if neighbours.has_our_plugin(choosing.workspace(None)):
+        print("The Claude Code plugin is still on: `claude plugin uninstall palace-keeper`.")
+    places = [folders.home()]
+    with suppress(UserError):  # broken settings must not stand in the way of leaving
+        places.append(own_palace(settings.load()).folder)
+    listed = " and ".join(map(str, places))
+    print(f"Your memories remain in {listed}. `palace-keeper erase` removes them.")

@@ -13,11 +13,11 @@ from pathlib import Path
 
 from pipeline import folders
 from pipeline.doctor.finding import Finding, fault, ok, warning
-from pipeline.doctor.sites import Site, editor_environment, has_plugin, sites
+from pipeline.doctor.sites import Site, editor_environment, sites
 from pipeline.errors import UserError, describe
 from pipeline.hook.answering import PROBE
 from pipeline.hook.faults import for_the_person
-from pipeline.workspace import cautions, config_files, hook_entries, launcher, targets
+from pipeline.workspace import cautions, config_files, hook_entries, launcher, neighbours, targets
 
 ALL_WELL = "palace-keeper: ok"
 LONGEST_WAIT = 20  # seconds
@@ -30,7 +30,7 @@ def hooks_answer(workspace: Path) -> Iterator[Finding]:
                 yield from _check_file(site, path, file)
             except (UserError, OSError) as error:
                 yield fault(describe(error))
-    if has_plugin(workspace) and sys.platform != "win32":
+    if neighbours.has_our_plugin(workspace) and sys.platform != "win32":
         command = ["/bin/sh", str(folders.bundled("configs", "plugin", "launcher")), "hook", "Stop"]
         if trouble := _probe(command, "Stop", workspace, dict(os.environ)):
             fix = "Put palace-keeper on the PATH, or run `palace-keeper install-workspace --user`."

@@ -9,7 +9,7 @@ from pipeline.doctor.finding import Finding, fault, ok, warning
 from pipeline.doctor.sites import sites
 from pipeline.errors import UserError
 from pipeline.hosts import codex, vscode
-from pipeline.workspace import config_files, mempalace_hooks
+from pipeline.workspace import config_files, neighbours
 
 # VS Code's setting, the values that are in our way, and what they do.
 SWITCHES = (
@@ -24,7 +24,7 @@ UNKNOWN_TO_VS_CODE = "github.copilot.chat.modelContextProtocol.enabled"
 def nothing_is_switched_off(workspace: Path) -> Iterator[Finding]:
     found = [
         fault(f"{path}: `disableAllHooks` is on, so no hook runs.", "Remove that setting.")
-        for path, config in mempalace_hooks.readable_hook_files(workspace)
+        for path, config in neighbours.hook_files(workspace)
         if config.get(("disableAllHooks",)) is True
     ]
     places = [site.workspace for site in sites(workspace) if vscode.NAME in site.hosts]
@@ -48,7 +48,7 @@ def codex_trusts_the_hooks(workspace: Path) -> Iterator[Finding]:
 
 
 def nothing_else_files_chats(workspace: Path) -> Iterator[Finding]:
-    found = [warning(text) for text in mempalace_hooks.warnings(workspace)]
+    found = [warning(text) for text in neighbours.unscrubbed_filers(workspace)]
     yield from found or [ok("MemPalace's own hooks are off.")]
 
 

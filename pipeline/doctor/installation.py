@@ -6,10 +6,10 @@ from pathlib import Path
 
 from pipeline import folders
 from pipeline.doctor.finding import Finding, fault, ok, warning
-from pipeline.doctor.sites import has_plugin, sites
+from pipeline.doctor.sites import sites
 from pipeline.hosts import HOSTS
 from pipeline.settings import Settings, layers
-from pipeline.workspace import launcher
+from pipeline.workspace import launcher, neighbours
 
 INSTALL = "Run `palace-keeper install-workspace` here, or once with `--user` for all projects."
 
@@ -17,7 +17,7 @@ INSTALL = "Run `palace-keeper install-workspace` here, or once with `--user` for
 def hosts_are_set_up(workspace: Path) -> Iterator[Finding]:
     found = sites(workspace)
     here = {host for site in found if site.workspace in (None, workspace) for host in site.hosts}
-    if has_plugin(workspace):
+    if neighbours.has_our_plugin(workspace):
         here.add("claude-code")
         yield ok("The Claude Code plugin is enabled.")
     for site in found:

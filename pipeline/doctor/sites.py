@@ -1,14 +1,13 @@
 """Where we are set up, and what a host that is started there would have."""
 
 import os
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.errors import UserError
 from pipeline.hosts import HOSTS
-from pipeline.workspace import config_files, installs, launcher, mempalace_hooks, targets
+from pipeline.workspace import config_files, installs, launcher, targets
 
 
 class Site(NamedTuple):
@@ -37,10 +36,6 @@ def sites(workspace: Path) -> list[Site]:
     return [Site(place, hosts) for place, hosts in found.items() if hosts]
 
 
-def has_plugin(workspace: Path) -> bool:
-    return any(name.startswith("palace-keeper@") for name in _plugins(workspace))
-
-
 def editor_environment() -> dict[str, str]:
     """An editor that is started from a menu has neither the shell's PATH nor its variables."""
     lost = ("PALACE_KEEPER_", "XDG_DATA_HOME", "VIRTUAL_ENV", *launcher.CARRIED_VARIABLES)
@@ -48,14 +43,8 @@ def editor_environment() -> dict[str, str]:
     return kept if os.name == "nt" else kept | {"PATH": os.defpath}
 
 
-def _plugins(workspace: Path) -> Iterator[str]:
-    for _, config in mempalace_hooks.readable_hook_files(workspace):
-        yield from mempalace_hooks.enabled_plugins(config)
-
-
 def _has_our_files(host: str, workspace: Path | None) -> bool:
     with suppress(UserError, OSError):
         files = (*targets.hook_files([host], workspace), *targets.server_files([host], workspace))
-        texts = (config_files.legible(config_files.content_of(path) or b"") for path in files)
-        return all(map(launcher.is_named_in, texts))
+        return all(config_files.has_our_entries(config_files.content_of(path)) for path in files)
     return False

@@ -6,7 +6,7 @@ from pathlib import Path
 from pipeline import folders, schema
 from pipeline.errors import UserError
 from pipeline.scope import Scope, known_scopes
-from pipeline.workspace import config_files, hook_entries, launcher, mempalace_hooks
+from pipeline.workspace import choosing, config_files, hook_entries, launcher, neighbours
 from pipeline.workspace.json_config import JsonConfig
 from pipeline.workspace.plan import Plan
 from pipeline.workspace.server_entries import Config
@@ -21,9 +21,6 @@ def about_hook_file(config: JsonConfig, shape: str, content: bytes) -> Iterator[
     yield from _faults_in(config, hook_entries.schema_of(shape))
     if not config_files.is_plain_json(content):
         yield NOT_PLAIN_JSON
-    for address, entry in hook_entries.entries(config):
-        if hook_entries.is_hand_made(entry):
-            yield f"a hand-made {address[1]} hook still files chats unscrubbed. Delete it."
 
 
 def about_server_file(config: Config, key: str, path: Path, content: bytes) -> Iterator[str]:
@@ -37,7 +34,7 @@ def about_server_file(config: Config, key: str, path: Path, content: bytes) -> I
 def about_install(
     plan: Plan, workspace: Path | None, scope: Scope | None, access: str
 ) -> Iterator[str]:
-    yield from mempalace_hooks.warnings(workspace)
+    yield from neighbours.unscrubbed_filers(workspace or choosing.workspace(None), plan.content)
     if (earlier := launcher.noted().get("PALACE_KEEPER_HOME")) and not launcher.serves_this_home():
         yield f"All your hooks now keep their data in {folders.home()}, and no longer in {earlier}."
     if scope and scope.settings.excluded:

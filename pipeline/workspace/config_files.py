@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.errors import UserError
+from pipeline.workspace import launcher
 from pipeline.workspace.json_config import JsonConfig
 from pipeline.workspace.jsonc import Malformed
 from pipeline.workspace.server_entries import Config
@@ -60,10 +61,14 @@ def _decode(content: bytes) -> str:
         raise Malformed("it is not text") from None
 
 
-def legible(content: bytes) -> str:
+def legible(content: bytes | None) -> str:
     """The text to search or show, however damaged the file is."""
-    mark = _mark_of(content)
+    mark = _mark_of(content := content or b"")
     return content.removeprefix(mark).decode(_MARKS[mark], "replace")
+
+
+def has_our_entries(content: bytes | None) -> bool:
+    return launcher.is_named_in(legible(content))
 
 
 def is_plain_json(content: bytes) -> bool:

@@ -50,12 +50,6 @@ def ours(config: JsonConfig, shape: str, spelling: str) -> tuple[Address, dict[s
     return next((found for found in _all_ours(config) if found[0][1] in spellings), None)
 
 
-def is_hand_made(entry: Mapping[str, Any]) -> bool:
-    """Whether it calls a script of the hand-made Copilot set-up."""
-    called = " ".join(str(entry.get(key, "")) for key in _SHELL_KEYS)
-    return bool(re.search(r"(?<!\w)\.bin[\\/]mempal_(save|precompact)_hook\.sh", called))
-
-
 def add(config: JsonConfig, shape: str, wanted: Mapping[str, Hook]) -> Iterator[str]:
     """Give each event, by the host's spelling, one entry of ours. Yields what the user is told."""
     if shape != "nested" and not _all_ours(config):
@@ -99,7 +93,7 @@ def _item(shape: str, hook: Hook) -> dict[str, Any]:
 
 def _upgrade_hand_made(config: JsonConfig, shape: str, spelling: str, hook: Hook) -> bool:
     for address, entry in entries(config):
-        if address[1] in _spellings(shape, spelling) and is_hand_made(entry):
+        if address[1] in _spellings(shape, spelling) and _is_hand_made(entry):
             values: dict[str, Any] = commands(shape, hook.event)
             # A command for one system would win over ours.
             values |= {key: values["command"] for key in _SHELL_KEYS if key in entry}
@@ -111,6 +105,12 @@ def _upgrade_hand_made(config: JsonConfig, shape: str, spelling: str, hook: Hook
             values["timeout"] = entry.get("timeout", hook.timeout)
             return config.take_over(address, values, name=f"hook {address[1]}")
     return False
+
+
+def _is_hand_made(entry: Mapping[str, Any]) -> bool:
+    """Whether it calls a script of the hand-made Copilot set-up."""
+    called = " ".join(str(entry.get(key, "")) for key in _SHELL_KEYS)
+    return bool(re.search(r"(?<!\w)\.bin[\\/]mempal_(save|precompact)_hook\.sh", called))
 
 
 def _all_ours(config: JsonConfig) -> list[tuple[Address, dict[str, Any]]]:

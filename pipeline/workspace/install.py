@@ -81,6 +81,8 @@ def _add_servers(
         with plan.editing(path) as config:
             servers = server_entries.wanted(access, is_committed=is_committed)
             told = list(server_entries.add(config, key, servers))
+        if not (is_committed or path.exists()):
+            plan.put(path, plan.content(path), mode=0o600)  # a host may keep its login there
         told += cautions.about_server_file(config, key, path, plan.content(path) or b"")
         _tell(plan, path, told)
 

@@ -59,8 +59,10 @@ class Plan:
     @contextmanager
     def editing(self, path: Path) -> Iterator[Config]:
         key, content = os.path.realpath(path), self.content(path)
+        # The record is stale if the user has taken our entries out by hand.
+        undo = self._undo.get(key, {}) if config_files.has_our_entries(content) else {}
         try:
-            config = config_files.parse(path, content, self._undo.get(key, {}))
+            config = config_files.parse(path, content, undo)
             yield config
         except Malformed as error:
             raise UserError(
@@ -133,10 +135,8 @@ def _remove_empty_folders(folder: Path, keeping: set[Path]) -> None:
 
 
 def _diff_lines(change: Change) -> Iterator[str]:
-    before, after = (
-        config_files.legible(content or b"").splitlines(keepends=True)
-        for content in (change.before, change.after)
-    )
-    old, new = (os.devnull if content is None else str(change.path) for content in change[1:3])
+    contents = (change.before, change.after)
+    before, after = (config_files.legible(content).splitlines(True) for content in contents)
+    old, new = (os.devnull if content is None else str(change.path) for content in contents)
     for line in unified_diff(before, after, old, new, n=2):
         yield line.rstrip("\r\n") + "\n"

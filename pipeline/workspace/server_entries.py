@@ -20,7 +20,7 @@ def wanted(access: PalaceAccess, *, is_committed: bool) -> dict[str, dict[str, A
     """The command of each server, by name."""
     arguments = {KEEPER: ["mcp"]}
     if access != "none":
-        arguments[PALACE] = ["mempalace-server", *(["--writable"] * (access == "writable"))]
+        arguments[PALACE] = ["mempalace-server", f"--{access}"]
     return {
         name: launcher.server(*words, is_committed=is_committed)
         for name, words in arguments.items()

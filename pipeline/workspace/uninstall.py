@@ -45,8 +45,9 @@ def _leave(plan: Plan, workspace: Path | None, hosts: Collection[str]) -> None:
     for path in targets.server_files(staying, workspace):
         keys.pop(path, None)
     _remove_servers(plan, install, keys)
-    if workspace and workspace.is_dir():
+    if workspace:
         plan.kept_folders.add(workspace)
+    if workspace and workspace.is_dir():
         is_last = not staying and (place in plan.places or set(hosts) == set(HOSTS))
         with plan.going_on():
             _remove_instructions(plan, workspace, hosts, is_last=is_last)
@@ -84,7 +85,7 @@ def _is_ours_to_edit(plan: Plan, path: Path, recorded: Collection[str]) -> bool:
     """A recorded file that is gone may have left its folder, if an uninstall was cut short."""
     if not path.is_file():
         return str(path) in recorded and not os.path.lexists(path)
-    return launcher.is_named_in(config_files.legible(plan.content(path) or b""))
+    return config_files.has_our_entries(plan.content(path))
 
 
 def _remove_instructions(

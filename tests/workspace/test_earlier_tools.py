@@ -71,10 +71,11 @@ def test_the_hand_made_set_up_is_upgraded_and_comes_back_whole(user, shop, monke
     printed = install(shop, "--scripts")
     assert "hand-made Stop hook" in printed
     assert "`tokenizers`" in printed
+    assert "unscrubbed" not in printed
     assert ".bin/" not in (shop / HOOKS).read_text()
     assert [len(entries) for entries in read(shop / HOOKS)["hooks"].values()] == [1] * 5
     palace = read(shop / SERVERS)["servers"]["mempalace"]
-    assert (palace["args"][-1].split()[-1], palace["env"]) == ("mempalace-server", {"KEY": TOKEN})
+    assert (palace["args"][-1].split()[-2], palace["env"]) == ("mempalace-server", {"KEY": TOKEN})
     assert (shop / ".bin/mempal_save_hook.sh.before-palace-keeper").read_text() == "echo mine\n"
     assert not user.files_holding(TOKEN)
 
@@ -95,6 +96,15 @@ def test_canon_keeper_is_retired_with_every_row_kept(user, shop):
     assert "Memory Persistence Protocol" in log.read_text()
     uninstall(shop)
     assert snapshot(user) == before
+
+
+def test_an_entry_that_the_user_has_since_deleted_does_not_come_back(user, shop):
+    with_servers(user, shop, {"canon-keeper": CANON_KEEPER})
+    install(shop, *hosts("vscode"))
+    with_servers(user, shop, {})
+    install(shop, *hosts("vscode"))
+    uninstall(shop)
+    assert read(shop / SERVERS) == {"servers": {}, "inputs": []}
 
 
 @pytest.mark.parametrize(
@@ -125,6 +135,7 @@ def test_the_users_own_palace_server_stays_and_they_are_told(user, shop, entry, 
     [
         (".claude/settings.json", {"enabledPlugins": {"mempalace@mempalace": True}}),
         ("my shop/.claude/settings.local.json", {"command": "mempalace hook run --hook stop"}),
+        (f"my shop/{HOOKS}", {"command": "./.bin/mempal_save_hook.sh"}),
         ("my shop/.github/hooks/other.json", {"bash": "~/mempalace/hooks/mempal_save_hook.sh"}),
     ],
 )

@@ -100,6 +100,12 @@ def test_a_user_install_leaves_the_repository_alone(user, shop, monkeypatch):
     assert user.git(shop, "status", "--porcelain", "--ignored") == ""
 
 
+@posix_only
+def test_a_new_file_of_servers_in_the_home_is_private_since_hosts_keep_logins_there(user):
+    install(None, *hosts("claude"))
+    assert (user.home / ".claude.json").stat().st_mode & 0o777 == 0o600
+
+
 def test_the_hosts_that_are_found_are_set_up_at_the_repositorys_root(user, shop, monkeypatch):
     monkeypatch.setenv("PATH", "")
     (user.home / ".claude").mkdir()
@@ -243,7 +249,8 @@ def test_all_undoes_every_install_even_where_a_variable_or_a_folder_is_gone(
 ):
     (shop / ".vscode").mkdir()
     (shop / ".cursor").mkdir()
-    before, gone = snapshot(user), user.repository("gone")
+    (user.home / "work").mkdir()
+    before, gone = snapshot(user), user.repository("work/gone")
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(user.home / "elsewhere"))
     for workspace in (None, shop, gone):
         install(workspace, *hosts("copilot", "claude"))
@@ -326,7 +333,7 @@ def test_the_palace_server_is_left_out_where_projects_are_kept_apart_unless_aske
         return " ".join(read(shop / SERVERS)["servers"].get("mempalace", {}).get("args", ()))
 
     install(shop, *hosts("vscode"))
-    assert palace_server().endswith("mempalace-server")
+    assert palace_server().endswith("mempalace-server --read-only")
     user.configure(projects={str(shop): {"isolated": True}})
     assert "is taken out" in install(shop, *hosts("vscode"))
     assert not palace_server()
