@@ -271,3 +271,16 @@ def test_skimming_changes_no_real_chat(shared, monkeypatch):
     monkeypatch.setattr(reader, "skim", lambda dialogue, line: False)
     assert [list(read_transcript(path)) for path in paths] == skimmed
     assert any(skimmed)
+
+
+def test_a_queued_message_is_kept_though_no_reply_follows_and_a_tasks_news_is_not():
+    news = [queue("enqueue", content='{"task_id":"1"}'), queue("remove")]
+    session = read_one([ask("Go"), *news, queue("enqueue", content="Stop"), queue("remove")])
+    assert said(session) == [("Go", ""), ("Stop", "")]
+
+
+@pytest.mark.parametrize("cut", range(3000, 3008))
+def test_a_prompt_appended_to_half_of_a_tools_output_is_read(cut):
+    path = write("chat.jsonl", [ask("Go"), result(LONG)])
+    path.write_bytes(path.read_bytes()[:-cut] + write("more.jsonl", [ask("Again")]).read_bytes())
+    assert said(next(read_transcript(path))) == [("Go", ""), ("Again", "")]

@@ -91,6 +91,8 @@ SAVED_AS = {
     "byte order mark": lambda data: codecs.BOM_UTF8 + data,
     "UTF-16": lambda data: data.decode().encode("utf-16"),
     "CRLF": lambda data: data.replace(b"\n", b"\r\n"),
+    "CR": lambda data: data.replace(b"\n", b"\r"),
+    "lost line breaks": lambda data: data.replace(b"\n", b""),
     "no last line break": lambda data: data.rstrip(),
     "blank lines": lambda data: b"\n \n" + data.replace(b"\n", b"\n\n"),
     "junk first": lambda data: b'\xff\xd8 junk\n[1]\n{\n{"odd": 1}\n{"half": "a\n' + data,

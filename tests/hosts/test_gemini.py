@@ -81,3 +81,8 @@ def test_a_subagents_file_gives_nothing():
     assert (
         list(read_transcript(write("chat.jsonl", [{**HEADER, "kind": "subagent"}, *FIRST]))) == []
     )
+
+
+def test_a_copied_chat_names_its_folder_in_what_the_model_was_told():
+    context = "<session_context>\n- **Workspace Directories:**\n  - /srv/shop\n</session_context>"
+    assert read_one([HEADER, message("0", "user", context), *FIRST]).folder == "/srv/shop"

@@ -2,6 +2,8 @@
 
 from pipeline.hosts.reading.fields import Record, blocks_at, text_at
 
+_TASK = '{"task_id":'  # a background task's news waits in the same queue
+
 
 class Queue:
     def __init__(self) -> None:
@@ -18,7 +20,7 @@ class Queue:
         elif text in self._waiting or (self._waiting and not text):
             left = self._waiting.pop(self._waiting.index(text) if text else 0)
             # Versions that give a reason also give the message a record of its own.
-            if operation == "remove" and "reason" not in record:
+            if operation == "remove" and "reason" not in record and not left.startswith(_TASK):
                 self._absorbed.append(left)
 
     def recorded(self, text: str) -> None:

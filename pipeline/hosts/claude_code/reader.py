@@ -52,6 +52,7 @@ class _Chat:
         self._proposals: dict[str, tuple[str, str]] = {}  # a call's id -> its tool and its plan
 
     def session(self, path: Path) -> Session:
+        self._take_unrecorded()
         # A resumed chat may open with records of the one before it.
         known = [each for each in self._session_ids if each] or [path.stem]
         session_id = path.stem if path.stem in known else known[-1]
@@ -111,8 +112,7 @@ class _Chat:
             return
         if text_at(record, "message", "model") == "<synthetic>":
             return
-        for text in self._queue.take_unrecorded():
-            self._ask([text])
+        self._take_unrecorded()
         for block in blocks:
             kind = text_at(block, "type")
             if kind.endswith("tool_use"):
@@ -121,6 +121,10 @@ class _Chat:
                 text = text_at(block, "text")
                 if text != "(no content)" and not self._is_repeat(record, text):
                     self.dialogue.say(text)
+
+    def _take_unrecorded(self) -> None:
+        for text in self._queue.take_unrecorded():
+            self._ask([text])
 
     def _take_call(self, tool: str, call_id: str, arguments: object) -> None:
         self.dialogue.call(tool, arguments, call_id)

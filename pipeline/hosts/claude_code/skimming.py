@@ -28,6 +28,8 @@ _TELLING_RESULTS = (b"The user", b"Permission for", b"<tool_use_error>")
 
 def skim(dialogue: Dialogue, line: bytes) -> bool:
     """Whether the line has been dealt with. All that a plain tool call does is end a narration."""
+    if line.find(b'{"parentUuid"', max(len(line) - _HEAD, 1)) > 0:
+        return False  # a record was appended to one that a crash cut short
     if _BOOKKEEPING.match(line):
         return True
     start = line.find(b'"content":', 0, _HEAD)

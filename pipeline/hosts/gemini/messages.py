@@ -4,16 +4,27 @@ The log's removals and patches are not applied. They edit what the model is sent
 away all that came before a compression or a rewind.
 """
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from pipeline import times
-from pipeline.hosts.reading.fields import Record, blocks_at, record_at, records_at, text_at
+from pipeline.hosts.reading.fields import (
+    Record,
+    blocks_at,
+    prose_at,
+    record_at,
+    records_at,
+    text_at,
+)
 from pipeline.hosts.reading.wrappers import inside, without_spans
 
 _KINDS = ("user", "gemini", "info", "warning", "error")
 _ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
 _ATTACHED_FILES = "--- Content from referenced files ---"
+_NAMED_FOLDER = re.compile(r"\*\*Workspace Directories:\*\*\n +- (.+)")
+_CONTEXT = "<session_context>"
+_SUMMARY_OPENINGS = ("<state_snapshot>", "<scratchpad>")
 _TALKING_TOOLS = ("ask_user", "exit_plan_mode")
 _COPIES_TAKE_SECONDS = 2
 
@@ -37,6 +48,7 @@ class Message(NamedTuple):
 class Log:
     def __init__(self) -> None:
         self.header: Record = {}
+        self.folder = ""  # as the model was told it
         self._messages: dict[str, Message] = {}
         self._last_before_patch: set[str] = set()
 
@@ -55,6 +67,8 @@ class Log:
             is_bare_copy = message is not record and key in self._messages
             if "type" in message and not is_bare_copy:
                 self._messages[key] = _message(message)
+            if not self.folder and (text := prose_at(message, "content")).startswith(_CONTEXT):
+                self.folder = "".join(_NAMED_FOLDER.findall(text)[:1])
         if "$patch" in record or "messages" in record_at(record, "$set"):
             self._last_before_patch.add(next(reversed(self._messages), ""))
 
@@ -91,7 +105,7 @@ def _message(record: Record) -> Message:
     text = "".join(text_at(part, "text") for part in parts if not part.get("thought"))
     if kind == "user":
         text = without_spans(text, "hook_context", "session_context")
-        if "</state_snapshot>" in text and text.lstrip().startswith(("<state_snap", "<scratchpad")):
+        if "</state_snapshot>" in text and text.lstrip().startswith(_SUMMARY_OPENINGS):
             kind, text = "summary", inside(text, "state_snapshot").strip()
         elif _ATTACHED_FILES in text:
             text = text.partition(_ATTACHED_FILES)[0].rstrip()

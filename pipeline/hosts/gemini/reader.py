@@ -37,7 +37,7 @@ def read(path: Path) -> Iterator[Session]:
     for message in log.messages():
         _take_message(dialogue, message)
     session = dialogue.session(gemini.NAME, text_at(log.header, "sessionId") or path.stem)
-    folder = _folder_of(path, text_at(log.header, "projectHash"))
+    folder = _folder_of(path, text_at(log.header, "projectHash")) or log.folder
     yield session._replace(title=text_at(log.header, "summary"), folder=folder)
     records.check_complete()
 
@@ -71,7 +71,7 @@ def _take_call(dialogue: Dialogue, call: Call) -> None:
 
 
 def _folder_of(path: Path, project_hash: str) -> str:
-    """A chat names its folder by a hash only."""
+    """A chat's header names its folder by a hash only."""
     project = path.absolute().parent.parent
     if path.absolute().parent.name == "chats" and (root := _text_in(project / ".project_root")):
         return root

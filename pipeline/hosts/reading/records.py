@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
@@ -53,10 +54,10 @@ class Records:
                     data = self._extended(file, len(data), _LINE_END)
                 if self._skim(data):
                     continue
-                record = parse(data)
-                if record is None and data.lstrip(codecs.BOM_UTF8).startswith(b"{"):
-                    data, record = self._spread_over_lines(file, len(data))
-                if record:
+                records = _parse_all(data)
+                if not records and data.lstrip(codecs.BOM_UTF8).startswith(b"{"):
+                    data, records = self._spread_over_lines(file, len(data))
+                for record in records:
                     yield data, record
 
     def check_complete(self) -> None:
@@ -67,15 +68,15 @@ class Records:
                 "holds, and was not read. Remove that line, or move the file away"
             )
 
-    def _spread_over_lines(self, file: BinaryIO, taken: int) -> tuple[bytes, Record | None]:
+    def _spread_over_lines(self, file: BinaryIO, taken: int) -> tuple[bytes, list[Record]]:
         next_line = file.tell()
         if next_line > self._tried_up_to and file.read(1) in (b" ", b"\t", b"\r", b"\n", b'"'):
             data = self._extended(file, taken + 1, _NEXT_RECORD)
-            if (record := parse(data)) or not data:
-                return data, record
+            if (records := _parse_all(data)) or not data:
+                return data, records
             self._tried_up_to = file.tell()
         file.seek(next_line)
-        return b"", None
+        return b"", []
 
     def _extended(self, file: BinaryIO, taken: int, ending: re.Pattern[bytes]) -> bytes:
         """The bytes just taken, and on to `ending`. They are measured before they are held."""
@@ -136,24 +137,32 @@ def text_lines(path: Path) -> list[str]:
         )
     with _open_as_utf8(path) as file:
         text = file.read().decode("utf-8-sig", "replace")
-    return text.replace("\r\n", "\n").split("\n")
+    return text.replace("\r\n", "\n").split("\n" if "\n" in text else "\r")
 
 
 def parse(data: bytes) -> Record | None:
     """The object that these bytes start with, if there is one."""
-    if not (data := data.lstrip(_PADDING)).startswith(b"{"):
-        return None
-    text = data.decode("utf-8", "replace")
-    try:
+    return next(iter(_parse_all(data)), None)
+
+
+def _parse_all(data: bytes) -> list[Record]:
+    """After a crash, a host appends its next record to the line that it did not finish."""
+    text = data.lstrip(_PADDING).decode("utf-8", "replace")
+    records: list[Record] = []
+    position = 0
+    while text.startswith("{", position):
         try:
-            value, _ = _DECODER.raw_decode(text)
+            record, position = _DECODER.raw_decode(text, position)
         except json.JSONDecodeError as error:
-            # After a crash, a host appends its next record to the half that it had written.
-            glued = text.find('{"', max(error.pos - 2, 1), error.pos + 2)
-            value = _DECODER.decode(text[glued:]) if glued > 0 else None
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None
+            glued = text.find('{"', max(error.pos - 2, position + 1), error.pos + 8)
+            with suppress(ValueError, RecursionError):
+                records += [_DECODER.decode(text[glued:])] if glued > 0 else []
+            break
+        except (ValueError, RecursionError):
+            break
+        records.append(record)
+        position += text.startswith("\r", position)
+    return records
 
 
 @lru_cache(maxsize=1)  # every reader asks about the same head in turn

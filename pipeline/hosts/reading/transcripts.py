@@ -42,7 +42,8 @@ def _reader_of(path: Path, readers: Collection[Reader]) -> Reader | None:
     records.check_complete()
     if not has_records and is_only_begun(path):
         return None
-    found = "its JSON has another shape" if has_records else "it holds no whole JSON record"
+    is_json = has_records or head_of(path).lstrip().startswith(b"[")
+    found = "its JSON has another shape" if is_json else "it holds no whole JSON record"
     raise UserError(
         f"not a transcript that palace-keeper knows ({found}). "
         "If an assistant wrote it, upgrade palace-keeper; otherwise move it away"

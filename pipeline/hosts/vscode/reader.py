@@ -31,7 +31,7 @@ def recognises(head: bytes) -> bool:
     if record := first_record(head):
         is_transcript = events.is_event(record) and events.is_from_vscode(record)
         return is_transcript or is_state(record) or is_change(record)
-    return _OPENING.search(head) is not None
+    return head.lstrip().startswith(b"{") and _OPENING.search(head) is not None
 
 
 def read(path: Path) -> Iterator[Session]:
