@@ -39,7 +39,7 @@ def _read(path: Path) -> Any:
         line = f"line {mark.line + 1} " if mark else ""
         raise UserError(
             f"{path}: {line}is not valid YAML. "
-            "Indent with spaces, and put each pattern and text in single quotes."
+            "Use plain spaces, no ``` lines, and single quotes around each pattern and text."
         ) from None
     if not isinstance(document, dict):
         return document or {}
@@ -79,10 +79,11 @@ def _pattern(entry: dict[str, Any], place: str) -> Pattern:
         raise UserError(f"{place} needs either `pattern` or `text`. Give exactly one.")
     if "\b" in entry.get("pattern", ""):
         raise UserError(f"{place}: YAML read `\\b` as a backspace. Put `pattern` in single quotes.")
+    source = entry.get("pattern") or r"\s+".join(map(re.escape, entry["text"].split()))
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # a warning would quote the pattern
-            return re.compile(entry.get("pattern") or re.escape(entry["text"]), re.MULTILINE)
+            return re.compile(source, re.MULTILINE)
     except (re.error, OverflowError, RecursionError) as error:
         position = getattr(error, "pos", None)
         where = "" if position is None else f" at character {position + 1}"

@@ -37,6 +37,11 @@ def test_patterns_groups_and_texts_are_removed_under_their_kinds(write_rules):
     assert scrubbed.kinds == {"Acme key": 1, "door code": 1, "code name": 1}
 
 
+def test_a_text_is_found_across_a_line_break_or_another_kind_of_space(write_rules):
+    write_rules(RULES)
+    assert scrub("Blue\n  (Heron), Blue\xa0(Heron)") == f"{REDACTED}, {REDACTED}"
+
+
 def test_an_allowed_value_stays_only_where_it_is_the_whole_value(write_rules):
     write_rules(RULES)
     text = "password=hunter2 token=demo-a1 password="
