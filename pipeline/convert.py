@@ -1,20 +1,20 @@
 """From a transcript to the archive: read, keep out, scrub in memory, merge, write."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pipeline.archive import projects, store
 from pipeline.archive.merge import merge
-from pipeline.archive.projects import UNASSIGNED, Project
+from pipeline.archive.projects import GENERAL, UNASSIGNED, Project
 from pipeline.hosts import read_transcript
 from pipeline.privacy import erasures, gate, traces
 from pipeline.repository import normalise_remote
 from pipeline.scope import Scope, scope_of
 from pipeline.scrub import scrub, scrub_together
-from pipeline.session import Session
+from pipeline.session import Exchange, Session
 
 
 class Converted(NamedTuple):
@@ -22,7 +22,7 @@ class Converted(NamedTuple):
     outcome: Literal["changed", "unchanged", "excluded", "kept out"]
     wing: str = ""
     project: str = ""
-    new_exchanges: int = 0
+    new_ids: tuple[str, ...] = ()  # one for each new exchange, empty for one that has none
     redactions: int = 0
 
 
@@ -45,6 +45,8 @@ class Converter:
             archived = store.load(key) if self.dry_run else store.load_or_set_aside(key)
             folder = read.folder or (archived.folder if archived else "") or self.folder
             scope = self._scope(folder, read.remote)
+            if read.project == GENERAL:  # as another machine's archive knows, and we cannot
+                scope = scope._replace(project=Project(GENERAL, GENERAL))
             if scope.settings.excluded:
                 return Converted(key, "excluded")
             if gate.is_kept_out(read):
@@ -53,7 +55,8 @@ class Converter:
             # A session keeps its project, although its folder may by now be gone or reused.
             is_settled = archived and archived.project != UNASSIGNED
             project_id = archived.project if archived and is_settled else scope.project.id
-            admitted = gate.admit(read._replace(folder=folder, project=project_id))
+            remote = read.remote or scope.project.remote
+            admitted = gate.admit(read._replace(folder=folder, remote=remote, project=project_id))
             if not admitted.exchanges:
                 return Converted(key, "unchanged" if archived else "kept out")
             wing = archived.wing if archived and is_settled else self._register(scope.project).wing
@@ -72,7 +75,7 @@ class Converter:
             "unchanged" if session == archived else "changed",
             wing=scope.settings.wing or session.wing,
             project=session.project,
-            new_exchanges=len(session.exchanges) - (len(archived.exchanges) if archived else 0),
+            new_ids=_new_ids(session, archived.exchanges if archived else ()),
             redactions=sum(session.redactions.values()),
         )
 
@@ -99,6 +102,15 @@ class Converter:
 
     def _register(self, project: Project) -> Project:
         return project if self.dry_run else projects.register(project)
+
+
+def _new_ids(session: Session, before: Sequence[Exchange]) -> tuple[str, ...]:
+    known = {exchange.id for exchange in before}
+    ids = [
+        exchange.id for exchange in session.exchanges if exchange.id and exchange.id not in known
+    ]
+    number = len(session.exchanges) - len(before)
+    return (*ids, *[""] * number)[:number]
 
 
 def _tidied(session: Session) -> Session:

@@ -26,12 +26,12 @@ def preview(job: Job) -> tuple[Report, list[ProjectPreview]]:
         for each in tally.convert(report, converter, path)[0]:
             if each.project:
                 copies = (fullest.get(each.key, each), each)
-                fullest[each.key] = max(copies, key=lambda copy: copy.new_exchanges)
+                fullest[each.key] = max(copies, key=lambda copy: len(copy.new_ids))
     projects: dict[str, ProjectPreview] = {}
     for each in fullest.values():
         project = projects.setdefault(each.project, ProjectPreview(each.project, each.wing))
         if each.key in report.changed:
             project.sessions += 1
-            project.new_exchanges += each.new_exchanges
+            project.new_exchanges += len(each.new_ids)
             project.redactions += each.redactions
     return report, sorted(projects.values(), key=lambda project: project.wing)

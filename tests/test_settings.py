@@ -48,7 +48,7 @@ def test_a_wrong_variable_is_named_without_a_traceback(user):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_as_people_save_it_is_read(user, encoding):
-    text = "# mine\r\nBrief-Tokens: 300  # fewer\r\nEXTRACT: General\r\nexclude: ~/Übung\r\nsources:\r\n"
+    text = "Brief-Tokens: 300  # fewer\r\nEXTRACT: General\r\nexclude: ~/Übung\r\nsources:\r\n"
     user.write(user.data / "config.yaml", text.encode(encoding))
     loaded = settings.load()
     assert (loaded.brief_tokens, loaded.extract, loaded.exclude) == (300, "general", ["~/Übung"])

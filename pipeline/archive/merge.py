@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Sequence
 from heapq import merge as merge_sorted
 
 from pipeline import times
-from pipeline.session import ERASED, REDACTED, Exchange, Session
+from pipeline.session import ERASED, PRIVATE, REDACTED, Exchange, Session
 
 SAME_MOMENT_SECONDS = 5  # between two stores' times for one prompt
 SAME_WORDING = 0.85  # stores differ a little, such as in how they write a link to a file
@@ -86,14 +86,18 @@ def _pair(old: Sequence[Exchange], new: Sequence[Exchange]) -> dict[int, int]:
 
     pair_by(lambda each: each.id or object(), _say_the_same)
     pair_by(lambda each: (each.prompt, each.answer, each.notes), _could_be_one)
-    pair_by(lambda each: " ".join(each.prompt.split()), _are_one)
+    pair_by(lambda each: " ".join(each.prompt.replace(PRIVATE, "").split()), _are_one)
     pair_by(lambda each: None, _are_one_but_for_gaps)
     return partners
 
 
 def _say_the_same(old: Exchange, new: Exchange) -> bool:
-    is_prompt_kept = "erased" in old.marks or _agree(old.prompt, new.prompt, SAME_WORDING)
+    is_prompt_kept = _is_sealed(old, new) or _agree(old.prompt, new.prompt, SAME_WORDING)
     return is_prompt_kept and _answers_agree(old, new)
+
+
+def _is_sealed(old: Exchange, new: Exchange) -> bool:
+    return "erased" in (*old.marks, *new.marks)
 
 
 def _could_be_one(old: Exchange, new: Exchange) -> bool:
@@ -131,7 +135,7 @@ def _holds_in_order(text: str, pieces: list[str], *, to_the_end: bool) -> bool:
 def _answers_agree(old: Exchange, new: Exchange) -> bool:
     is_other_store = bool(old.id) != bool(new.id)
     share = SAME_WORDING if is_other_store else 1
-    return "erased" in old.marks or _agree(old.answer, new.answer, share)
+    return _is_sealed(old, new) or _agree(old.answer, new.answer, share)
 
 
 def _agree(one: str, other: str, share: float) -> bool:
@@ -153,7 +157,7 @@ def _at_one_moment(old: Exchange, new: Exchange) -> bool:
 
 
 def _combine(old: Exchange, new: Exchange) -> Exchange:
-    if old == new or "erased" in old.marks:
+    if old == new or _is_sealed(old, new):
         return old
     earlier = [old.prompt, *old.narration, old.closing, *old.files, *(n.text for n in old.notes)]
     new = new.with_texts(lambda text: _as_redacted(text, earlier))

@@ -28,9 +28,13 @@ def identify(folder: str, remote: str = "") -> Project:
         return _named(Project("", "", remote=remote)) if remote else Project(UNASSIGNED, UNASSIGNED)
     if os.path.isabs(folder):
         folder = os.path.realpath(folder)
-        if repository := find_repository(Path(folder)):
+        repository = find_repository(Path(folder))
+        # Containers give every project the same path, so a remote outranks what is there now.
+        if repository and (not remote or repository.remote in ("", remote)):
             root, main_root = str(repository.root), str(repository.main_root)
             return _named(Project("", "", root, repository.remote, main_root))
+        if remote and os.path.isdir(folder):
+            return _named(Project("", "", remote=remote))
         if os.path.isdir(folder):
             return Project(GENERAL, GENERAL, folder, main_root=folder)
     root = _known_root_above(folder) or folder
@@ -89,11 +93,19 @@ def _named(project: Project, *, is_gone: bool = False) -> Project:
         if project.main_root in entry["roots"]
         and (not entry["remote"] or (is_gone and not project.remote))
     )
-    if found := next(by_remote, None) or next(by_root, None):
+    # claude-mem knows a project by a bare name, which the first repository so called takes over.
+    wing = wing_name(folder_name(project.main_root or project.remote))
+    by_name = (
+        key
+        for key, entry in entries.items()
+        if entry["wing"] == wing
+        and entry["roots"] == [key] == [folder_name(key)]
+        and not entry["remote"]
+    )
+    if found := next(by_remote, None) or next(by_root, None) or next(by_name, None):
         remote = project.remote or entries[found]["remote"]
         return project._replace(id=found, wing=entries[found]["wing"], remote=remote)
     project_id = project.remote or project.main_root
-    wing = wing_name(folder_name(project.main_root or project.remote))
     return project._replace(id=project_id, wing=_free_wing(wing, project_id, entries))
 
 

@@ -30,8 +30,13 @@ def run(job: Job) -> Report:
 
 
 def clean_up(job: Job, keys: Iterable[str]) -> Report:
-    """Carry a change to these archived sessions through to the palace, reading no transcript."""
-    steps = Steps(replace(job, whole_archive=False, urgent=True))
+    """Carry a removal of text through, ahead of any bulk import."""
+    return carry_through(replace(job, urgent=True), keys)
+
+
+def carry_through(job: Job, keys: Iterable[str]) -> Report:
+    """Take a change to these archived sessions to the index and the palace. Reads no transcript."""
+    steps = Steps(replace(job, whole_archive=False))
     steps.discovery = Discovery(transcripts=[], looked_in=[], missing=[])
     steps.report.sessions.update(keys)
     _execute(steps)

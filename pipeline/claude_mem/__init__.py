@@ -1,0 +1,1 @@
+"""Moving a claude-mem database into the archive."""

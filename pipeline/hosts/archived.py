@@ -1,0 +1,32 @@
+"""Our own archive's documents, from another machine, a container or `export`."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from pipeline.session import Session
+
+NAME = "archive"
+
+
+def recognises(head: bytes) -> bool:
+    return re.match(rb'[\s\[]*\{\s*"kind"\s*:\s*"palace-keeper-session"', head) is not None
+
+
+def read(path: Path) -> Iterator[Session]:
+    import json
+
+    from pipeline import schema
+    from pipeline.archive import document
+    from pipeline.errors import UserError
+    from pipeline.files import read_users_text
+
+    try:
+        loaded = json.loads(read_users_text(path))
+    except (ValueError, RecursionError):
+        raise UserError("it is an archived session that is cut short. Copy it again") from None
+    for fields in loaded if isinstance(loaded, list) else [loaded]:
+        if isinstance(fields, dict) and fields.get("format") != document.FORMAT:
+            raise UserError("it was written by a newer palace-keeper. Upgrade this one")
+        schema.check(fields, "archive", source="it is a damaged archived session")
+        yield document.decode(json.dumps(fields).encode())
