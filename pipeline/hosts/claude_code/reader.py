@@ -83,7 +83,9 @@ class _Chat:
             self.dialogue.cannot_read(record)
 
     def _take_turn(self, kind: str, record: Record) -> None:
-        self._locate(record)
+        self.dialogue.time = record.get("timestamp")
+        if kind == "user" or not self._folder:
+            self._locate(record)
         blocks = blocks_at(record, "message", "content")
         if not blocks or text_at(blocks[0], "type") not in _KNOWN_BLOCKS:
             self.dialogue.cannot_read(record)

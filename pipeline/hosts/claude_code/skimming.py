@@ -23,29 +23,25 @@ _BOOKKEEPING = re.compile(
     (?: "type":"(?:api-request|progress"|file-history-|last-prompt")
       | "attachment":\{"type":"(?!queued_command") )"""
 )
-_TELLING_RESULTS = (b"The user", b"Permission for", b"<tool_use_error>")
+_PROGRESS = b'"type":"progress","data":'
 
 
 def skim(dialogue: Dialogue, line: bytes) -> bool:
     """Whether the line has been dealt with. All that a plain tool call does is end a narration."""
-    if line.find(b'{"parentUuid"', max(len(line) - _HEAD, 1)) > 0:
-        return False  # a record was appended to one that a crash cut short
-    if _BOOKKEEPING.match(line):
-        return True
     start = line.find(b'"content":', 0, _HEAD)
-    if line.find(b'"type":"progress","data":', 0, start if start > 0 else _HEAD) > 0:
-        return True
-    if start < 0 or not (kind := _KIND.match(line, start)):
-        return False
+    kind = _KIND.match(line, start) if start > 0 else None
+    if not kind:
+        is_progress = line.find(_PROGRESS, 0, start if start > 0 else _HEAD) > 0
+        return bool(is_progress or _BOOKKEEPING.match(line)) and not _is_glued(line)
     # Prose may follow thinking, and a remark typed while approving a tool follows its result.
     if (b'"type": "text"' if kind["gap"] else b'"type":"text"') in line:
         return False
     if kind["result"]:
-        return not (dialogue.awaited or _is_telling(line, start))
+        return not (dialogue.awaited or _is_telling(line, start) or _is_glued(line))
     if not kind["call"]:
-        return b'"input":' not in line
+        return b'"input":' not in line and not _is_glued(line)
     is_own = b'"isSidechain":%sfalse' % kind["gap"] in line and b'"progress"' not in line
-    if not is_own or line.count(b'"input":') != 1:
+    if not is_own or line.count(b'"input":') != 1 or _is_glued(line):
         return False
     if kind["call"] == b"Bash" and (b"commit" in line or b"pr create" in line):
         return False
@@ -57,4 +53,9 @@ def _is_telling(line: bytes, start: int) -> bool:
     if len(line) <= _HEAD and (b'"userFeedback"' in line or b'"answers"' in line):
         return True
     opening = line[start : start + 200]
-    return any(map(opening.__contains__, _TELLING_RESULTS))
+    return b"The user" in opening or b"Permission for" in opening or b"tool_use_error" in opening
+
+
+def _is_glued(line: bytes) -> bool:
+    """Whether another record was appended to this one, which a crash cut short."""
+    return line.find(b'{"parentUuid"', max(len(line) - _HEAD, 1)) > 0

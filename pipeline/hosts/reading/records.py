@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO
 
@@ -45,7 +46,7 @@ class Records:
         self._tried_up_to = 0  # or junk with many opening braces would be read again for each
 
     def __iter__(self) -> Iterator[Record]:
-        return (record for _, record in self.with_bytes())
+        return map(itemgetter(1), self.with_bytes())
 
     def with_bytes(self) -> Iterator[tuple[bytes, Record]]:
         with _open_as_utf8(self._path) as file:

@@ -8,6 +8,8 @@ from pipeline.marking import without_marked
 
 def without_injected(text: str) -> str:
     """Recalled memories must not be filed again, whether we injected them or claude-mem did."""
+    if "<" not in text:
+        return text
     unmarked = without_marked(text)
     return without_spans(text if unmarked == text else unmarked.rstrip(), "claude-mem-context")
 
