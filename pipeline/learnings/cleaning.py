@@ -2,13 +2,10 @@
 
 from pipeline.learnings.learning import Learning
 from pipeline.privacy.markers import without_private
-from pipeline.scrub import scrub
+from pipeline.scrub import scrub_together
 
 
 def cleaned(learning: Learning) -> Learning:
-    return learning.with_texts(clean)
-
-
-def clean(text: str) -> str:
-    encodable = text.encode(errors="replace").decode()
-    return scrub(without_private(encodable)).strip()
+    """A secret that is recognised in one field goes from the others too."""
+    texts = [without_private(text.encode(errors="replace").decode()) for text in learning]
+    return Learning(*map(str.strip, scrub_together(texts).texts))

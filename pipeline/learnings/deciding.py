@@ -11,6 +11,7 @@ from pipeline.learnings.learning import Audience, KnownLearning, Learning
 from pipeline.session import ERASED, PRIVATE, REDACTED
 
 DEFAULT_TOPIC = "General"
+_LONGEST = 10_000  # characters
 
 
 class Proposal(NamedTuple):
@@ -43,6 +44,8 @@ def proposed(
     topic: str, decision: str, rationale: str = "", *, day: str = "", replaces: str = ""
 ) -> Proposal:
     """A learning as it was given, made fit to store."""
+    if len(topic + decision + rationale) > _LONGEST:
+        raise UserError(f"Every chat pays for a learning. Keep it under {_LONGEST:,} characters.")
     learning = cleaned(Learning(day or date.today().isoformat(), topic, decision, rationale))
     if learning.decision in ("", PRIVATE, REDACTED, ERASED):
         raise UserError("A learning needs a decision, and one that is not all secret or private.")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pipeline.errors import UserError
 from pipeline.files import stamp, write_users_file
 from pipeline.learnings import markdown, places, snapshot, table, template
-from pipeline.learnings.cleaning import clean, cleaned
+from pipeline.learnings.cleaning import cleaned
 from pipeline.learnings.learning import Learning
 from pipeline.learnings.table import Log, Row
 
@@ -51,5 +51,11 @@ def write(file: LogFile, *, add: Sequence[Learning], drop: Collection[str]) -> N
 def prepare(file: LogFile) -> None:
     """Leave the rows where a hook can read them without a parser or the scrub rules."""
     lines = markdown.lines_of(places.decode(file.content))
-    rows = [(clean(lines[line]), learning) for line, learning in file.rows]
-    snapshot.save(file.path, file.stamp, rows)
+    untouched = set(file.log.rows if file.log else ())
+    entries = [
+        snapshot.Entry(
+            row.learning, snapshot.checksum(lines[row.line]) if row in untouched else None
+        )
+        for row in file.rows
+    ]
+    snapshot.save(file.path, file.stamp, entries)

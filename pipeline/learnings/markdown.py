@@ -30,7 +30,8 @@ def blocks_of(text: str) -> list[Block]:
     from markdown_it import MarkdownIt  # most runs meet no log that has changed
 
     parser = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
-    tokens = parser.parse(text.removeprefix("\ufeff"))
+    # A heading that was copied from a web page has no-break spaces.
+    tokens = parser.parse(text.removeprefix("\ufeff").replace("\xa0", " "))
     blocks = []
     for position, token in enumerate(tokens):
         kind = token.type.removesuffix("_open")

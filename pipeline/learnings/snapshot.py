@@ -1,9 +1,10 @@
 """The scrubbed rows of each log as it was last parsed. Hooks read these."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 from zlib import adler32, crc32
 
 from pipeline import folders
@@ -11,11 +12,18 @@ from pipeline.files import stamp, write_private
 from pipeline.learnings import places
 from pipeline.learnings.learning import Learning
 
-Rows = Sequence[tuple[str, Learning]]  # each with its line of the table
+
+class Entry(NamedTuple):
+    learning: Learning
+    checksum: int | None  # of its line in the file, unless that line holds a secret
 
 
-def save(log: Path, mark: str, rows: Rows) -> None:
-    write_private(_path_of(log), json.dumps({"stamp": mark, "rows": rows}), durable=False)
+def checksum(line: str) -> int:
+    return crc32(line.strip().encode(errors="replace"))
+
+
+def save(log: Path, mark: str, entries: Sequence[Entry]) -> None:
+    _write(_path_of(log), mark, entries)
 
 
 def is_current(log: Path) -> bool:
@@ -24,17 +32,27 @@ def is_current(log: Path) -> bool:
 
 def learnings_of(log: Path) -> list[Learning]:
     """If the file has changed since, the rows that are still in it. New ones are not scrubbed."""
-    mark, rows = _load(_path_of(log))
-    if rows and mark != stamp(log):
-        lines = set()
+    mark, entries = _load(_path_of(log))
+    if entries and mark != stamp(log):
+        present = set()
         with suppress(OSError):
-            lines = {line.strip() for line in places.decode(log.read_bytes()).splitlines()}
-        rows = [row for row in rows if row[0] in lines]
-    return [learning for _, learning in rows]
+            present = set(map(checksum, places.decode(log.read_bytes()).splitlines()))
+        entries = [entry for entry in entries if entry.checksum in present]
+    return [entry.learning for entry in entries]
 
 
 def all_learnings() -> list[Learning]:
-    return [learning for path in _folder().glob("*.json") for _, learning in _load(path)[1]]
+    return [entry.learning for path in _folder().glob("*.json") for entry in _load(path)[1]]
+
+
+def rewrite_all(change: Callable[[str], str]) -> None:
+    def rewritten(entry: Entry) -> Entry:
+        learning = entry.learning.with_texts(change)
+        return entry if learning == entry.learning else Entry(learning, None)
+
+    for path in _folder().glob("*.json"):
+        mark, entries = _load(path)
+        _write(path, mark, list(map(rewritten, entries)))
 
 
 def discard_all() -> None:
@@ -42,10 +60,14 @@ def discard_all() -> None:
         path.unlink(missing_ok=True)
 
 
-def _load(path: Path) -> tuple[str, Rows]:
+def _write(path: Path, mark: str, entries: Sequence[Entry]) -> None:
+    write_private(path, json.dumps({"stamp": mark, "entries": entries}), durable=False)
+
+
+def _load(path: Path) -> tuple[str, list[Entry]]:
     with suppress(OSError, ValueError, KeyError, TypeError):
         saved = json.loads(path.read_bytes())
-        return saved["stamp"], [(line, Learning(*fields)) for line, fields in saved["rows"]]
+        return saved["stamp"], [Entry(Learning(*row), check) for row, check in saved["entries"]]
     return "", []
 
 

@@ -17,7 +17,7 @@ _RULE = re.compile(
     r"(?i)^(?:(?:ok|okay|yes|no|also|and|but|please|we|you|should|must),? )*(?:always|never) "
     r"(?!mind)|\b(?:from now on|going forward|in (?:the )?future,|as a rule|by convention"
     r"|we (?:have )?(?:decided|agreed|chose|settled on|prefer|always|never|don't use|do not use)"
-    r"|we(?:'ve decided| use\b)|let's (?:go with|stick (?:to|with)|standardi[sz]e)"
+    r"|we've decided|^we use\b|let's (?:go with (?!option|\w\b)|stick (?:to|with)|standardi[sz]e)"
     r"|i (?:always )?prefer)"
 )
 _LONGEST_TYPED = 1000  # characters; a longer prompt is mostly pasted

@@ -11,10 +11,12 @@ from pipeline.session import Exchange
 
 _PHRASES = ("remember this", "save this", "add to memory", "save learning", "persist this")
 _LONGEST = 1000  # characters in a learning
+_LONGEST_PROMPT = 20_000  # characters that are looked at; the rest was surely pasted
 _LONGEST_PREAMBLE = 500  # characters of prose before a trigger
 _MOST_PREAMBLE_LINES = 4
+_OMITTED = "…"  # the line that stands for a block
 
-_LEAD_IN = r"(?:(?:ok|okay|also|and|oh|so|now|great|good|thanks|btw|please|pls)\b[,!]?\s+)*"
+_LEAD_IN = r"(?:(?:ok|okay|also|and|oh|so|now|great|good|thanks|btw|please|pls)\b[,!]?\s+){0,4}"
 _ORDER = rf"(?:{'|'.join(_PHRASES)})(?: learning| rule| decision| too| please| for \w+(?: \w+)?)?"
 _TRIGGER = re.compile(
     rf"(?i)(?:^|[.!?;,。！]\s+){_LEAD_IN}"
@@ -35,7 +37,7 @@ _MACHINE_MADE = re.compile(r"\s*(?:[$#+{<\[]|//|/\*|\d{2,4}[-:]\d\d|Traceback|[A
 
 
 def may_be_in(document: bytes) -> bool:
-    """A quick test of a session's file, which spares decoding nearly all of them."""
+    """A quick test, which spares decoding the files of nearly all sessions."""
     lowered = document.lower()
     return any(phrase.encode() in lowered for phrase in (*_PHRASES, "@history"))
 
@@ -46,7 +48,9 @@ def own_words(exchange: Exchange) -> str:
 
 
 def dictated_in(text: str) -> list[str]:
-    lines = prose_lines(text)
+    if not may_be_in(text.encode(errors="replace")):
+        return []
+    lines = prose_lines(text[:_LONGEST_PROMPT])
     preamble: list[str] = []
     found: list[str] = []
     for number, line in enumerate(lines):
@@ -60,7 +64,7 @@ def dictated_in(text: str) -> list[str]:
 
 
 def prose_lines(text: str) -> list[str]:
-    """The lines of a prompt, with an empty one for each block of code, quotation or markup."""
+    """The lines of a prompt, without its blocks of code, quotation or markup."""
     blocks = (
         r"^[ \t]*(?P<fence>`{3,}(?=[^`\n]*$)|~{3,}).*?(?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)",
         r'^[ \t]*(?P<quote>"""|\'\'\'|"(?=[^"\n]*\n)).*?(?:(?P=quote)|\Z)',
@@ -69,8 +73,10 @@ def prose_lines(text: str) -> list[str]:
     )
     text = re.sub(r"\r\n?", "\n", text).strip()
     # The colon that announced such a block announces nothing else.
-    prose = re.sub(rf"(?ms)(?:(?<!this)(?<!memory):\s*?)?(?:{'|'.join(blocks)})", "\n\0", text)
-    return [line.strip() if line != "\0" else "…" for line in prose.split("\n")]
+    prose = re.sub(
+        rf"(?ms)(?:(?<!this)(?<!memory):\s*?)?(?:{'|'.join(blocks)})", f"\n{_OMITTED}\n", text
+    )
+    return [line.strip() for line in prose.split("\n")]
 
 
 def _trigger_in(line: str) -> re.Match[str] | None:
@@ -87,7 +93,7 @@ def _trigger_in(line: str) -> re.Match[str] | None:
 
 
 def _opens_pasted_text(preamble: list[str]) -> bool:
-    prose = [line for line in preamble if line != "…"]
+    prose = [line for line in preamble if line != _OMITTED]
     return bool(
         preamble[-1].endswith((":", "："))
         or _MACHINE_MADE.match(preamble[-1])
@@ -123,4 +129,4 @@ def _statement(text: str) -> str:
 
 def _is_a_statement(text: str) -> bool:
     has_words = len(text.split()) > 1 or (not text.isascii() and len(text) > 3)
-    return has_words and len(text) <= _LONGEST and not _MACHINE_MADE.fullmatch(text[:1].strip("[<"))
+    return has_words and len(text) <= _LONGEST

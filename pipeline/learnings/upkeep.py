@@ -1,17 +1,16 @@
 """What the installer, `status`, `scrub` and `erase` need from the learnings."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from pipeline.errors import UserError, describe
-from pipeline.learnings import adoption, kept, logfile, markdown, places, snapshot
+from pipeline.learnings import adoption, kept, markdown, places, snapshot, table
 from pipeline.learnings.adoption import release
 from pipeline.scope import Scope, scope_of
 
 __all__ = [
     "adopt",
     "forget",
-    "forget_sessions",
     "refresh",
     "release",
     "rewrite_stored",
@@ -30,6 +29,8 @@ def refresh(scope: Scope) -> None:
     """Parse the log again if it has changed, so that `prepared` has every row."""
     log = places.log_path(scope)
     if log and not scope.settings.excluded and not snapshot.is_current(log):
+        from pipeline.learnings import logfile  # with the scrub rules, which are slow to load
+
         logfile.prepare(logfile.read(log))
 
 
@@ -37,15 +38,16 @@ def warnings(scope: Scope) -> list[str]:
     if scope.settings.excluded or not scope.project.root:
         return []
     try:
-        file = logfile.read(places.required_log_path(scope))
+        path = places.required_log_path(scope)
+        text = places.decode(places.content_of(path))
     except (UserError, OSError) as error:
         return [describe(error)]
-    lines = markdown.lines_of(places.decode(file.content))
-    tokens = sum(_tokens(lines[row.line]) for row in file.rows)
+    lines, log = markdown.lines_of(text), table.find(text)
+    tokens = sum(_tokens(lines[row.line]) for row in log.rows) if log else 0
     if tokens <= scope.settings.learnings_tokens:
         return []
     return [
-        f"The log in {file.path} takes about {tokens:,} tokens of every chat, and its budget is "
+        f"The log in {path} takes about {tokens:,} tokens of every chat, and its budget is "
         f"{scope.settings.learnings_tokens:,}. Delete old rows, or raise `learnings_tokens`."
     ]
 
@@ -57,7 +59,7 @@ def stored_texts() -> Iterator[str]:
 
 def rewrite_stored(change: Callable[[str], str]) -> int:
     """Apply `change` to the text in our own folder. Returns how many learnings it changed."""
-    snapshot.discard_all()
+    snapshot.rewrite_all(change)
     with kept.editing() as records:
         before = [record.learning for record in records]
         after = [old.with_texts(change)._replace(date=old.date) for old in before]
@@ -76,12 +78,6 @@ def forget(project_id: str | None) -> None:
     snapshot.discard_all()
     with kept.editing() as records:
         records[:] = [record for record in records if project_id not in (None, record.project)]
-
-
-def forget_sessions(keys: Collection[str]) -> None:
-    """Drop the private learnings that were filed from these sessions."""
-    with kept.editing() as records:
-        records[:] = [record for record in records if record.session not in keys]
 
 
 def _tokens(line: str) -> int:

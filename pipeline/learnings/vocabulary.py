@@ -138,7 +138,7 @@ SCOPES = """
 ADDITIVE = """
     add support open expose allow block ignore skip exclude include accept reject test reserve
     suppress silence whitelist allowlist forward publish enable disable install ship offer
-    provide generate alert close revert fix see follow
+    provide generate alert close revert fix see follow against
 """
 
 # A number after one of these names a thing, and is no amount or setting.

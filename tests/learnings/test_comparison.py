@@ -1,6 +1,8 @@
 """New, duplicate or changed."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from benchmarks import learnings as benchmark
 from pipeline.learnings.comparison import compare
@@ -71,3 +73,13 @@ def test_the_threshold_decides_how_close_a_duplicate_must_be():
     pair = "Sign release tags", "Sign release tags to prevent forgery"
     assert verdict(*pair, 0.6).outcome == "duplicate"
     assert verdict(*pair, 0.9).outcome == "new"
+
+
+OWN_PAIRS = benchmark.read_pairs(benchmark.OWN_PAIRS / "first.tsv")
+
+
+@given(st.sampled_from(OWN_PAIRS), st.integers(0, 8), st.sampled_from(["not", "7", "only", "Zig"]))
+def test_one_more_word_that_matters_is_never_a_duplicate(pair, place, word):
+    words = pair.old.decision.split()
+    longer = " ".join([*words[:place], word, *words[place:]])
+    assert verdict(pair.old.decision, longer, 0.1).outcome != "duplicate"

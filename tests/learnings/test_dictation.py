@@ -60,6 +60,7 @@ def test_the_next_task_is_no_part_of_a_learning():
         f"# remember this: {RULE}",
         f"<output>\nremember this: {RULE}\n</output>",
         "A pasted line\n" * 8 + f"remember this: {RULE}",
+        pytest.param("ok, " * 3000 + "remember this", id="a long run of lead-ins"),
         "save this:\n```\nprint(1)\n```",
         f"write to me@history.example that {RULE}",
     ],
@@ -71,7 +72,7 @@ def test_what_is_quoted_pasted_or_asked_is_no_learning(prompt):
 def archive(folder, *exchanges, name="session-1"):
     project = projects.register(projects.identify(str(folder)))
     session = Session("claude-code", name, exchanges, folder=str(folder), project=project.id)
-    store.save(session)
+    store.save(session._replace(wing=project.wing))
     return session.key
 
 
@@ -125,8 +126,8 @@ def test_a_chat_from_before_the_install_or_without_one_is_filed_privately(user, 
     instructions.update()
     for folder in (shop, cloned):
         assert standing(folder) == standing(folder, "private") == [RULE]
-    upkeep.forget_sessions({"claude-code/session-1"})
-    assert standing(shop) == []
+    user.run("erase", "--session", "session-1", "--yes")
+    assert (standing(shop), standing(cloned)) == ([], [RULE])
 
 
 def test_an_old_chat_does_not_undo_a_later_decision(shop):

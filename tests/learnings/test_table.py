@@ -90,6 +90,7 @@ def test_nothing_outside_the_table_changes(before, after, learning, newline, has
         "#### 6. session learnings log ####\nA sentence.\n\n",
         "Session Learnings Log\n=====\n\n",
         "**Session Learnings Log**\n\n",
+        "##\xa0Session\xa0Learnings\xa0Log\n",
         f"{HEADING}### January\n\n",
         f"```\n{HEADING}{HEADER}{row('Fenced', 'No')}```\n\n{HEADING}",
         f"<!--\n{HEADING}{HEADER}{row('Hidden', 'No')}-->\n\n{HEADING}",
