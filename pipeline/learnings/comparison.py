@@ -59,6 +59,8 @@ def _says_the_same(pair: Contrast) -> bool:
         return False
     if any(term in _QUALIFIERS or is_number(term) for term in pair.differing):
         return False
+    if any(side.only & side.wording.listed for side in pair):
+        return False
     if not (old.only <= new.context and new.only <= old.context):
         return False
     wordings = old.wording, new.wording

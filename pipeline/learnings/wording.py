@@ -81,11 +81,15 @@ class Wording(NamedTuple):
         return [word.text for word in self.words]
 
     @property
+    def listed(self) -> frozenset[str]:
+        """The terms on each side of an "and" or "or"."""
+        joined = (pair for pair in pairwise(self.texts) if {"and", "or", "/"}.intersection(pair))
+        return self.terms.intersection(chain(*joined))
+
+    @property
     def names(self) -> frozenset[str]:
         """The terms that are never mere wording, as "write" is not in "read and write"."""
-        listed = (pair for pair in pairwise(self.texts) if {"and", "or", "/"}.intersection(pair))
-        names = (word.text for word in self.words if word.is_name)
-        return self.terms.intersection(chain(names, *listed))
+        return self.listed.union(word.text for word in self.words if word.is_name)
 
     @property
     def case(self) -> frozenset[str]:

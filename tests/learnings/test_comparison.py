@@ -69,6 +69,11 @@ def test_a_doubtful_difference_keeps_both(old, new):
         assert not found.is_sure
 
 
+def test_a_topic_does_not_stand_in_for_an_added_item():
+    old = Learning("", "Lint and sort", "Lint with ruff")
+    assert compare(old, old._replace(decision="Lint and sort with ruff"), 0.6).outcome == "changed"
+
+
 def test_the_threshold_decides_how_close_a_duplicate_must_be():
     pair = "Sign release tags", "Sign release tags to prevent forgery"
     assert verdict(*pair, 0.6).outcome == "duplicate"
