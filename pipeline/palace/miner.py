@@ -10,10 +10,10 @@ from pipeline import health, terminal
 from pipeline.archive import store
 from pipeline.errors import UserError, describe
 from pipeline.palace import backlog, foreign, model, record, segments, shelf, turns, writer
+from pipeline.palace.intake import Intake
 from pipeline.palace.program import Palace, own_palace
 from pipeline.palace.progress import Progress, progress_bar
 from pipeline.palace.record import Filed, Record
-from pipeline.scope import known_scopes
 from pipeline.session import Session
 from pipeline.settings import Settings
 
@@ -61,7 +61,6 @@ def mine(
 class Miner:
     def __init__(self, palace: Palace, *, background: bool, urgent: bool) -> None:
         self.palace, self.background, self.urgent = palace, background, urgent
-        self.scopes = known_scopes()
         self.result = Mined()
 
     def run(self, keys: Collection[str] | None, existing: Existing) -> None:
@@ -73,13 +72,11 @@ class Miner:
             if not known.identity:
                 known = self._meet_palace()
             self._settle_foreign(known, existing)
-        work = backlog.work_by_mode(known.modes, self.palace.settings.extract, stamps, self.scopes)
+        intake = self.palace.intake()
+        work = backlog.work_by_mode(known.modes, self.palace.settings.extract, stamps, intake)
         queue = sorted(
-            (
-                self._waiting(session, mode)
-                for mode in work
-                for session in store.sessions(work[mode])
-            ),
+            (_waiting(each, mode, intake) for mode in work for each in store.sessions(work[mode])),
+            key=lambda each: (not each.wing, each),  # what must leave the palace goes first
             reverse=True,
         )
         with progress_bar(sum(each.segments for each in queue), hidden=self.background) as progress:
@@ -91,11 +88,11 @@ class Miner:
                 progress.leave(sum(each.segments for each in queue))
 
     def _turn(self) -> AbstractContextManager[None]:
-        return turns.turn(urgent=self.urgent)
+        return turns.turn(self.palace.lock, urgent=self.urgent)
 
     def _meet_palace(self) -> Record:
         """Start afresh with a new or wiped palace, so that it too is filled newest first."""
-        known = Record(foreign_ids=foreign.session_ids(self.palace))
+        known = Record(foreign_ids=[] if self.palace.author else foreign.session_ids(self.palace))
         for paths in shelf.by_session(self.palace.shelf).values():
             for path in paths:
                 shelf.hold(path)
@@ -129,20 +126,13 @@ class Miner:
         terminal.warn(foreign.notice(sessions))
         return "replace" if terminal.confirm("Replace them with scrubbed ones?") else "keep"
 
-    def _waiting(self, session: Session, mode: str) -> Waiting:
-        size = -(-len(session.exchanges) // segments.EXCHANGES)
-        return Waiting(session.updated, session.key, mode, self._wing(session), size)
-
-    def _wing(self, session: Session) -> str:
-        scope = self.scopes.get(session.project)
-        return backlog.wing_for(scope) if scope else session.wing
-
     def _file_batch(self, queue: list[Waiting], progress: Progress) -> set[Waiting]:
         """Stage and mine the first of these, all of one wing and mode. Returns the finished."""
         known = record.load(self.palace)
         if not known.identity:
             known = self._meet_palace()
         mode, wing = queue[0].mode, queue[0].wing
+        intake = self.palace.intake()  # again, since the person may choose anew during an import
         filed = known.modes.setdefault(mode, {})
         folder = self.palace.shelf / mode / wing
         on_shelf = shelf.by_session(self.palace.shelf / mode)
@@ -152,8 +142,9 @@ class Miner:
                 stamp = store.stamps([waiting.key]).get(waiting.key, "")
                 session = store.load_or_set_aside(waiting.key)
                 first = known.left_to_others.get(waiting.key, 0)
-                wanted = segments.cut(session, first=first) if session and wing else []
-                if session and wing:
+                wanted = intake.cut(session, first) if session and wing else []
+                # One's own palace keeps an excluded project's drawers until they are erased.
+                if (session and wing) or self.palace.author:
                     shelf.retire(on_shelf[waiting.key], {folder / s.name: s for s in wanted})
                 missing = [segment for segment in wanted if not shelf.holds(folder, segment)]
                 while missing and room > 0:
@@ -184,3 +175,9 @@ class Miner:
         record.save(self.palace, known)
         self.result.filed += len(staged)
         return set(finished)
+
+
+def _waiting(session: Session, mode: str, intake: Intake) -> Waiting:
+    wing = intake.wing_of(session.key, session.project, session.wing)
+    size = -(-len(session.exchanges) // segments.EXCHANGES) if wing else 0
+    return Waiting(session.updated, session.key, mode, wing, size)

@@ -5,12 +5,13 @@ import os
 import shutil
 import sys
 import sysconfig
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pipeline import folders
+from pipeline.palace.intake import Everything, Intake
 from pipeline.settings import Settings
 
 QUIET = {
@@ -25,6 +26,13 @@ class Palace(NamedTuple):
     folder: Path
     variables: Mapping[str, str]  # what MemPalace needs in its environment to use it
     settings: Settings
+    intake: Callable[[], Intake] = Everything
+    author: str = ""  # only in a palace that others share
+
+    @property
+    def lock(self) -> str:
+        """Its writers take turns at this, so a slow server never holds up one's own palace."""
+        return "shared-palace" if self.author else "palace"
 
     @property
     def shelf(self) -> Path:

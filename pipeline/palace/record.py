@@ -53,6 +53,10 @@ def save(palace: Palace, record: Record) -> None:
     write_private(_path(palace), json.dumps(vars(record)), durable=False)
 
 
+def discard(palace: Palace) -> None:
+    _path(palace).unlink(missing_ok=True)
+
+
 def reopen(palace: Palace, keys: Collection[str] | None = None) -> None:
     """Put these sessions, or all, back in the backlog of each mode that has them."""
     if (record := load(palace)).identity:

@@ -19,7 +19,7 @@ class Drawer(NamedTuple):
     wing: str
     source: str
     similarity: float
-    time: str  # when it was filed, unless MemPalace knows better
+    time: str  # when it was filed, unless its name or MemPalace knows better
     session: str  # our key, or empty for a drawer that we did not file
     exchanges: range  # the positions in its segment
 
@@ -55,6 +55,8 @@ def latest(settings: Settings, *, wing: str | None, limit: int) -> list[Drawer]:
 def _drawer(text: str, facts: dict[str, Any]) -> Drawer:
     source = facts.get("source_path") or facts.get("source_file") or ""
     session, exchanges = segments.parse_name(PureWindowsPath(source).name) or ("", range(0))
-    time = times.normalise(facts.get("authored_at") or facts.get("filed_at"))
+    time = segments.time_in(source) or times.normalise(
+        facts.get("authored_at") or facts.get("filed_at")
+    )
     similarity = facts.get("similarity") or 0.0
     return Drawer(text, facts.get("wing", ""), source, similarity, time, session, exchanges)

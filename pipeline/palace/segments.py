@@ -19,22 +19,36 @@ class Segment(NamedTuple):
     mtime: float  # follows the text, since MemPalace tells a change by the mtime alone
 
 
-def cut(session: Session, *, first: int = 0) -> list[Segment]:
-    """The segments of a session's exchanges from position `first` on."""
+def cut(session: Session, *, first: int = 0, dated: bool = False) -> list[Segment]:
+    """The segments of a session's exchanges from position `first` on.
+
+    MemPalace dates a drawer by its filing. For readers without our archive, the name is `dated`.
+    """
     segments = []
     for start in range(0, len(session.exchanges), EXCHANGES):
         exchanges = session.exchanges[max(start, first) : start + EXCHANGES]
         # Anything in the palace can reach a model through MemPalace's own server.
         if shown := [each for each in exchanges if "sensitive" not in each.marks]:
-            segments.append(_segment(session, start, shown))
+            segments.append(_segment(session, start, shown, dated))
     return segments
 
 
 def parse_name(name: str) -> tuple[str, range] | None:
     """The session's key and the exchanges' positions, if this is the name of a segment."""
-    if match := re.fullmatch(r"([a-z0-9-]+)\.([a-z0-9_-]+)\.(\d{5,})\.txt", name):
+    if match := re.fullmatch(r"([a-z0-9-]+)\.([a-z0-9_-]+)\.(\d{5,})(?:\.\d{8}T\d{6})?\.txt", name):
         return f"{match[1]}/{match[2]}", range(int(match[3]), int(match[3]) + EXCHANGES)
     return None
+
+
+def time_in(name: str) -> str:
+    """The time in a dated segment's name, or nothing."""
+    digits = re.search(r"\.(\d{4})(\d\d)(\d\dT\d\d)(\d\d)(\d\d)\.txt$", name)
+    return times.normalise("{}-{}-{}:{}:{}".format(*digits.groups())) if digits else ""
+
+
+def without_origin(text: str) -> str:
+    """A segment's or a drawer's text, without the lines that we add at its end."""
+    return re.sub(r"(?:^|\n)\[session .*, part \d+, [\d-]*\][\s>]*$", "", text)
 
 
 def grows_into(earlier: str, later: str) -> bool:
@@ -42,7 +56,7 @@ def grows_into(earlier: str, later: str) -> bool:
     return later.startswith(earlier.rpartition("\n[session ")[0] or earlier)
 
 
-def _segment(session: Session, start: int, exchanges: list[Exchange]) -> Segment:
+def _segment(session: Session, start: int, exchanges: list[Exchange], dated: bool) -> Segment:
     time = exchanges[0].time or session.started
     # The last line also keeps MemPalace from skipping a segment as the double of another.
     origin = f"[session {' '.join(session.id.split())}, part {start // EXCHANGES + 1}, {time[:10]}]"
@@ -51,7 +65,8 @@ def _segment(session: Session, start: int, exchanges: list[Exchange]) -> Segment
     text = "\n\n".join(map(_exchange_text, exchanges)) + f"\n{origin}\n{padding}"
     seconds = max(times.parse(time).timestamp() if time else 0, 1e9)
     mtime = min(seconds, 4e9) - crc32(text.encode()) % 2_000_000 * 0.002
-    return Segment(f"{session.key.replace('/', '.')}.{start:05}.txt", text, mtime)
+    date = "." + re.sub("[-:]", "", time[:19]) if dated and time else ""
+    return Segment(f"{session.key.replace('/', '.')}.{start:05}{date}.txt", text, mtime)
 
 
 def _exchange_text(exchange: Exchange) -> str:

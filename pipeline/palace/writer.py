@@ -22,7 +22,8 @@ def mine_folder(
     on_segment: Callable[[], None],
 ) -> bool:
     """Mine a wing's folder. False if the batch gave way to an urgent writer before its end."""
-    arguments = ["mine", str(folder), "--mode", "convos", "--agent", "palace-keeper"]
+    arguments = ["mine", str(folder), "--mode", "convos"]
+    arguments += [f"--agent={palace.author or 'palace-keeper'}"]
     arguments += [f"--wing={folder.name}", "--extract", folder.parent.name]
     is_ours_to_choose = all_cores and not program.users_choice("embedding_threads")
     variables = {"MEMPALACE_EMBEDDING_THREADS": "0"} if is_ours_to_choose else {}
@@ -31,7 +32,7 @@ def mine_folder(
     def give_way_if_wanted() -> None:
         # MemPalace passes over a file that has gone, so it ends soon and is never cut off.
         nonlocal gave_way
-        if not gave_way and len(batch) > 1 and turns.is_wanted():
+        if not gave_way and len(batch) > 1 and turns.is_wanted(palace.lock):
             gave_way = True
             for path in batch:
                 shelf.hold(path)
