@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pipeline import folders, health, locks
 from pipeline.archive import store
@@ -20,6 +21,9 @@ from pipeline.scope import scope_of
 from pipeline.settings import Settings
 from pipeline.terminal import counted
 from pipeline.workspace.installs import installed_hosts
+
+if TYPE_CHECKING:
+    from pipeline.team.standing import Standing
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,7 @@ class Status:
     home: str
     palace: str
     disk_bytes: dict[str, int]
+    team: "Standing | None"
 
 
 def gather(folder: Path) -> Status:
@@ -86,7 +91,16 @@ def gather(folder: Path) -> Status:
             "segments": _size(folders.segments()),
             "palace": _size(palace.folder),
         },
+        team=_team(scope.settings),
     )
+
+
+def _team(settings: Settings) -> "Standing | None":
+    if not settings.team:
+        return None
+    from pipeline.team import membership, standing
+
+    return standing.of(membership.team_of(settings))
 
 
 def _why_unfiled(settings: Settings, last_mine: Outcome | None) -> str:

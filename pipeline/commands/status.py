@@ -49,6 +49,7 @@ def _rows(state: Status) -> list[tuple[str, str]]:
         ("Archive", f"{', '.join(counts)}, in {state.home}"),
         ("Queue", f"{counted(state.queued, 'hook call')} waiting" if state.queued else "empty"),
         ("Palace", terminal.inert(waiting) if state.unfiled else f"up to date, in {state.palace}"),
+        *([("Team", terminal.inert(state.team.summary))] if state.team else []),
         ("Disk", sizes),
         *(("Warning", styled(terminal.inert(warning), "yellow")) for warning in state.warnings),
     ]

@@ -1,0 +1,105 @@
+"""Teammates' memories: as hits, and as lines for the brief. All of it is scrubbed here."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from pipeline.recall import dates, prepared, prose
+from pipeline.scope import Scope, known_scopes
+from pipeline.session import Exchange, Note, NoteKind, Session
+from pipeline.team.membership import Team, team_of, wing_of
+
+if TYPE_CHECKING:
+    from pipeline.recall.foreign import Found
+    from pipeline.team.reading import Memory
+
+MOST_LINES, LINE_LENGTH, NAME_LENGTH = 5, 280, 60
+NOTES: dict[str, NoteKind] = {"Approved plan": "plan", "Decided": "choice", "Commit": "commit"}
+
+
+def lines(scope: Scope) -> list[str]:
+    """What was prepared. A hook calls this."""
+    wing = wing_of(scope)
+    return prepared.read(_name(team_of(scope.settings), wing)).lines if wing else []
+
+
+def prepare(team: Team, scopes: Iterable[Scope]) -> None:
+    from pipeline.team import reading
+
+    wings = set(filter(None, map(wing_of, scopes)))
+    latest = reading.latest(team, wings)
+    for wing in wings:
+        _keep(team, wing, list(dict.fromkeys(_settled(latest.get(wing, []))))[:MOST_LINES])
+
+
+def scrub_prepared(team: Team, scopes: Iterable[Scope]) -> None:
+    """A new rule must reach the lines also while the server is down."""
+    for scope in scopes:
+        _keep(team, wing_of(scope), list(map(prepared.scrubbed, lines(scope))))
+
+
+def search(query: str, scope: Scope, *, all_projects: bool) -> list["Found"]:
+    from pipeline.recall.foreign import Found
+    from pipeline.team import reading
+
+    if not (all_projects or wing_of(scope)):
+        return []
+    memories = reading.search(
+        team_of(scope.settings), query, None if all_projects else wing_of(scope)
+    )
+    projects = _projects_by_wing(scope) if memories else {}
+    found: dict[str, Found] = {}
+    for author, drawer in memories:
+        project = projects.get(drawer.wing, _label(drawer.wing))
+        if project and (text := prepared.scrubbed(drawer.text).strip()):
+            origin = (_label(author), _label(drawer.session, length=200))
+            found.setdefault(text, Found(text, project, drawer.time, drawer.similarity, *origin))
+    return list(found.values())
+
+
+def _projects_by_wing(own: Scope) -> dict[str, str]:
+    """Empty for a project that is excluded or isolated here, whoever shares it."""
+    projects = {}
+    for scope in (*known_scopes().values(), own):
+        opened = scope._replace(settings=scope.settings._replace(excluded=False, isolated=False))
+        projects[wing_of(opened)] = scope.project.id if wing_of(scope) else ""
+    return projects
+
+
+def _settled(memories: Sequence["Memory"]) -> Iterator[str]:
+    """A line for each chat, made as the cards of one's own chats are."""
+    from pipeline.recall.cards import statements_of
+
+    chats: dict[tuple[str, str], list[Memory]] = {}
+    for memory in memories:
+        chats.setdefault((memory.author, memory.drawer.session), []).append(memory)
+    for (author, _), parts in list(chats.items())[: 4 * MOST_LINES]:
+        text = "\n".join(prepared.scrubbed(part.drawer.text) for part in reversed(parts))
+        exchanges = tuple(map(_exchange, re.split(r"(?m)^> ?", text)[1:]))
+        said = {each.kind: each.text for each in statements_of(Session("", "", exchanges))}
+        if result := said.get("choice") or said.get("plan") or said.get("outcome"):
+            topic = prose.shortened(said.get("topic", ""), LINE_LENGTH // 3)
+            told = result if topic in result else f"{topic} {result}"
+            day = dates.day_of(parts[0].drawer.time)
+            yield f"- {day} {_label(author)}: {prose.shortened(prose.one_line(told), LINE_LENGTH)}"
+
+
+def _exchange(text: str) -> Exchange:
+    """A segment's text back as an exchange. Its first line stands for the prompt."""
+    spoken, *labelled = re.split(rf"\n({'|'.join(NOTES)}): ", text)
+    notes = map(Note, map(NOTES.__getitem__, labelled[::2]), labelled[1::2])
+    prompt, _, answer = spoken.partition("\n")
+    return Exchange(prompt, closing=answer.strip(), notes=tuple(notes))
+
+
+def _label(text: str, length: int = NAME_LENGTH) -> str:
+    return " ".join(re.sub(r"[\x00-\x1f\[\]]", " ", prepared.scrubbed(text)).split())[:length]
+
+
+def _keep(team: Team, wing: str, found: list[str]) -> None:
+    if found != prepared.read(_name(team, wing)).lines:
+        prepared.write(_name(team, wing), prepared.Prepared("", found))
+
+
+def _name(team: Team, wing: str) -> str:
+    return f"team-{team.namespace}-{wing}"
