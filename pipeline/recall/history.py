@@ -12,7 +12,7 @@ from pipeline.recall.layout import Line
 from pipeline.recall.pins import Pins, handle_of
 from pipeline.recall.statements import DECISIONS, HEADS, TRUNKS, Statement, Statements
 
-CARDS, RECENT_LINES, DECISION_LINES = 3, 5, 4
+CARDS, RECENT_LINES, DECISION_LINES = 3, 4, 4
 RECENT_DAYS = 30  # before the project's last session
 UNFINISHED_DAYS = 14  # after which it was probably finished elsewhere, or dropped
 LOOKED_AT = 200

@@ -128,6 +128,13 @@ def test_only_choices_and_plans_are_decisions(shop):
     assert " mailer " in decision and decision.endswith("mailer use? Chosen: RabbitMQ")
 
 
+def test_an_approved_plan_is_a_decision_with_its_purpose(shop):
+    plan = "# Plan: Split the cart\n\n## Context\nOne table locks every checkout. More follows."
+    shop.chat(said("", notes=(Note("plan", plan),)))
+    (decision,) = texts(shop.brief(), "decisions")
+    assert decision.endswith("Approved plan: Split the cart. One table locks every checkout.")
+
+
 def test_an_old_decision_and_yesterdays_task_outlast_3000_trivial_exchanges(shop):
     shop.chat(said("Move the invoices table to bigint keys", ""), days_ago=1)
     for day in range(100):

@@ -56,7 +56,9 @@ def _decisions(stretch: Stretch) -> Iterator[Found]:
     """Never from cue words such as "always", which are wrong seven times in eight."""
     for position, plan in notes_in(stretch, "plan"):
         if heading := gist.of_plan(plan):
-            yield Found("plan", position, f"Approved plan: {heading}")
+            yield Found(
+                "plan", position, f"Approved plan: {heading}{gist.purpose_of(plan, heading)}"
+            )
     for position, choice in notes_in(stretch, "choice"):
         if chosen := gist.of_choice(choice):
             yield Found("choice", position, chosen)

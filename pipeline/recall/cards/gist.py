@@ -16,21 +16,23 @@ _LEAD_IN = (
     r"|sure|got it|good catch|you(?:'re| are) right)(?: ?[,.:!—–]+| -) +)+"
 )
 _REPORT = (
-    r"(?i)^(?:solution: |(?:i|we)(?:'ve| have)? (?:\w+ly )?)?"
+    r"(?i)^(?:solution: |now |(?:i|we)(?:'ve| have)? (?:\w+ly )?)?"
     r"(?:\w+ed|made|put|set|split|built|wrote|chose)\b"
     r"|\b(?:ha(?:s|ve) been|is now|are now|now \w+s)\b"
 )
-_ASIDE = r"(?i)(?:the )?problem(?::| was)|before:|looking|notice|based on|recommendation"
+_ASIDE = (
+    r"(?i)(?:the )?problem(?::| was)|the key|before:|looking|notice|try |based on|recommendation"
+)
 
 
 def of_request(prompt: str) -> str:
     """Its first sentences that have a subject, up to any code."""
     line = ""
     for block in takewhile(lambda block: block != prose.CODE, prose.blocks(prompt[:READ])):
-        line += (";" if line[-1:].isalnum() else "") + " " + prose.plain(block[:PARAGRAPH])
+        stop = ";" if prose.is_item(block) else "."
+        line += f"{stop if line[-1:].isalnum() else ''} {prose.plain(block[:PARAGRAPH])}"
         # What a colon introduces is mostly pasted, so it is taken only where the words need it.
-        enough = 4 if line.endswith(":") else 3
-        if len(line) > REQUEST_LENGTH or junk.subject_size(line) > enough:
+        if len(line) > REQUEST_LENGTH or (line.endswith(":") and junk.subject_size(line) > 4):
             break
     line = re.sub(_LEAD_IN, "", line.strip()).rstrip(":")
     length = prose.room_for(line, REQUEST_LENGTH)
@@ -65,6 +67,16 @@ def of_plan(plan: str) -> str:
         line = re.sub(r"(?i)^(?:implementation )?plan\b\W*", "", prose.plain(block))
         if prose.word_count(line) >= 2 and not junk.is_chore(line):
             return prose.shortened(line, REQUEST_LENGTH)
+    return ""
+
+
+def purpose_of(plan: str, heading: str) -> str:
+    """The first sentence of a plan's opening paragraph, ready to follow its heading."""
+    for block in islice(prose.blocks(plan[:READ]), 4):
+        if not (block == prose.CODE or prose.is_heading(block) or prose.is_item(block)):
+            first = prose.sentences(prose.plain(block))[0]
+            is_whole = first.endswith((".", "。")) and len(first) <= REQUEST_LENGTH
+            return f". {first}" if is_whole and first not in heading else ""
     return ""
 
 

@@ -10,7 +10,7 @@ from pipeline.session import Exchange
 
 _COURTESIES = """
     approach prefer else sound further adjust adjustments details detail explain instead specific
-    aspects questions suggestions direction options ready
+    aspects questions suggestions direction options ready actual using read examine closely detailed
 """
 _PENDING_HEADING = r"(?im)^[\W\d]{0,12}pending(?: tasks| work)?[* ]*(?::[* ]*|$)"
 _NEXT_HEADING = r"\n\s*\n[\W\d]{0,12}[A-Z][\w ]+:|\n\d+\. [A-Z*][\w *]+:|\n#"

@@ -57,6 +57,8 @@ def _answers(stretch: Stretch, topic: str) -> Iterator[tuple[int, str]]:
         told = gist.of_answer(exchange.closing or observed)
         if told.startswith(topic):
             return
+        if exchange.files and len(stretch) > SHORT and _is_mere_talk(told):
+            continue
         # A worse line is better than an earlier one that is no longer true.
         if told and (len(stretch) <= SHORT or _changes_course(exchange) or _adds_to(topic, told)):
             yield position, f"Outcome: {told}"
@@ -66,6 +68,10 @@ def _adds_to(topic: str, told: str) -> bool:
     """Whether it says more on the topic, or enough to stand without it."""
     stems, known = ({word[:5] for word in junk.subject_words(text)} for text in (told, topic))
     return len(stems - known) >= (3 if stems & known else 5) or any(map(is_unspaced, told))
+
+
+def _is_mere_talk(told: str) -> bool:
+    return told.isascii() and not gist.reports_a_change(told)
 
 
 def _changes_course(exchange: Exchange) -> bool:

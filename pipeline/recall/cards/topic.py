@@ -1,14 +1,23 @@
 """What names a stretch of work."""
 
+import re
 from collections.abc import Iterator
 from itertools import tee
 
 from pipeline.recall import junk, prose
 from pipeline.recall.cards import gist, outcome
-from pipeline.recall.cards.stretch import Found, Stretch, notes_in, request_of
+from pipeline.recall.cards.stretch import SHORT, Found, Stretch, notes_in, request_of
+from pipeline.recall.english import is_function_word
 
 LOOKED_AT = 8  # prompts
 REAL_ANSWER = 200  # characters, after which the next prompt may well refer to it
+
+_TASK = (
+    r"(?i)\b(?:add|allow|change|configure|create|debug|disable|drop|enable|fix|implement|include"
+    r"|investigate|make|migrate|move|port|refactor|remove|rename|replace|rewrite|set up|split"
+    r"|support|switch|upgrade|write|bug|we should|i want|i'd like)\b"
+)
+_PASTED = r"[❯⨯✓•│]|\.\w+:\d+:\d+|\w=\s|[{}]"
 
 
 def candidates(stretch: Stretch, title: str) -> Iterator[Found]:
@@ -21,10 +30,14 @@ def candidates(stretch: Stretch, title: str) -> Iterator[Found]:
     asked = (Found("topic", at, request_of(exchange)) for at, exchange in stretch[:LOOKED_AT])
     early, later, last_resort = tee(asked, 3)
     opening = _opening(stretch, early)
-    if opening and names_work(opening.text, is_opening=True):
+    is_clear = opening and names_work(opening.text, is_opening=True)
+    # A long session that opens with a question has mostly gone on to do something else.
+    if opening and is_clear and (len(stretch) <= SHORT or _sets_a_task(opening.text)):
         yield opening
     yield from _reported(stretch)
-    yield from (request for request in later if names_work(request.text, is_opening=False))
+    if opening and is_clear:
+        yield opening
+    yield from (r for r in later if _sets_a_task(r.text) and names_work(r.text, is_opening=False))
     if opening and prose.word_count(opening.text) >= 2:
         yield opening
     for request in last_resort:
@@ -33,12 +46,20 @@ def candidates(stretch: Stretch, title: str) -> Iterator[Found]:
 
 
 def names_work(request: str, *, is_opening: bool) -> bool:
-    if request.endswith("…") or junk.asks_for_a_verdict(request) or junk.is_chore(request):
+    if request.endswith("…") or re.search(_PASTED, request):
+        return False
+    if junk.asks_for_a_verdict(request) or junk.is_chore(request):
         return False
     if is_opening and junk.subject_size(request) >= 3:
         return prose.word_count(request) > 3
     is_substantial = junk.subject_size(request) >= 2 and prose.word_count(request) > 5
     return is_substantial and not junk.leans_on_context(request)
+
+
+def _sets_a_task(request: str) -> bool:
+    """Where it cannot tell, as in another language, it takes the person's word for it."""
+    is_english = sum(map(is_function_word, request.split())) >= 2
+    return not is_english or re.search(_TASK, request) is not None
 
 
 def _opening(stretch: Stretch, requests: Iterator[Found]) -> Found | None:
@@ -57,5 +78,9 @@ def _reported(stretch: Stretch) -> Iterator[Found]:
     for position, exchange in outcome.conclusions(stretch):
         if exchange.files or junk.is_chore(exchange.prompt):
             told = prose.sentences(gist.of_answer(exchange.closing))[0]
-            if gist.reports_a_change(told) and junk.subject_size(told) >= 4:
+            if (
+                gist.reports_a_change(told)
+                and junk.subject_size(told) >= 4
+                and len(told) <= gist.REQUEST_LENGTH
+            ):
                 yield Found("topic", position, told)
