@@ -1,8 +1,12 @@
 """The tasks, by name. `doit list` shows them, and pipeline/tasks/rules.py defines them."""
 
 import atexit
+import os
+import re
 import sys
 from collections.abc import Iterator
+
+from doit import get_initial_workdir
 
 from pipeline import cli
 from pipeline.commands import COMMANDS
@@ -14,9 +18,10 @@ from pipeline.tasks.steps import Steps
 # doit's parser takes an option after a path for another path, and drops an argument with "=".
 # So `doit COMMAND ...` hands its whole command line to the parser of `palace-keeper COMMAND ...`.
 typed = sys.argv[1:]
-if typed[:1] == ["run"]:
-    typed = typed[1:]
+while typed and re.fullmatch(r"run|-k|--seek-file|-[fd].*|--(file|dir)(=.*)?", typed[0]):
+    typed = typed[2 if typed[0] in ("-f", "-d", "--file", "--dir") else 1 :]
 if not typed or typed[0] in COMMANDS:
+    os.chdir(get_initial_workdir())
     sys.exit(cli.main(typed or ["reseed"]))
 
 steps = Steps(Job())

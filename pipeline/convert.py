@@ -1,7 +1,7 @@
 """From a transcript to the archive: read, keep out, scrub in memory, merge, write."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -19,7 +19,7 @@ from pipeline.session import Exchange, Session
 
 class Converted(NamedTuple):
     key: str
-    outcome: Literal["changed", "unchanged", "excluded", "kept out"]
+    outcome: Literal["changed", "unchanged", "excluded", "kept out", "elsewhere"]
     wing: str = ""
     project: str = ""
     new_ids: tuple[str, ...] = ()  # one for each new exchange, empty for one that has none
@@ -29,7 +29,10 @@ class Converted(NamedTuple):
 class Converter:
     """Converts the transcripts of one run, and looks up each project once."""
 
-    def __init__(self, folder: str = "", *, dry_run: bool = False) -> None:
+    def __init__(
+        self, folder: str = "", *, only: Collection[str] | None = None, dry_run: bool = False
+    ) -> None:
+        self.only = only  # the ids of the projects to take in, if not all
         self.folder = folder  # for a transcript that names none
         self.dry_run = dry_run
         self.scopes: dict[tuple[str, str], Scope] = {}
@@ -49,6 +52,8 @@ class Converter:
                 scope = scope._replace(project=Project(GENERAL, GENERAL))
             if scope.settings.excluded:
                 return Converted(key, "excluded")
+            if not (archived or self.only is None or scope.project.id in self.only):
+                return Converted(key, "elsewhere", project=scope.project.id)
             if gate.is_kept_out(read):
                 self._take_back(read, archived)
                 return Converted(key, "kept out")

@@ -158,7 +158,7 @@ class _Search:
         pending, seen = [(top, real_top)], {real_top, os.path.realpath(folders.home())}
         for folder, real in pending:
             entries = self._entries(folder)
-            wanted = _folders_to_enter({entry.name for entry in entries})
+            wanted = _folders_to_enter(folder, {entry.name for entry in entries})
             for entry in entries:
                 child = _real_path(entry, real)
                 if not (os.path.isdir(child) if entry.is_symlink() else entry.is_dir()):
@@ -178,7 +178,11 @@ class _Search:
         return []
 
 
-def _folders_to_enter(names: set[str]) -> set[str]:
+def _folders_to_enter(folder: str, names: set[str]) -> set[str]:
+    if "archive" in names and os.path.isdir(os.path.join(folder, "archive", "ledger")):
+        return {"archive"}  # another machine's data folder
+    if {"ledger", "sessions"} <= names:
+        return {"sessions"}
     if {"events.jsonl", "workspace.yaml"} <= names:  # the rest is the assistant's own files
         return set()
     return names & _STORES if "state.vscdb" in names else names - _FOLDERS_WITHOUT_CHATS

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 class Job:
     sources: tuple[Path, ...] = ()  # files and folders; without any, every host's places
     folder: str = ""  # where the chats ran, for a transcript that does not say
+    projects: frozenset[str] | None = None  # the ids of the only ones to take in
     whole_archive: bool = True  # if false, later steps see only the sessions in `sources`
     mine: bool = True
     background: bool = False  # nobody is watching: leave cores free, show and ask nothing

@@ -1,6 +1,7 @@
 """Checking data against the JSON schemas in `schemas/`."""
 
 import json
+import re
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
@@ -30,11 +31,11 @@ def parse_yaml(text: str, *, source: Path | str) -> Any:
     try:
         _refuse_repeated_keys(yaml.compose(text, loader), source)
         return yaml.load(text, loader)
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         # The library's own message quotes the line, which may hold a secret.
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
         line = f"line {mark.line + 1} " if mark else ""
-        cause = f" ({problem})" if problem else ""
+        cause = " ({})".format(re.sub(r" '[^']{2,}'", "", problem)) if problem else ""
         raise UserError(f"{source}: {line}is not valid YAML{cause}. Correct it.") from None
 
 
@@ -42,11 +43,12 @@ def _refuse_repeated_keys(node: yaml.Node | None, source: Path | str) -> None:
     """PyYAML would silently keep the last of two `exclude:` lists."""
     if isinstance(node, yaml.MappingNode):
         seen = set()
-        for key, _ in node.value:
+        for key, value in node.value:
             if (name := str(key.value)) in seen:
                 line = key.start_mark.line + 1
                 raise UserError(f"{source}: line {line} repeats the key `{name}`. Join the two.")
             seen.add(name)
+            _refuse_repeated_keys(value, source)
 
 
 @cache

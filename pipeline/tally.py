@@ -27,7 +27,7 @@ def convert(report: Report, converter: Converter, path: Path) -> tuple[list[Conv
     try:
         for each in converter.convert(path):
             converted.append(each)
-            if each.outcome != "excluded":
+            if each.outcome not in ("excluded", "elsewhere"):
                 report.sessions.add(each.key)
             if each.outcome == "changed":
                 report.changed.add(each.key)

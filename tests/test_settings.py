@@ -27,6 +27,8 @@ def test_each_layer_overrides_the_one_before(user, monkeypatch):
         ("projects: {shop: {wing: ../up}}", "`projects.shop.wing` is not valid"),
         ("projects: {shop: {isolate: true}}", "Did you mean `isolated`?"),
         ("exclude: [a]\nexclude: [b]", "line 2 repeats the key `exclude`"),
+        ("projects:\n  a: {isolated: true}\n  a: {}", "line 3 repeats the key `a`"),
+        ("palace: !hunter2", "constructor for the tag). Correct it."),
         ("a: b\n\tc: d", "line 2 is not valid YAML"),
         ("- a list", "the top level must be of type object"),
         ("learnings_file: ../../x.md", "must be a path inside the repository"),

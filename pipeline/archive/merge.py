@@ -22,11 +22,14 @@ def merge(archived: Session, read: Session) -> Session:
     titles = (_as_redacted(read.title, [archived.title]), archived.title)
     is_sealed = any("erased" in exchange.marks for exchange in archived.exchanges)
     newer_title, older_title = titles if read.updated >= archived.updated else titles[::-1]
+    # A file that gives no times is dated by its mtime, which says little.
+    dated = [each for each in (archived, read) if any(e.time for e in each.exchanges)]
+    dated = dated or [archived, read]
     return archived._replace(
         exchanges=_merge_exchanges(archived.exchanges, read.exchanges),
         title=archived.title if is_sealed else newer_title or older_title,
-        started=min(filter(None, (archived.started, read.started)), default=""),
-        updated=max(archived.updated, read.updated),
+        started=min((each.started for each in dated if each.started), default=""),
+        updated=max(each.updated for each in dated),
         folder=archived.folder or read.folder,
         remote=archived.remote or read.remote,
         aliases=tuple(dict.fromkeys(alias for alias in ids if alias != archived.id)),
@@ -87,6 +90,7 @@ def _pair(old: Sequence[Exchange], new: Sequence[Exchange]) -> dict[int, int]:
     pair_by(lambda each: each.id or object(), _say_the_same)
     pair_by(lambda each: (each.prompt, each.answer, each.notes), _could_be_one)
     pair_by(lambda each: " ".join(each.prompt.replace(PRIVATE, "").split()), _are_one)
+    pair_by(lambda each: each.prompt.strip().partition("\n")[0].strip(), _is_either_a_flat_copy)
     pair_by(lambda each: None, _are_one_but_for_gaps)
     return partners
 
@@ -110,6 +114,19 @@ def _are_one(old: Exchange, new: Exchange) -> bool:
     if not old.prompt and not (old.answer and new.answer):
         return bool(set(old.notes) & set(new.notes))
     return _answers_agree(old, new) or (bool(old.id) != bool(new.id) and _at_one_moment(old, new))
+
+
+def _is_either_a_flat_copy(old: Exchange, new: Exchange) -> bool:
+    return _is_flat_copy(old, new) or _is_flat_copy(new, old)
+
+
+def _is_flat_copy(copy: Exchange, original: Exchange) -> bool:
+    """A `> prompt` file may quote only a prompt's first line, and so make the rest an answer."""
+    if copy.time or copy.id or "\n" in copy.prompt or "\n" not in original.prompt.strip():
+        return False
+    rest = original.prompt.strip().partition("\n")[2]
+    has_rest = " ".join(copy.answer.split()).startswith(" ".join(rest.split()))
+    return has_rest and _agree(copy.answer, f"{rest}\n{original.answer}", SAME_WORDING)
 
 
 def _are_one_but_for_gaps(old: Exchange, new: Exchange) -> bool:
@@ -159,6 +176,8 @@ def _at_one_moment(old: Exchange, new: Exchange) -> bool:
 def _combine(old: Exchange, new: Exchange) -> Exchange:
     if old == new or _is_sealed(old, new):
         return old
+    if _is_either_a_flat_copy(old, new):
+        return new if _is_flat_copy(old, new) else old
     earlier = [old.prompt, *old.narration, old.closing, *old.files, *(n.text for n in old.notes)]
     new = new.with_texts(lambda text: _as_redacted(text, earlier))
     fuller = max(old, new, key=lambda each: (*_fullness(each.answer), bool(each.id), each is new))

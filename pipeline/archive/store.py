@@ -102,14 +102,15 @@ def remove(session: Session) -> None:
 
 
 def key_for(host: str, ids: Iterable[str]) -> str:
-    """The key of the chat that is known by any of these ids. A new chat takes the first."""
-    keys = [session_key(host, session_id) for session_id in ids]
-    for key in keys:
-        if path_of(key).exists():
-            return key
-        with suppress(FileNotFoundError):
-            return _alias_path(key).read_text(encoding="utf-8")
-    return keys[0]
+    """The key of the chat with this id, and these aliases after it."""
+    own, *others = (session_key(host, session_id) for session_id in ids)
+    if path_of(own).exists():
+        return own
+    with suppress(FileNotFoundError):
+        return _alias_path(own).read_text(encoding="utf-8")
+    # A fork names its parent's transcript too, so one that has met its chat is taken.
+    found = filter(None, map(load, others))
+    return next((session.key for session in found if not session.aliases), own)
 
 
 def find(wanted: str) -> Session:

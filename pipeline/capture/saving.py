@@ -1,7 +1,7 @@
 """Running the tasks for one session or for all, and recording how it went."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from pipeline.hook import ready, state
 from pipeline.hook.queue import Note
 from pipeline.job import Job, Report
 from pipeline.scope import scope_of
+from pipeline.workspace.installs import captured_projects
 
 RETRIED_FOR = 3600  # seconds; an older note has one more try
 
@@ -54,9 +55,10 @@ def retry_failed(*, mine: bool = False, background: bool = True) -> list[Report]
     return reports
 
 
-def sweep(*, mine: bool = False, background: bool = True) -> Report:
-    """Archive whatever was missed."""
-    report = _run(Job(mine=mine, background=background))
+def sweep(starts: Iterable[Note], *, mine: bool = False, background: bool = True) -> Report:
+    """Archive whatever was missed, in the projects that we were set up for or called from."""
+    projects = captured_projects(*(note.cwd for note in starts))
+    report = _run(Job(projects=projects, mine=mine, background=background))
     state.clear_stale()
     if report.errors:
         health.record_failure("sweep", report.errors[0])

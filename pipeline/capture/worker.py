@@ -113,7 +113,7 @@ def _sweep_if_due(starts: dict[Path, Note]) -> None:
     if marker.exists() and 0 <= time.time() - marker.stat().st_mtime < BETWEEN_SWEEPS:
         return
     saving.retry_failed()
-    saving.sweep()
+    saving.sweep(starts.values())
     write_private(marker, "", durable=False)
     for note in set(starts.values()):
         saving.prepare_brief(note)

@@ -1,5 +1,6 @@
 """Which session each row belongs to. Only row numbers are held, so memory stays small."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -91,4 +92,4 @@ class _Owners:
 def _project(row: Row) -> str:
     """A worktree is `repository/worktree` there, and part of its repository here."""
     name = str(row.get("merged_into_project") or row.get("project") or "").partition("/")[0]
-    return "" if name == "unknown-project" or name.startswith("drive-") and len(name) == 7 else name
+    return "" if re.fullmatch("unknown-project|drive-[A-Z]", name) else name

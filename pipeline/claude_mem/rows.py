@@ -39,10 +39,11 @@ def exchange_of(table: str, row: Row) -> Exchange | None:
     marks: tuple[Mark, ...] = (
         ("sensitive",) if _text(row.get("type")).lower() == "sensitive" else ()
     )
+    row_id, prompt_number = row.get("id", row["rowid"]), row.get("prompt_number") or 0
     return Exchange(
         "",
         time=time,
-        id=f"{id_prefix(table)}{row.get('id', row['rowid'])}:{row.get('prompt_number') or 0}:{time}",
+        id=f"{id_prefix(table)}{row_id}:{prompt_number}:{time}",
         files=tuple(file for files in edited for file in files),
         notes=(Note("observation", _without_injected("\n".join(lines))),),
         marks=marks,

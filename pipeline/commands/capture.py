@@ -58,7 +58,7 @@ def _queued(mine: bool) -> Iterator[Report]:
         notes.discard(group)
         yield report
     if starts := notes.starts(waiting):
-        yield saving.sweep(mine=mine, background=False)
+        yield saving.sweep(starts.values(), mine=mine, background=False)
         notes.discard(starts)
 
 

@@ -1,5 +1,5 @@
-"""Markdown is for reading. JSON is the archive's own format, which `reseed` on another machine takes
-as a SOURCE.
+"""Markdown is for reading. JSON is the archive's own format, which `reseed` on another machine
+takes as a SOURCE.
 
 examples:
   palace-keeper export 3f2a > chat.md

@@ -89,7 +89,7 @@ def _import_history() -> None:
     from pipeline.hook import detach
     from pipeline.job import Job
 
-    report = tasks.run(Job(mine=False))
+    report = tasks.run(Job(mine=False, projects=installs.captured_projects()))
     if report.found:
         for notice in report.notices:
             terminal.warn(notice)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from pipeline.hosts import claude_code, codex, copilot_cli, cursor, gemini, text, vscode
+from pipeline.hosts import archived, claude_code, codex, copilot_cli, cursor, gemini, text, vscode
 from pipeline.hosts.host import Host, Reader
 from pipeline.session import Session
 
@@ -18,7 +18,7 @@ _HOSTS: tuple[Host, ...] = (
     gemini,
     cursor,
 )
-_OTHER_READERS: tuple[Reader, ...] = (text,)
+_OTHER_READERS: tuple[Reader, ...] = (archived, text)
 
 HOSTS: dict[str, Host] = {host.NAME: host for host in _HOSTS}
 READERS: dict[str, Reader] = {reader.NAME: reader for reader in (*_HOSTS, *_OTHER_READERS)}

@@ -38,7 +38,7 @@ class Steps:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.report = Report()
-        self.converter = Converter(job.folder)
+        self.converter = Converter(job.folder, only=job.projects)
         chosen = settings.load()
         self.settings = chosen._replace(extract=job.extract or chosen.extract)
 
@@ -82,6 +82,9 @@ class Steps:
             return False
         if values["unassigned"] and self.job.folder:
             return False
+        only, passed_over = self.job.projects, values["elsewhere"]
+        if passed_over and (only is None or not only.isdisjoint(passed_over)):
+            return False
         self.report.unchanged += 1
         self.report.sessions |= values["sessions"].keys()
         return True
@@ -93,6 +96,7 @@ class Steps:
         return {
             "version": transcript.version,
             "sessions": store.stamps(each.key for each in converted),
+            "elsewhere": [each.project for each in converted if each.outcome == "elsewhere"],
             "unassigned": any(each.project == UNASSIGNED for each in converted),
         }
 

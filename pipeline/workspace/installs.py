@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pipeline.archive import ledger
+from pipeline.archive import ledger, projects
 
 PAGE = "installed"
 USER = "user"
@@ -54,6 +54,17 @@ def save(installs: Installs) -> None:
         page["places"] = {place: entry._asdict() for place, entry in installs.places.items()}
         page["undo"] = {path: undo for path, undo in installs.undo.items() if undo}
         page["empty_folders"] = sorted(installs.empty_folders)
+
+
+def captured_projects(*also: str) -> frozenset[str] | None:
+    """The ids of the projects whose history may be taken in unasked; None for all.
+
+    Someone who set up single workspaces has not asked us to read their other projects' chats.
+    """
+    places = read().places
+    if not places or USER in places:
+        return None
+    return frozenset(projects.identify(folder).id for folder in (*places, *also))
 
 
 def installed_hosts() -> dict[str, list[str]]:

@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.archive import document
+from pipeline.archive import document, store
 from pipeline.archive.merge import merge
 from pipeline.schema import check
 from pipeline.session import Exchange, Note, Session
@@ -97,3 +97,18 @@ def test_any_text_survives_the_archive_and_fits_its_schema(first, second):
     stored = session(exchange, said(second), title=first, redactions={"token": 1})
     assert document.decode(document.encode(stored)) == stored
     check(json.loads(document.encode(stored)), "archive", source="test")
+
+
+def test_a_plain_text_copy_neither_doubles_a_chat_nor_makes_it_recent():
+    march = "2026-03-02T09:00:00.000Z"
+    real = session(said("Why?\nSee the log.", "A race.", time=march), started=march, updated=march)
+    copy = session(said("Why?", "See the log.\nA race."), updated="2026-12-01T00:00:00.000Z")
+    assert merge(real, copy) == merge(copy, real) == real
+
+
+def test_two_chats_that_name_one_transcript_stay_two():
+    store.save(Session("vscode", "transcript", (said("hello"),)))
+    assert store.key_for("vscode", ["parent", "transcript"]) == "vscode/transcript"
+    store.save(Session("vscode", "transcript", (said("hello"),), aliases=("parent",)))
+    assert store.key_for("vscode", ["parent", "transcript"]) == "vscode/transcript"
+    assert store.key_for("vscode", ["a-fork", "transcript"]) == "vscode/a-fork"

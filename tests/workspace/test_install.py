@@ -353,9 +353,12 @@ def test_the_very_next_chat_is_briefed_from_history_and_the_palace_follows(
     user, shop, cheap_palace
 ):
     Chat(user, shop).say("We decided to call the queue zebra-jobs.", "The queue is zebra-jobs now.")
+    Chat(user, user.repository("client")).say("Another project, where we were not installed.")
     assert "1 past session" in user.run("install-workspace", *hosts("claude"), cwd=shop).stdout
     start = hook_of(shop / ".claude/settings.json", "SessionStart")["command"]
     answer = in_editor(["/bin/sh", "-c", start], user.home, shop, **cheap_palace.variables)
     wait_until_idle(user)
     assert "zebra-jobs" in json.loads(answer.stdout)["hookSpecificOutput"]["additionalContext"]
     assert any("zebra-jobs" in text for text in cheap_palace.texts)
+    assert user.files_holding("Another project") == []
+    assert user.json("reseed", "--convert-only")["converted"] == 1

@@ -34,7 +34,7 @@ def setup(workspace: Path | None) -> Setup:
         hook_shape="nested",
         server_files=(workspace / ".mcp.json" if workspace else own_servers,),
         server_key="mcpServers",
-        timeouts=dict.fromkeys(EVENTS, 10),
+        timeouts={**dict.fromkeys(EVENTS, 10), "PreCompact": 120},
         advice="Claude Code runs hooks only in a folder that you have trusted.",
     )
 

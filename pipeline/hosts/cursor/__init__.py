@@ -46,7 +46,7 @@ def setup(workspace: Path | None) -> Setup:
         hook_shape="cursor",
         server_files=(folder / "mcp.json",),
         server_key="mcpServers",
-        timeouts=dict.fromkeys(EVENTS, 10),
+        timeouts={**dict.fromkeys(EVENTS, 10), "PreCompact": 120},
         advice="Cursor asks you to enable a project's MCP servers." if workspace else "",
     )
 
