@@ -21,16 +21,21 @@ def parse(arguments: list[str]) -> Namespace:
             overview.error(f"there is no command `{name}`. {advice}")
         overview.parse_args([name])
         overview.error("name a command first.")
-    parser = ArgumentParser(prog=f"{PROGRAM} {name}", description=COMMANDS[name])
-    _fill(parser, name)
+    parser = parser_of(name)
     # Intermixed parsing lets options and paths come in any order, but loses a `--`.
     if "--" in arguments:
         return parser.parse_args(arguments[1:])
     return parser.parse_intermixed_args(arguments[1:])
 
 
+def parser_of(name: str) -> ArgumentParser:
+    parser = ArgumentParser(prog=f"{PROGRAM} {name}", description=COMMANDS[name])
+    _fill(parser, name)
+    return parser
+
+
 def whole_parser() -> ArgumentParser:
-    """Every command with its options, for completion and the reference."""
+    """Every command with its options, for completion."""
     parser = _program()
     commands = parser.add_subparsers(metavar="COMMAND")
     for name, summary in COMMANDS.items():
