@@ -87,7 +87,8 @@ def _fields(hit: Hit) -> dict[str, object]:
 
 
 def _shown(hit: Hit, scope: Scope) -> str:
-    origin = {"learning": f"learning {hit.id}", "palace": "MemPalace drawer"}.get(hit.source)
+    origins = {"learning": f"learning {hit.id}", "palace": "MemPalace drawer", "team": "team"}
+    origin = origins.get(hit.source)
     project = "" if hit.project == scope.project.id else hit.project
     details = (project, hit.branch, hit.host, hit.author, "" if origin else hit.title)
     heading = (

@@ -1,5 +1,5 @@
-"""Nothing is sent until you share a project, and then only its scrubbed chats. They stay in your own
-palace too. docs/teams.md says how to set the server up and join.
+"""Nothing is sent until you share a project, and then only its scrubbed chats. They stay in your
+own palace too. docs/teams.md says how to set the server up and join.
 
 examples:
   palace-keeper team                  what is shared, and what is waiting

@@ -70,9 +70,18 @@ def _sections(scope: Scope, branch: str, offer: Offer, learnings: list[Line]) ->
         Section(on_branch, 0.1 if offer.own else 0.42, offer.branch),
         Section("Saved learnings:", 0.25, learnings),
         Section("Decisions in chats:", 0.12, offer.decisions),
+        Section("Teammates recently settled:", 0.2, _team_lines(scope)),
         Section("Other recent work:", 0.2, offer.recent),
         Section("From MemPalace:", 0.5, drawers),
     ]
+
+
+def _team_lines(scope: Scope) -> list[Line]:
+    if not scope.settings.team:
+        return []
+    from pipeline.recall import teammates
+
+    return [Line(line, "team") for line in teammates.lines(scope)]
 
 
 def _identity_lines() -> list[str]:
@@ -107,7 +116,8 @@ def _written(sections: Sequence[Section], offer: Offer, learnings: list[Line]) -
         text for section in sections for text in (section.heading, *(x.text for x in section.lines))
     ]
     footer = _footer(len(learnings) - learned, offer.sessions - chats)
-    told = _amounts(learned, chats) or "your notes from MemPalace"
+    of_team = "your team's latest work" if any(line.section == "team" for line in lines) else ""
+    told = _amounts(learned, chats) or of_team or "your notes from MemPalace"
     return Brief(mark("\n".join([*body, footer])), lines, f"palace-keeper recalled {told}.")
 
 

@@ -23,6 +23,8 @@ class Found(NamedTuple):
     project: str  # its id, or the wing's name if we know no such project
     time: str
     similarity: float
+    author: str = ""  # only of a teammate's
+    session: str = ""  # its key in that teammate's archive
 
 
 def admitted(drawers: Sequence[Drawer], scope: Scope) -> list[Found]:
@@ -55,6 +57,9 @@ def hits(
         hit = Hit(
             shown.text, shown.spans, share, "palace", project=drawer.project, time=drawer.time
         )
+        if drawer.author:
+            host, _, name = drawer.session.partition("/")
+            hit = hit._replace(source="team", id=name, host=host, author=drawer.author)
         yield hit, drawer.similarity
 
 

@@ -8,6 +8,7 @@ Source = Literal[
     "session",  # an exchange in the archive
     "learning",
     "palace",  # a drawer that we did not file
+    "team",  # a drawer that a teammate shared
 ]
 
 

@@ -61,7 +61,24 @@ class Meaning(NamedTuple):
 
 
 def consult(query: str, scope: Scope, *, all_projects: bool, limit: int) -> Meaning:
-    """Ask the palace. Whatever goes wrong there becomes a notice."""
+    """Ask the palace, and meanwhile the team's. Whatever goes wrong there becomes a notice."""
+    if not scope.settings.team:
+        return _consult_own(query, scope, all_projects, limit)
+    from concurrent.futures import ThreadPoolExecutor
+
+    from pipeline.recall import teammates
+
+    with ThreadPoolExecutor() as pool:
+        theirs = pool.submit(teammates.search, query, scope, all_projects=all_projects)
+        own = _consult_own(query, scope, all_projects, limit)
+    try:
+        return own._replace(others=[*own.others, *theirs.result()])
+    except (UserError, OSError) as error:
+        notice = f"{own.notice} The team's memory was not searched. {describe(error)}"
+        return own._replace(notice=notice.strip())
+
+
+def _consult_own(query: str, scope: Scope, all_projects: bool, limit: int) -> Meaning:
     wing = None if all_projects else scope.wing
     try:
         drawers = palace.search(

@@ -76,6 +76,8 @@ def _hit_text(hit: Hit, scope: Scope) -> str:
     """Without the session's title, which may come from a sensitive exchange."""
     if hit.key:
         origin = f"session {hit.key} exchange {hit.position or 0}"
+    elif hit.source == "team":
+        origin = "team's memory"
     else:
         origin = f"learning {hit.id}" if hit.source == "learning" else "MemPalace drawer"
     labels = (
