@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from pipeline.doctor import hooks, host_settings, installation, own_files, palace, servers
+from pipeline.doctor import hooks, host_settings, installation, own_files, palace, servers, team
 from pipeline.doctor.finding import Check, Finding, fault
 from pipeline.errors import describe
 
@@ -22,6 +22,7 @@ CHECKS: dict[str, Check] = {
     "other hooks": host_settings.nothing_else_files_chats,
     "MemPalace": palace.mines_and_finds,
     "palace": palace.opens_and_has_normal_size,
+    "team": team.server_is_fit,
 }
 DEEP_CHECKS: dict[str, Check] = {
     "gaps": palace.gaps_are_mended,
