@@ -36,6 +36,7 @@ def _work_of(lane: Lane) -> Callable[[], None]:
         "capture": worker.work,
         "compaction": mining.mine_before_compaction,
         "miner": mining.mine_requested,
+        "team": mining.sync_with_team,
     }[lane]
 
 

@@ -1,4 +1,4 @@
-"""The two lanes that wait for MemPalace: the background miner, and a compaction's."""
+"""The lanes that wait for MemPalace: the background miner, a compaction's, and the team's."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -6,6 +6,8 @@ from contextlib import suppress
 from pipeline import health, settings
 from pipeline.capture import notes
 from pipeline.errors import UserError, describe
+from pipeline.hook import detach, queue
+from pipeline.hook.queue import Note
 from pipeline.scope import scope_of
 
 
@@ -17,6 +19,18 @@ def mine_requested() -> None:
             _read_wing(folder)
         keys = {note.key for note in waiting.values()}
         _mine(None if "" in keys else keys, urgent=False)
+        _ask_for_team_sync({note.cwd for note in waiting.values()})
+
+
+def sync_with_team() -> None:
+    """In a lane of its own, so that a slow server holds up nothing here."""
+    from pipeline import team_sync
+
+    while waiting := notes.waiting("team"):
+        notes.discard(waiting)
+        if (chosen := settings.load()).team:
+            folders = {note.cwd for note in waiting.values() if note.cwd}
+            team_sync.sync(chosen, folders, background=True)
 
 
 def mine_before_compaction() -> None:
@@ -29,6 +43,14 @@ def mine_before_compaction() -> None:
                 _mine(keys, urgent=True)
             notes.discard(group)
         notes.discard(waiting)
+
+
+def _ask_for_team_sync(folders: Collection[str]) -> None:
+    with suppress(UserError):  # broken settings, which the mine has reported
+        if settings.load().team:
+            for folder in folders:
+                queue.add("team", Note(cwd=folder))
+            detach.start("team")
 
 
 def _read_wing(folder: str) -> None:

@@ -16,7 +16,7 @@ def read(path: Path, tray: Tray) -> Note | None:
     """The note, unless another process has dealt with it. A damaged one is reported and dropped."""
     try:
         fields = json.loads(path.read_bytes())
-        if tray != "miner":
+        if tray not in ("miner", "team"):
             schema.check(fields, "hook-payload", source=path)
         return Note(**{name: str(fields.get(name) or "") for name in Note._fields})
     except FileNotFoundError:

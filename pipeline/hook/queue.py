@@ -11,8 +11,8 @@ from pipeline import folders
 from pipeline.files import write_private
 
 # Each lane has at most one process, so that slow work in one holds up no other.
-Lane = Literal["capture", "compaction", "miner"]
-LANES: tuple[Lane, ...] = ("capture", "compaction", "miner")
+Lane = Literal["capture", "compaction", "miner", "team"]
+LANES: tuple[Lane, ...] = ("capture", "compaction", "miner", "team")
 Tray = Literal[Lane, "failed"]  # a failed note waits for the next sweep
 
 
