@@ -9,6 +9,7 @@ from pipeline.serve.page.catalog import Tally
 
 FEWEST_BARS, MOST_BARS = 30, 100
 PERIODS = {"day": 1, "week": 7, "four weeks": 28}
+LEAST_SCALE = 4  # sessions, so that a quiet project does not look like a busy one
 HEIGHT = 100  # of the plot, in which each bar is 1 wide
 
 
@@ -73,7 +74,7 @@ def _outlines(bars: Sequence[Bar], peak: int) -> dict[str, str]:
     for bar in bars:
         top = float(HEIGHT)
         for host, sessions in sorted(bar.sessions.items()):
-            height = sessions * HEIGHT / peak
+            height = sessions * HEIGHT / max(peak, LEAST_SCALE)
             top -= height
             shape = f"M{bar.place}.12 {top:.1f}h.76v{height:.1f}h-.76z"
             outlines[host] = outlines.get(host, "") + shape

@@ -120,7 +120,8 @@ def _given(
     connection: Connection, injections: list[Injected], projects: Collection[str]
 ) -> Iterator[Given]:
     """A chat that is not archived yet is placed by what it was given."""
-    known = catalog.sources(connection, projects, {n for each in injections for n in each.ids})
+    recalled = {n for each in injections if each.kind == "recall" for n in each.ids}
+    known = catalog.sources(connection, projects, recalled)
     for injected in injections:
         chat = catalog.entry(connection, injected.session)
         sources = [known[identity] for identity in injected.ids if identity in known]

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from pipeline.recall import excerpts
 from pipeline.recall.database import slots
 
 
@@ -34,7 +35,7 @@ class Source(NamedTuple):
     key: str
     position: int
     title: str
-    time: str
+    text: str  # its start
 
 
 def tallies(connection: Connection, project: str = "") -> dict[str, list[Tally]]:
@@ -77,11 +78,20 @@ def sources(
     if not identities:
         return {}
     rows = connection.execute(
-        f"""SELECT identity, key, position, title, time FROM passages JOIN sessions USING (key)
-        WHERE passages.project IN {slots(projects)} AND identity IN {slots(identities)}""",
+        f"""SELECT identity, key, position, title, min(number)
+        FROM passages JOIN sessions USING (key)
+        WHERE passages.project IN {slots(projects)} AND identity IN {slots(identities)}
+        GROUP BY identity""",
         [*projects, *identities],
     )
-    return {identity: Source._make(source) for identity, *source in rows}
+    return {
+        identity: Source(key, position, title, _start_of(connection, number))
+        for identity, key, position, title, number in rows
+    }
+
+
+def _start_of(connection: Connection, passage: int) -> str:
+    return excerpts.of_passage(excerpts.read(connection, passage, ()), {}).text
 
 
 _ENTRY = "key, host, project, title, updated, exchanges"

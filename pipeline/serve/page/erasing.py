@@ -1,8 +1,7 @@
 """Erasing, in two steps. The plan waits here between them, so only what was shown can be erased."""
 
 import secrets
-from collections.abc import Iterator, Mapping
-from sqlite3 import Connection
+from collections.abc import Mapping
 from threading import Lock
 
 from flask import Blueprint, abort, render_template, request
@@ -15,10 +14,9 @@ from pipeline.palace import record
 from pipeline.palace.program import own_palace
 from pipeline.privacy import erase
 from pipeline.privacy.erase import Plan, Target
-from pipeline.recall import index
-from pipeline.serve.page import asked, catalog, markup, scopes
+from pipeline.serve.page import asked, markup, previews, scopes
 
-SHOWN, SHORTEST_TEXT = 50, 3
+SHORTEST_TEXT = 3
 
 views = Blueprint("erasing", __name__)
 at_work = Lock()  # the tasks run one job at a time
@@ -45,13 +43,13 @@ def preview() -> str | tuple[str, int]:
         plan, name = erase.plan(target), secrets.token_urlsafe(12)
         _previewed.clear()
         _previewed[name] = plan
+    known = scopes.everything()
     return render_template(
         "erase_preview.html",
         plan=plan,
         name=name,
-        titles=index.consult(lambda connection: dict(_titles(connection, plan))),
-        shown=SHOWN,
-        scopes=scopes.everything(),
+        previews=previews.of(plan, known),
+        scopes=known,
         form=request.form,
     )
 
@@ -90,15 +88,3 @@ def _target(form: Mapping[str, str]) -> Target:
     if not (since or until or project):
         raise asked.Mistake("Choose a project, a span of time, or both.")
     return Target.of_time(since, until, project)
-
-
-def _titles(connection: Connection, plan: Plan) -> Iterator[tuple[str, str]]:
-    """None of a project that keeps to itself, unless that is what was asked about."""
-    target, known = plan.target, scopes.everything()
-    for loss in plan.losses[:SHOWN]:
-        entry = catalog.entry(connection, loss.key)
-        is_closed = (
-            entry and entry.project in known and scopes.keeps_to_itself(known[entry.project])
-        )
-        if not is_closed or loss.key in target.sessions or (target.span and target.span.project):
-            yield loss.key, target.without_text(loss.heading)

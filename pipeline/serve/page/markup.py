@@ -1,7 +1,6 @@
 """Chat text as HTML in which nothing acts: no tag, link or image of its own, and no attribute."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -42,18 +41,6 @@ def markdown(answer: str) -> Markup:
 def typed(prompt: str) -> Markup:
     """Only code is set apart. What a person pastes is rarely meant as Markdown."""
     return _rendered(_PROMPTS, prompt) if "`" in prompt else _verbatim(prompt)
-
-
-def highlighted(plain: str, spans: Iterable[tuple[int, int]]) -> Markup:
-    markers = [
-        found.span() for marker, _, _ in MARKERS for found in re.finditer(re.escape(marker), plain)
-    ]
-    pieces, position = [], 0
-    for start, end in spans:
-        if not any(start < last and first < end for first, last in markers):
-            pieces += [text(plain[position:start]), Markup("<mark>%s</mark>") % plain[start:end]]
-            position = end
-    return Markup().join([*pieces, text(plain[position:])])
 
 
 def _rendered(parser: MarkdownIt, source: str) -> Markup:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from flask import Blueprint, abort, render_template, request
 
+from pipeline import health
+from pipeline.privacy import pauses
 from pipeline.recall import dates, index
 from pipeline.scope import Scope
 from pipeline.serve.page import activity, asked, catalog, scopes
@@ -56,7 +58,14 @@ def overview() -> str:
         if name in tallies or name in here
     ]
     cards.sort(key=lambda card: card[1].updated, reverse=True)
-    return render_template("overview.html", cards=cards, entries=entries, scopes=known)
+    return render_template(
+        "overview.html",
+        cards=cards,
+        entries=entries,
+        scopes=known,
+        failure=health.last_error(),
+        is_paused=pauses.is_paused(),
+    )
 
 
 @views.get("/sessions")

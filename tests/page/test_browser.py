@@ -1,0 +1,154 @@
+"""The real command, in real Chromium."""
+
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from pipeline import settings
+from pipeline.archive import store
+from pipeline.palace import search
+from pipeline.session import Exchange, Note, Session
+from tests.page.visiting import import_chats
+from tests.support.chats import Chat
+
+pytestmark = pytest.mark.client
+
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
+NO_BACKGROUND_TRAFFIC = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+HOSTILE = (
+    '"><script>acted=1</script><img src=/seen onerror="acted=1"><svg onload="acted=1">'
+    "</textarea></title></select><iframe src=/seen></iframe><style>*{display:none}</style>\n\n"
+    "[click](javascript:acted=1) [more](/seen) ![pixel](/seen) <a href=/seen>link</a> {{ 7*7 }}\n\n"
+    '```html"><img src=/seen>\n</code></pre><script>acted=1</script>\n```\n\n'
+    "| a |\n|--:|\n| b |\n\n" + "wide" * 200
+)
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture
+def tab(user):
+    """It fails the test on any error, breach of the policy, or request that is not the page's."""
+    if not CHROMIUM:
+        pytest.skip("Chromium is not on PATH, so the page was not tried in a browser")
+    problems = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=NO_BACKGROUND_TRAFFIC)
+        tab = browser.new_page(permissions=["clipboard-read", "clipboard-write"])
+        tab.on("pageerror", problems.append)
+        tab.on("console", lambda said: "ERR_CONNECTION" in said.text or problems.append(said.text))
+        own = r"http://127\.0\.0\.1:\d+/.*[?&]token="
+        tab.on("request", lambda asked: re.match(own, asked.url) or problems.append(asked.url))
+        yield tab
+        browser.close()
+    assert problems == []
+
+
+def test_search_as_you_type_and_open_a_hit_with_the_keyboard_alone(history, start, tab):
+    server = start("--no-open")
+    tab.goto(server.address)
+    hits = tab.locator(".hits a")
+
+    tab.keyboard.type("/redis curso")
+    expect(hits).to_have_count(2)
+    tab.get_by_label("Branch").press_sequentially("feature/*")
+    expect(tab.locator(".hits mark").first).to_have_text("cursor")
+    expect(hits).to_have_count(1)
+    expect(tab.get_by_label("Branch")).to_be_focused()
+
+    tab.reload()
+    expect(hits).to_have_text(["Page the orders endpoint by cursor"])
+    for key in ("/", "ArrowDown", "Enter"):
+        tab.keyboard.press(key)
+    expect(tab.locator("article:target")).to_contain_text("now pages by a cursor")
+    tab.get_by_role("button", name="Copy").press("Enter")
+    expect(tab.get_by_role("button", name="Copied")).to_be_visible()
+    assert tab.evaluate("navigator.clipboard.readText()").endswith(history.paging.id)
+
+    tab.go_back()
+    expect(hits).to_have_count(1)
+    tab.go_back()
+    expect(tab.locator("h1")).to_have_text("Projects")
+    server.stop()
+    tab.keyboard.type("/anything")
+    expect(tab.get_by_role("alert")).to_contain_text("This page was closed")
+
+
+def test_erase_a_session_from_the_archive_and_the_palace(user, history, cheap_palace, start, tab):
+    def drawers():
+        return " ".join(each.text for each in search.latest(settings.load(), wing="shop", limit=9))
+
+    user.run("reseed")
+    assert "orders endpoint" in drawers()
+    tab.goto(start("--no-open").address)
+
+    tab.get_by_role("link", name="Page the orders").click()
+    tab.get_by_role("button", name="Erase this session").click()
+    expect(tab.locator("h1")).to_have_text("Erase 1 exchange in 1 session?")
+    assert user.files_holding("orders endpoint")
+    tab.get_by_role("button", name="Erase for good").click(timeout=120_000)
+
+    expect(tab.locator("h1")).to_have_text("Erased")
+    expect(tab.locator("main")).to_contain_text("palace-keeper erase --purge")
+    assert not user.files_holding("orders endpoint")
+    assert "orders endpoint" not in drawers() and "redis cache" in drawers()
+
+
+def test_a_chat_full_of_html_is_text_in_every_view_however_narrow(user, start, tab):
+    folder = user.repository("shop", remote="https://git.example.com/<b>'a\"/shop.git")
+    chat = Chat(user, folder, branch="<img/src=/seen>").say(f"Explain {HOSTILE}", HOSTILE)
+    import_chats()
+    session = store.find(chat.id)
+    extra = Exchange("more", (HOSTILE,), files=(HOSTILE,), notes=(Note("plan", HOSTILE),))
+    store.save(session._replace(title=HOSTILE, exchanges=(*session.exchanges, extra)))
+    user.run("remember", "--topic", HOSTILE[:80], "--decision", HOSTILE[:400], cwd=folder)
+    tab.set_viewport_size({"width": 360, "height": 700})
+    tab.emulate_media(color_scheme="dark")
+
+    def check():
+        expect(tab.locator("main")).to_contain_text("<script>acted=1</script>")
+        acting = "main :is(script, img, iframe, style, [onload], [href*='/seen'], [href^=java])"
+        expect(tab.locator(acting)).to_have_count(0)
+        assert tab.evaluate("[typeof acted, document.body.scrollWidth]") == ["undefined", 360]
+
+    tab.goto(start("--no-open").address)
+    check()
+    for link in (".project", ".tabs :text('Brief')", ".tabs :text('Learnings')"):
+        with tab.expect_navigation():
+            tab.locator(link).click()
+        check()
+    tab.get_by_role("searchbox").fill("<script>acted")
+    expect(tab.locator(".hits")).to_be_visible()
+    check()
+    with tab.expect_navigation():
+        tab.locator(".hits a[href^='/sessions']").first.click()
+    check()
+    expect(tab.locator(".prose a")).to_have_count(0)
+    with tab.expect_navigation():
+        tab.get_by_role("button", name="Erase this session").click()
+    check()
+
+
+def test_a_session_of_2000_exchanges_is_read_with_the_keyboard(start, tab):
+    said = tuple(Exchange(f"Step {n + 1}.", closing="A line.\n\n" * 9) for n in range(2000))
+    store.save(Session("vscode", "marathon", said, project="general", wing="general"))
+    tab.goto(start("--no-open").address)
+
+    with tab.expect_navigation():
+        tab.locator(".row").press("Enter")
+    with tab.expect_navigation():
+        tab.keyboard.press("]")
+    tab.keyboard.type("jjjk")
+    second = tab.locator("article").nth(1)
+    expect(second).to_be_focused()
+    expect(second).to_be_in_viewport()
+    expect(tab.locator("#e1")).to_have_count(0)
+
+    tab.get_by_role("spinbutton").first.fill("1500")
+    tab.keyboard.press("Enter")
+    expect(tab.locator("#e1500")).to_contain_text("Step 1500.")
