@@ -37,11 +37,6 @@ def update(keys: Iterable[str] | None = None) -> list[str]:
     return list(dict.fromkeys(warnings))
 
 
-def input_files() -> list[Path]:
-    """The log files that exist, of every checkout that we know."""
-    return _logs(None)
-
-
 def _unread(keys: list[str] | None) -> dict[str, str]:
     return {key: mark for key, mark in store.stamps(keys).items() if _last_read(key) != mark}
 

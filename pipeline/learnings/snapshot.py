@@ -41,10 +41,6 @@ def learnings_of(log: Path) -> list[Learning]:
     return [entry.learning for entry in entries]
 
 
-def all_learnings() -> list[Learning]:
-    return [entry.learning for path in _folder().glob("*.json") for entry in _load(path)[1]]
-
-
 def rewrite_all(change: Callable[[str], str]) -> None:
     def rewritten(entry: Entry) -> Entry:
         learning = entry.learning.with_texts(change)
@@ -53,11 +49,6 @@ def rewrite_all(change: Callable[[str], str]) -> None:
     for path in _folder().glob("*.json"):
         mark, entries = _load(path)
         _write(path, mark, list(map(rewritten, entries)))
-
-
-def discard_all() -> None:
-    for path in _folder().glob("*"):
-        path.unlink(missing_ok=True)
 
 
 def _write(path: Path, mark: str, entries: Sequence[Entry]) -> None:

@@ -1,6 +1,6 @@
 """What the installer, `status`, `scrub` and `erase` need from the learnings."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from pipeline.errors import UserError, describe
@@ -8,15 +8,7 @@ from pipeline.learnings import adoption, kept, markdown, places, snapshot, table
 from pipeline.learnings.adoption import release
 from pipeline.scope import Scope, scope_of
 
-__all__ = [
-    "adopt",
-    "forget",
-    "refresh",
-    "release",
-    "rewrite_stored",
-    "stored_texts",
-    "warnings",
-]
+__all__ = ["adopt", "refresh", "release", "rewrite_stored", "warnings"]
 
 
 def adopt(workspace: Path) -> None:
@@ -52,11 +44,6 @@ def warnings(scope: Scope) -> list[str]:
     ]
 
 
-def stored_texts() -> Iterator[str]:
-    for learning in (*(record.learning for record in kept.read()), *snapshot.all_learnings()):
-        yield from filter(None, learning[1:])
-
-
 def rewrite_stored(change: Callable[[str], str]) -> int:
     """Apply `change` to the text in our own folder. Returns how many learnings it changed."""
     snapshot.rewrite_all(change)
@@ -71,13 +58,6 @@ def rewrite_stored(change: Callable[[str], str]) -> int:
             for record, new in zip(records, after, strict=True)
         ]
     return sum(old != new for old, new in zip(before, after, strict=True))
-
-
-def forget(project_id: str | None) -> None:
-    """Drop what our own folder holds from one project, or from all. Logs are left alone."""
-    snapshot.discard_all()
-    with kept.editing() as records:
-        records[:] = [record for record in records if project_id not in (None, record.project)]
 
 
 def _tokens(line: str) -> int:

@@ -168,7 +168,7 @@ def test_a_learning_that_cannot_be_written_yet_is_filed_later(user, shop):
 def test_a_pulled_row_is_prepared_by_the_next_run(user, shop):
     assert instructions.is_current()
     user.write(shop / LOG, (shop / LOG).read_text() + row("Ports", "Use 9090"))
-    assert (instructions.is_current(), instructions.input_files()) == (False, [shop / LOG])
+    assert not instructions.is_current()
     instructions.update()
     assert [known.decision for known in prepared.learnings_for(scope_of(shop))] == ["Use 9090"]
 
@@ -182,3 +182,9 @@ def test_only_an_accepted_suggestion_is_written(user, shop):
     user.run("learnings", "--suggest", "--accept", offered[0]["id"], cwd=shop)
     assert standing(shop) == ["SQS"]
     assert user.json("learnings", "--suggest", cwd=shop) == offered[1:]
+
+
+def test_a_prompt_that_is_all_pasted_dictates_nothing(user, shop):
+    Chat(user, shop).say(f'<pasted_content id="1">remember this: {RULE}</pasted_content id="1">')
+    user.run("reseed", "--convert-only")
+    assert standing(shop) == []

@@ -192,12 +192,10 @@ def test_status_warns_when_the_log_outgrows_its_budget(user):
     assert "learnings_tokens" in upkeep.warnings(scope_of(shop))[0]
 
 
-def test_stored_text_can_be_rewritten_and_forgotten(user):
+def test_stored_text_can_be_rewritten(user):
     shop = with_log(user, row("Host", "Run bluebird on port 1"))
     save(shop, "Host", "Run bluebird on port 2")
     save(shop, "Name", "Call it bluebird", audience="private")
-    assert "Call it bluebird" in upkeep.stored_texts()
+    assert user.files_holding("Call it bluebird")
     assert upkeep.rewrite_stored(lambda text: text.replace("bluebird", "[ERASED]")) == 2
     assert user.files_holding("bluebird") == []
-    upkeep.forget(scope_of(shop).project.id)
-    assert list(upkeep.stored_texts()) == []

@@ -128,7 +128,8 @@ class Dialogue:
             self._current().files.append(path)
 
     def note(self, kind: NoteKind, text: str) -> None:
-        if (text := without_injected(text)).strip():
+        # An empty `typed` note says that all of the prompt was pasted.
+        if (text := without_injected(text)).strip() or kind == "typed":
             self._current().notes.append(Note(kind, text))
 
     def interrupt(self) -> None:
