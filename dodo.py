@@ -34,6 +34,7 @@ task_convert = tasks["task_convert"]
 task_index = tasks["task_index"]
 task_instructions = tasks["task_instructions"]
 task_mine = tasks["task_mine"]
+task_sync = tasks["task_sync"]
 task_reseed = tasks["task_reseed"]
 
 

@@ -70,9 +70,18 @@ def creators(steps: Steps) -> dict[str, Callable[[], Any]]:
             **UNCAPTURED,
         }
 
+    def task_sync() -> Rule:
+        """Send shared projects to the team's palace, and fetch what teammates settled."""
+        return {
+            "task_dep": ["index"],
+            "uptodate": [not steps.settings.team],  # only the server knows what others did
+            "actions": [steps.sync],
+            **UNCAPTURED,
+        }
+
     def task_reseed() -> Rule:
         """All of it, for every session. See `doit reseed --help`."""
-        last = ["mine"] if steps.job.mine else []
+        last = ["mine", "sync"] if steps.job.mine else []
         return {
             "task_dep": ["discover", "convert", "index", "instructions", *last],
             "actions": None,

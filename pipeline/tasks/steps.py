@@ -136,6 +136,16 @@ class Steps:
         self.report.filed += mined.filed
         self.report.errors += mined.errors
 
+    def sync(self) -> None:
+        from pipeline import team_sync
+
+        job = self.job
+        synced = team_sync.sync(
+            self.settings, background=job.background, urgent=job.urgent, fetch=job.whole_archive
+        )
+        self.report.notices += filter(None, [synced.outage])
+        self.report.errors += filter(None, [synced.error])
+
     def conclude(self) -> Report:
         report = self.report
         if self.job.whole_archive and (damage := health.outcomes().get("archive")):
