@@ -14,7 +14,7 @@ from pipeline import __version__, folders
 from pipeline.errors import UserError
 from pipeline.files import make_private_folder
 
-LAYOUT = 4  # raise it when the tables, or what is put in them, change
+LAYOUT = 5  # raise it when the tables, or what is put in them, change
 VERSION = crc32(f"{__version__}/{LAYOUT}".encode()) >> 1
 HOOK_WAIT = 0.05  # seconds that a hook gives a locked index
 

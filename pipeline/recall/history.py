@@ -10,7 +10,7 @@ from pipeline import times
 from pipeline.recall import dates, prose
 from pipeline.recall.layout import Line
 from pipeline.recall.pins import Pins, handle_of
-from pipeline.recall.statements import DECISIONS, HEADS, TRUNKS, Statement, Statements
+from pipeline.recall.statements import DECISIONS, HEADS, TRUNKS, WORK, Statement, Statements
 
 CARDS, RECENT_LINES, DECISION_LINES = 3, 4, 4
 RECENT_DAYS = 30  # before the project's last session
@@ -72,22 +72,34 @@ class History(NamedTuple):
         own = [] if self.branch in TRUNKS else latest(HEADS, LOOKED_AT, self.branch)
         if own := list(self._of_others(own)):
             return own
-        found = [head for trunk in TRUNKS for head in latest(["topic"], LOOKED_AT, trunk)]
+        found = [head for trunk in TRUNKS for head in latest(WORK, LOOKED_AT, trunk)]
         found = sorted(self._of_others(found), key=lambda head: head.time, reverse=True)
-        return [head for head in found if head.branch in ("", self.branch)] or found[:1]
+        here = [head for head in found if head.branch in ("", self.branch)]
+        return here[:1] + self._telling_first(here[1:], CARDS) or found[:1]
+
+    def _telling_first(self, heads: list[Statement], wanted: int) -> list[Statement]:
+        """Among the latest, a vague one gives way, unless its work is waiting to be finished."""
+
+        def gives_way(head: Statement) -> bool:
+            return head.kind == "vague" and not any(
+                self._is_offered(detail, "recent", is_continued=False)
+                for detail in self.statements.details(head)
+            )
+
+        return sorted(heads[: 3 * wanted], key=gives_way)[:wanted]
 
     def _recent(self, shown: list[Statement], pinned: list[Statement]) -> list[Statement]:
         """One for each other branch; on a trunk, one for each session."""
-        heads = self.statements.latest(["topic"], LOOKED_AT)
+        heads = self.statements.latest(WORK, LOOKED_AT)
         oldest = _days_before(heads[0].time, RECENT_DAYS) if heads else ""
-        seen = {mark for head in shown for mark in _marks(head)}
-        chosen = [head for head in self._of_others(pinned) if head not in shown]
-        most = len(chosen) + RECENT_LINES
+        kept = [head for head in self._of_others(pinned) if head not in shown]
+        seen = {mark for head in (*shown, *kept) for mark in _marks(head)}
+        others = []
         for head in self._of_others(heads):
-            if head.time >= oldest and seen.isdisjoint(_marks(head)) and head not in chosen:
-                chosen.append(head)
+            if head.time >= oldest and seen.isdisjoint(_marks(head)):
+                others.append(head)
                 seen.update(_marks(head))
-        return chosen[:most]
+        return kept + self._telling_first(others, RECENT_LINES)
 
     def _own(self, statements: list[Statement]) -> list[Line]:
         told = [each for each in statements if not self._is_hidden(each)]

@@ -7,7 +7,7 @@ its decisions, or `learning:ID`.
 from typing import Literal, NamedTuple
 
 from pipeline.archive import ledger
-from pipeline.recall.statements import DECISIONS, Statement
+from pipeline.recall.statements import DECISIONS, HEADS, Statement
 
 PAGE = "brief"
 State = Literal["pinned", "hidden"]
@@ -42,7 +42,7 @@ def set_state(handle: str, state: State | None) -> None:
 def handle_of(statement: Statement) -> str:
     if statement.kind in (*DECISIONS, "request"):
         return f"{statement.key}:{statement.kind}:{statement.position}"
-    return f"{statement.key}:{'topic' if statement.kind == 'errand' else statement.kind}"
+    return f"{statement.key}:{'topic' if statement.kind in HEADS else statement.kind}"
 
 
 def handle_of_learning(learning_id: str) -> str:

@@ -17,7 +17,9 @@ from pipeline.scope import Scope
 from pipeline.terminal import counted
 
 DRAWERS = 50
-MEANING_SHARE = 0.3  # the nearest drawer adds this to a score, where the best keywords give 1
+MEANING_SHARE = (
+    0.3  # the nearest drawer adds this to a score, where a full match of keywords gives 1
+)
 LEAST_SIMILARITY = 0.25  # the palace always answers; below this, only to second the keywords
 LEAST_OVERLAP = 0.5  # of a drawer's words, that the exchange must still hold
 
@@ -39,7 +41,9 @@ class Meaning(NamedTuple):
         similarities = [d.similarity for d in self.ours] + [d.similarity for d in self.others]
         if not similarities:
             return ranking, []
-        best = max(ranking.scores.values(), default=1.0)
+        # Where the keywords found only a stray word of the query, meaning must be able to win.
+        whole_query = sum(rarity for term, rarity in ranking.rarity.items() if not term.is_bonus)
+        best = max(whole_query, *ranking.scores.values(), 0.01)
         # Only a full answer shows how near a drawer is when it has nothing to do with the query.
         floor = min(similarities) if len(similarities) >= DRAWERS else 0.0
         scale = MEANING_SHARE * best / max(max(similarities) - floor, 0.01)

@@ -10,7 +10,8 @@ TRUNKS = ("", "main", "master", "trunk", "develop", "HEAD")  # where unrelated w
 
 Kind = Literal[
     "topic",
-    "errand",  # in place of a topic, where only chores or a review were asked for
+    "vague",  # a topic that says little by itself, such as a question without its answer
+    "errand",  # a topic where only chores or a review were asked for
     "outcome",
     "files",
     "unfinished",
@@ -18,7 +19,8 @@ Kind = Literal[
     "choice",
     "request",
 ]
-HEADS: tuple[Kind, ...] = ("topic", "errand")
+WORK: tuple[Kind, ...] = ("topic", "vague")
+HEADS: tuple[Kind, ...] = (*WORK, "errand")
 DETAILS: tuple[Kind, ...] = ("unfinished", "outcome", "files")
 DECISIONS: tuple[Kind, ...] = ("plan", "choice")
 

@@ -69,6 +69,13 @@ def test_chores_are_not_worth_a_brief(shop):
     assert shop.brief() == brief.Brief()
 
 
+def test_a_bare_question_gives_way_to_work_that_names_itself(shop):
+    for thing in ("cart", "invoice", "coupon", "mailer"):
+        shop.chat(said(f"Move the {thing} table to bigint keys"), branch=thing)
+    shop.chat(said("what does the export button do on the admin page?"), branch="export")
+    assert "export" not in shop.brief().text and "export button" in shop.brief("export").text
+
+
 def test_an_outcome_keeps_the_list_that_it_introduces(shop):
     shop.chat(said(REFUNDS, "I changed the adapter in two ways:\n\n- **Cents** only\n- No floats"))
     assert "Outcome: I changed the adapter in two ways: Cents only; No floats." in shop.brief().text

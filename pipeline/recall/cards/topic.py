@@ -17,6 +17,7 @@ _TASK = (
     r"|investigate|make|migrate|move|port|refactor|remove|rename|replace|rewrite|set up|split"
     r"|support|switch|upgrade|write|bug|we should|i want|i'd like)\b"
 )
+_DETAIL = r"(?i)test|\bline \d|\.\w+:\d|^the (?:code|function|fix)\b"
 _PASTED = r"[❯⨯✓•│]|\.\w+:\d+:\d+|\w=\s|[{}]"
 
 
@@ -33,13 +34,15 @@ def candidates(stretch: Stretch, title: str) -> Iterator[Found]:
     is_clear = opening and names_work(opening.text, is_opening=True)
     # A long session that opens with a question has mostly gone on to do something else.
     if opening and is_clear and (len(stretch) <= SHORT or _sets_a_task(opening.text)):
-        yield opening
+        yield _graded(opening)
     yield from _reported(stretch)
     if opening and is_clear:
-        yield opening
-    yield from (r for r in later if _sets_a_task(r.text) and names_work(r.text, is_opening=False))
+        yield _graded(opening)
+    for request in later:
+        if _sets_a_task(request.text) and names_work(request.text, is_opening=False):
+            yield request._replace(kind="vague")
     if opening and prose.word_count(opening.text) >= 2:
-        yield opening
+        yield opening._replace(kind="vague")
     for request in last_resort:
         if prose.word_count(request.text) >= 4:
             yield request._replace(kind="errand")
@@ -56,9 +59,18 @@ def names_work(request: str, *, is_opening: bool) -> bool:
     return is_substantial and not junk.leans_on_context(request)
 
 
+def _graded(request: Found) -> Found:
+    is_firm = _sets_a_task(request.text) and not junk.leans_on_context(request.text)
+    return (
+        request
+        if is_firm and junk.subject_size(request.text) >= 3
+        else request._replace(kind="vague")
+    )
+
+
 def _sets_a_task(request: str) -> bool:
     """Where it cannot tell, as in another language, it takes the person's word for it."""
-    is_english = sum(map(is_function_word, request.split())) >= 2
+    is_english = any(map(is_function_word, request.split()))
     return not is_english or re.search(_TASK, request) is not None
 
 
@@ -83,4 +95,4 @@ def _reported(stretch: Stretch) -> Iterator[Found]:
                 and junk.subject_size(told) >= 4
                 and len(told) <= gist.REQUEST_LENGTH
             ):
-                yield Found("topic", position, told)
+                yield Found("vague" if re.search(_DETAIL, told) else "topic", position, told)
