@@ -53,7 +53,8 @@ def recall(call: Call, scope: Scope) -> Given:
     from pipeline.marking import without_marked
     from pipeline.recall.prompt import recall_for_prompt
 
-    prompt = without_marked(call.prompt)  # one host puts the brief in front of the first prompt
+    # One host puts the brief in front of the first prompt, with its angle brackets escaped.
+    prompt = without_marked(call.prompt.replace("&lt;", "<").replace("&gt;", ">"))
     likeness = _likeness(prompt)
     before = state.load(call.key)
     if before.last_prompt == likeness:

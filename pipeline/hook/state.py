@@ -60,7 +60,12 @@ def change(key: str, **fields: Any) -> None:
 
 
 def clear(key: str) -> None:
-    _path(key).unlink(missing_ok=True)
+    """Forget all but what nothing else would tell the session's next resume."""
+    last = load(key)
+    if last.compacted or last.kept_out:
+        save(key, State(compacted=last.compacted, kept_out=last.kept_out))
+    else:
+        _path(key).unlink(missing_ok=True)
 
 
 def clear_stale() -> None:

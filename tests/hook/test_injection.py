@@ -1,5 +1,6 @@
 """What a chat is given, and how often."""
 
+import html
 import json
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,6 +8,7 @@ import pytest
 
 from pipeline.archive import ledger
 from pipeline.hook import queue, state
+from pipeline.marking import mark
 from pipeline.privacy import pauses
 from tests.hook.calls import context_of, fire, send
 from tests.support.chats import Chat
@@ -47,6 +49,13 @@ def test_a_resumed_or_forked_chat_keeps_the_brief_that_it_has(user, shop, chat):
     assert not list((user.data / "run" / "sessions").iterdir())
     assert start(user, chat, "resume") == ""
     assert start(user, Chat(user, shop), "fork") == ""
+
+
+def test_a_chat_that_ended_on_a_compaction_is_briefed_when_it_resumes(user, chat):
+    assert start(user, chat)
+    state.change(f"claude-code/{chat.id}", compacted=True)
+    fire(user, "SessionEnd", chat)
+    assert "zebra-jobs" in start(user, chat, "resume")
 
 
 def test_a_resumed_chat_that_never_had_a_brief_gets_one(user, chat):
@@ -97,6 +106,11 @@ def test_a_memory_is_recalled_once_even_across_a_resume(user, chat):
     assert ask(user, chat) == ""
 
 
+def test_a_brief_that_comes_back_inside_a_prompt_recalls_nothing(user, chat):
+    user.configure(prompt_recall=True)
+    assert ask(user, chat, f"{html.escape(mark(QUESTION), quote=False)} Thanks.") == ""
+
+
 def test_what_was_injected_is_listed_by_id_and_no_text_is_kept(user, history, chat):
     user.configure(prompt_recall=True)
     start(user, history, "compact")
@@ -140,6 +154,8 @@ def test_the_marker_stops_every_injection_from_its_own_prompt_on(user, shop, cha
     user.configure(prompt_recall=True)
     assert ask(user, chat, f"<no-memory> {QUESTION}") == ""
     assert ask(user, chat) == start(user, chat, "compact") == ""
+    fire(user, "SessionEnd", chat)
+    assert start(user, chat, "resume") == ""
     assert start(user, Chat(user, shop), initial_prompt="<no-memory> Hello") == ""
 
 
