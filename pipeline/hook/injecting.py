@@ -41,11 +41,9 @@ def brief(call: Call, scope: Scope) -> Given:
 
 def compose_brief(call: Call, scope: Scope, *, after_compaction: bool = False) -> Given:
     after_compaction = after_compaction or call.source == "compact"
-    if not (after_compaction or call.source == "resume"):
-        given = ready.kept(scope, call.host_name)
-        # A chat is not told of itself.
-        if given and not any(each.startswith(f"{call.key}#") for each in given.ids):
-            return given
+    is_new = not (after_compaction or call.source == "resume")
+    if is_new and (given := ready.kept(scope, call.host_name, call.key)):
+        return given
     return ready.composed(scope, call.host_name, _archived(call), after_compaction=after_compaction)
 
 

@@ -32,10 +32,11 @@ class Given(NamedTuple):
     ids: Sequence[str] = ()  # of the exchanges that it quotes
 
 
-def kept(scope: Scope, host: str) -> Given | None:
+def kept(scope: Scope, host: str, key: str = "") -> Given | None:
+    """Not for a session that it tells of: a chat is not briefed on itself."""
     with suppress(OSError, ValueError, TypeError):
-        inputs, fields = json.loads(_path(scope).read_bytes())
-        return Given(*fields) if inputs == _inputs(scope, host) else None
+        inputs, sessions, fields = json.loads(_path(scope).read_bytes())
+        return Given(*fields) if key not in sessions and inputs == _inputs(scope, host) else None
     return None
 
 
@@ -47,10 +48,11 @@ def composed(scope: Scope, host: str, key: str, *, after_compaction: bool = Fals
 def prepare(scope: Scope, host: str) -> None:
     inputs, brief = _inputs(scope, host), _compose(scope, host, "", False)
     # `erase` and `scrub` delete this file when they take text out of the archive, and only then.
-    is_all_archived = all(line.key for line in brief.lines)
+    sessions = sorted({line.key for line in brief.lines})
+    is_all_archived = "" not in sessions
     if is_all_archived:
         fields = Given(brief.text, brief.notice, brief.ids)
-        write_private(_path(scope), json.dumps([inputs, fields]), durable=False)
+        write_private(_path(scope), json.dumps([inputs, sessions, fields]), durable=False)
     if not is_all_archived or locks.is_held("index") or inputs != _inputs(scope, host):
         _path(scope).unlink(missing_ok=True)
 

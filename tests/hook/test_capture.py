@@ -199,8 +199,8 @@ def test_a_start_sweeps_up_missed_chats_and_stale_state(user, shop, chat):
 def test_starts_soon_after_a_sweep_share_the_next_one(chat, monkeypatch):
     sweeps = []
 
-    def sweep():
-        sweeps.append(queue.size())
+    def sweep(starts):
+        sweeps.append(len(starts))
         for _ in range(20 if len(sweeps) == 1 else 0):
             queue.add("capture", Note("SessionStart", cwd=str(chat.folder)))
         return Report()
