@@ -6,6 +6,7 @@ import stat
 import sys
 import time
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from pipeline.errors import UserError
@@ -22,11 +23,13 @@ def make_private_folder(folder: Path) -> Path:
     return folder
 
 
-def write_private(path: Path, content: str | bytes, *, durable: bool = True) -> None:
+def write_private(
+    path: Path, content: str | bytes, *, durable: bool = True, mtime: float | None = None
+) -> None:
     """Replace one of our own files. Only one that can be made again need not be `durable`."""
     make_private_folder(path.parent)
     data = content.encode() if isinstance(content, str) else content
-    _replace(path, data, mode=0o600, durable=durable)
+    _replace(path, data, mode=0o600, durable=durable, mtime=mtime)
 
 
 def write_users_file(path: Path, content: bytes) -> None:
@@ -34,10 +37,31 @@ def write_users_file(path: Path, content: bytes) -> None:
     target = Path(os.path.realpath(path))
     target.parent.mkdir(parents=True, exist_ok=True)
     mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
+    clear_partial_files(target.parent)
     _replace(target, content, mode=mode, durable=True)
 
 
-def _replace(path: Path, content: bytes, *, mode: int | None, durable: bool) -> None:
+def clear_partial_files(folder: Path, *, and_below: bool = False) -> None:
+    """Delete what killed runs left. A write that is under way notices, and starts again."""
+    for parent, _, names in islice(os.walk(folder), None if and_below else 1):
+        for name in names:
+            if name.endswith(PARTIAL_SUFFIX):
+                with suppress(OSError):
+                    os.unlink(os.path.join(parent, name))
+
+
+def _replace(
+    path: Path, content: bytes, *, mode: int | None, durable: bool, mtime: float | None = None
+) -> None:
+    for _ in range(3):
+        with suppress(FileNotFoundError):  # see `clear_partial_files`
+            return _write_and_rename(path, content, mode, durable, mtime)
+    return _write_and_rename(path, content, mode, durable, mtime)
+
+
+def _write_and_rename(
+    path: Path, content: bytes, mode: int | None, durable: bool, mtime: float | None
+) -> None:
     partial = path.with_name(f".{os.urandom(6).hex()}{PARTIAL_SUFFIX}")
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     try:
@@ -48,6 +72,8 @@ def _replace(path: Path, content: bytes, *, mode: int | None, durable: bool) -> 
                 os.fsync(file.fileno())
         if mode is not None:
             os.chmod(partial, mode)
+        if mtime is not None:
+            os.utime(partial, (mtime, mtime))
         _rename(partial, path)
     except BaseException as error:
         with suppress(OSError):

@@ -37,8 +37,7 @@ def holds(folder: Path, segment: Segment) -> bool:
 
 def put(folder: Path, segment: Segment) -> Path:
     path = folder / segment.name
-    write_private(path, segment.text, durable=False)
-    os.utime(path, (segment.mtime, segment.mtime))
+    write_private(path, segment.text, durable=False, mtime=segment.mtime)
     _with(path, HELD).unlink(missing_ok=True)
     return path
 

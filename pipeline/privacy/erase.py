@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pipeline import folders, health, times
 from pipeline.archive import store
-from pipeline.files import PARTIAL_SUFFIX
+from pipeline.files import clear_partial_files
 from pipeline.learnings import kept, upkeep
 from pipeline.palace import shelf
 from pipeline.privacy import erasures, traces
@@ -103,8 +103,9 @@ def carry_out(planned: Plan) -> set[str]:
         if loss.erasures not in seen:
             erasures.record(loss.erasures)
         _erase_from(loss.key, target)
-    for path in (*again.set_aside_files, *folders.home().rglob(f"*{PARTIAL_SUFFIX}")):
+    for path in again.set_aside_files:
         path.unlink(missing_ok=True)
+    clear_partial_files(folders.home(), and_below=True)
     shelf.retire_orphans(store.stamps().keys())
     health.forget_messages()
     traces.ask_for_purge()

@@ -9,9 +9,10 @@ from doit.loader import load_tasks
 from doit.reporter import ZeroReporter
 from doit.runner import Runner
 
-from pipeline import health
+from pipeline import folders, health
 from pipeline.discover import Discovery
 from pipeline.errors import UserError
+from pipeline.files import clear_partial_files
 from pipeline.job import Job, Report
 from pipeline.tasks import rules, state
 from pipeline.tasks.steps import Steps
@@ -21,6 +22,7 @@ def run(job: Job) -> Report:
     steps = Steps(job)
     if job.whole_archive:
         health.clear("archive")  # a fault that remains is met, and recorded, again
+        clear_partial_files(folders.home(), and_below=True)
     if job.rebuild:
         from pipeline.rebuild import discard_derived
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.errors import UserError, describe
-from pipeline.files import PARTIAL_SUFFIX, write_users_file
+from pipeline.files import clear_partial_files, write_users_file
 from pipeline.scrub import scrub
 from pipeline.workspace import config_files, installs
 from pipeline.workspace.config_files import content_of
@@ -110,8 +110,7 @@ class Plan:
 
 def _write(change: Change, *, keeping: set[Path]) -> None:
     path = change.path
-    for leftover in Path(os.path.realpath(path)).parent.glob(f".*{PARTIAL_SUFFIX}"):
-        leftover.unlink(missing_ok=True)
+    clear_partial_files(Path(os.path.realpath(path)).parent)
     if change.before != change.after:
         if content_of(path) != change.before:
             raise UserError(f"{path} was changed by another program just now. Try again.")
