@@ -51,6 +51,7 @@ def survey() -> Findings:
 def bring_up_to_date(*, force: bool = False) -> Findings:
     rules = fingerprint()
     scrub("")  # broken rules must fail here, even while the archive is empty
+    store.wait_for_writers()
     findings = survey()
     if findings.share > ASK_ABOVE and not force:
         raise TooMuch(findings)

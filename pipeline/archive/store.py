@@ -13,6 +13,8 @@ from pipeline.files import make_private_folder, stamp, write_private
 from pipeline.locks import lock
 from pipeline.session import Session, session_key
 
+LOCKS = 64  # which all sessions share
+
 
 class Damaged(UserError):
     """A session's file is not the document that we wrote."""
@@ -70,7 +72,14 @@ def sessions(keys: Iterable[str] | None = None) -> Iterator[Session]:
 
 def locked(key: str) -> AbstractContextManager[None]:
     """Hold this from loading a session until saving it. Take only one at a time."""
-    return lock(f"session-{crc32(key.encode()) % 64}")
+    return lock(f"session-{crc32(key.encode()) % LOCKS}")
+
+
+def wait_for_writers() -> None:
+    """Whatever is saved after this was admitted and scrubbed by the ledger and rules of now."""
+    for number in range(LOCKS):
+        with lock(f"session-{number}"):
+            pass
 
 
 def save(session: Session) -> None:
@@ -96,9 +105,9 @@ def load_or_set_aside(key: str) -> Session | None:
 
 
 def remove(session: Session) -> None:
-    path_of(session.key).unlink(missing_ok=True)
     for alias in session.aliases:
         _alias_path(session_key(session.host, alias)).unlink(missing_ok=True)
+    path_of(session.key).unlink(missing_ok=True)
 
 
 def key_for(host: str, ids: Iterable[str]) -> str:

@@ -95,20 +95,21 @@ def carry_out(planned: Plan) -> set[str]:
         )
     )
     # Look again: a capture may have stored more while the person read the preview.
+    store.wait_for_writers()
     again = plan(target)
     seen = {loss.erasures for loss in planned.losses}
     _erase_learnings(target, {loss.key for loss in again.losses if loss.is_whole})
-    # Forks go before the session that was named, so that after a crash it can be named again.
-    for loss in sorted(again.losses, key=lambda loss: loss.key in target.sessions):
-        if loss.erasures not in seen:
-            erasures.record(loss.erasures)
-        _erase_from(loss.key, target)
     for path in again.set_aside_files:
         path.unlink(missing_ok=True)
     clear_partial_files(folders.home(), and_below=True)
     shelf.retire_orphans(store.stamps().keys())
     health.forget_messages()
     traces.ask_for_purge()
+    # The session that was named goes last, so that after a crash it can be named again.
+    for loss in sorted(again.losses, key=lambda loss: loss.key in target.sessions):
+        if loss.erasures not in seen:
+            erasures.record(loss.erasures)
+        _erase_from(loss.key, target)
     return {loss.key for loss in again.losses}
 
 
