@@ -72,9 +72,9 @@ class Converter:
         scrubbed, earlier = _scrubbed(read, archived)
         session = merge(earlier, scrubbed) if earlier else scrubbed
         if session != archived and not self.dry_run:
-            if earlier != archived:  # a secret that was archived bare is now known for one
-                traces.remove(session.key, session)
-            store.save(session)
+            loses_text = earlier != archived  # a secret that was archived bare is now known for one
+            with traces.removed(session.key, session) if loses_text else nullcontext():
+                store.save(session)
         return Converted(
             session.key,
             "unchanged" if session == archived else "changed",
@@ -89,8 +89,8 @@ class Converter:
             copies = erasures.handles(read, range(len(read.exchanges)))
             erasures.record(erasures.Erasures(erasures.keys_of(archived or read), copies))
             if archived:
-                traces.remove(archived.key, None)
-                store.remove(archived)
+                with traces.removed(archived.key, None):
+                    store.remove(archived)
 
     def _scope(self, folder: str, remote: str) -> Scope:
         if (folder, remote) not in self.scopes:

@@ -59,8 +59,8 @@ def bring_up_to_date(*, force: bool = False) -> Findings:
         with store.locked(key):
             if session := store.load(key):
                 cleaned, _ = _cleaned(session)
-                traces.remove(key, cleaned)
-                store.save(cleaned)
+                with traces.removed(key, cleaned):
+                    store.save(cleaned)
     upkeep.rewrite_stored(scrub)
     rules_in_force.record(rules)
     return findings

@@ -117,8 +117,8 @@ def _erase_from(key: str, target: Target) -> None:
     with store.locked(key):
         if session := store.load(key):
             remains = _cut(session, target)[1]
-            traces.remove(key, remains)
-            store.save(remains) if remains else store.remove(session)
+            with traces.removed(key, remains):
+                store.save(remains) if remains else store.remove(session)
 
 
 def _cut(session: Session, target: Target) -> tuple[Loss, Session | None]:

@@ -1,5 +1,7 @@
 """When text leaves the archive, it must leave everything that was made from the archive."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from pipeline import folders
@@ -9,13 +11,16 @@ from pipeline.recall import index
 from pipeline.session import Session
 
 
-def remove(key: str, remains: Session | None) -> None:
-    """Call this under the session's lock, before the archive changes, so a crash skips nothing.
+@contextmanager
+def removed(key: str, remains: Session | None) -> Iterator[None]:
+    """Change the archive in this block, under the session's lock, so that a crash skips nothing.
 
     Segments go at once, the index's old pages at `update_index`, and drawers at the next mine.
     """
     ask_for_purge()
     shelf.withdraw(key, remains)
+    yield
+    ask_for_purge()  # another process may have purged while the archive still had the text
 
 
 def ask_for_purge() -> None:
