@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pipeline.archive import store
 from pipeline.errors import UserError
 from pipeline.learnings import upkeep
-from pipeline.privacy import rules_in_force, traces
+from pipeline.privacy import remnants, rules_in_force, traces
 from pipeline.scrub import fingerprint, scrub, scrub_together
 from pipeline.session import REDACTED, Session
 
@@ -61,6 +61,7 @@ def bring_up_to_date(*, force: bool = False) -> Findings:
                 cleaned, _ = _cleaned(session)
                 with traces.removed(key, cleaned):
                     store.save(cleaned)
+    remnants.scrub_all()
     upkeep.rewrite_stored(scrub)
     rules_in_force.record(rules)
     return findings
