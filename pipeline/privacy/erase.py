@@ -134,7 +134,10 @@ def _cut(session: Session, target: Target) -> tuple[Loss, Session | None]:
     # A chat that outlasts an erased span of time goes on being captured.
     is_barred = remains is None and (target.takes_whole_projects or session.key in target.sessions)
     barred = erasures.keys_of(session) if is_barred else frozenset()
-    by_position = frozenset() if target.span else erasures.handles(session, lost)
+    # The ledger's span ends now, so it misses an exchange with no time or from a wrong clock.
+    now = times.now()
+    unspanned = [n for n in lost if not (target.span and "" < session.exchanges[n].time < now)]
+    by_position = erasures.handles(session, unspanned)
     loss = Loss(
         session.key, session.heading, len(lost), remains is None, Erasures(barred, by_position)
     )
