@@ -25,15 +25,18 @@ class State(SqliteDB):  # type: ignore[misc]
         with lock("tasks"):
             try:
                 return self._connect(name)
-            except (DatabaseException, sqlite3.DatabaseError) as error:
-                if type(error) is sqlite3.OperationalError:  # a full disk, say, and no damage
-                    raise
+            except sqlite3.DatabaseError as error:
+                if type(error) is sqlite3.OperationalError and "file format" not in str(error):
+                    raise  # a full disk, say, and no damage
                 for suffix in ("", "-wal", "-shm"):
                     Path(name + suffix).unlink(missing_ok=True)
                 return self._connect(str(file()))
 
     def _connect(self, name: str) -> sqlite3.Connection:
-        connection: sqlite3.Connection = super()._sqlite3(name)
+        try:
+            connection: sqlite3.Connection = super()._sqlite3(name)
+        except DatabaseException as wrapped:  # doit calls every cause damage
+            raise wrapped.__context__ or wrapped from None
         connection.isolation_level = None
         for pragma in ("busy_timeout=60000", "journal_mode=wal", "synchronous=normal"):
             connection.execute(f"pragma {pragma}")
