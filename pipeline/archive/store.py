@@ -116,7 +116,8 @@ def key_for(host: str, ids: Iterable[str]) -> str:
     if path_of(own).exists():
         return own
     with suppress(FileNotFoundError):
-        return _alias_path(own).read_text(encoding="utf-8")
+        pointed = _alias_path(own).read_bytes().decode(errors="replace")
+        return pointed if os.path.isfile(path_of(pointed)) else _owner_of(own) or own
     # A fork names its parent's transcript too, so one that has met its chat is taken.
     found = filter(None, map(load, others))
     return next((session.key for session in found if not session.aliases), own)
@@ -138,6 +139,15 @@ def find(wanted: str) -> Session:
         some = ", ".join(session.key for session in matches[:5])
         raise UserError(f"{len(matches)} sessions match {wanted!r}. Name one, such as: {some}.")
     return matches[0]
+
+
+def _owner_of(alias: str) -> str:
+    """The slow way, for when the alias's own file is damaged."""
+    host = alias.partition("/")[0]
+    for session in sessions(key for key in sorted(stamps()) if key.startswith(f"{host}/")):
+        if any(session_key(host, each) == alias for each in session.aliases):
+            return session.key
+    return ""
 
 
 def _alias_path(key: str) -> Path:
