@@ -9,6 +9,8 @@ def describe(error: BaseException) -> str:
     """One line for a person. The text of an unexpected error is left out: it may quote a chat."""
     if isinstance(error, UserError):
         return str(error)
+    if isinstance(error, FileNotFoundError) and error.errno and not error.filename:  # from `getcwd`
+        return "The current folder no longer exists. Change to another, then try again."
     if isinstance(error, OSError):
         place = f"{error.filename}: " if error.filename else ""
         cause = error.strerror or type(error).__name__
