@@ -2,6 +2,7 @@
 
 import os
 
+from pipeline import times
 from pipeline.archive import ledger
 from pipeline.privacy import erasures, pauses
 from pipeline.privacy.markers import keeps_chat_out, without_private
@@ -45,6 +46,18 @@ def admit(session: Session) -> Session:
     kept = tuple(each for n, each in enumerate(session.exchanges) if not is_barred(n))
     admitted = session._replace(exchanges=kept).with_texts(without_private)
     return admitted if admitted == session else without_retellings(admitted)
+
+
+def clock_warning() -> str:
+    """If a pause or an erase ends in the future. Times cannot tell its chats from later ones."""
+    for page, spans in (("erased", erasures.read().spans), ("paused", pauses.spans())):
+        if (end := max((span.until for span in spans), default="")) > times.now():
+            return (
+                f"The clock is behind {end}, up to which chats were {page}, so new ones may be "
+                f"left out. Correct the clock, or else that time in {ledger.path_of(page)}. Then "
+                "run `palace-keeper reseed --rebuild`."
+            )
+    return ""
 
 
 def without_retellings(session: Session) -> Session:

@@ -21,7 +21,7 @@ from pipeline.hosts import READER_VERSION
 from pipeline.job import Job, Report
 from pipeline.learnings import instructions
 from pipeline.palace import backlog
-from pipeline.privacy import rules_in_force, traces
+from pipeline.privacy import gate, rules_in_force, traces
 from pipeline.recall import index
 from pipeline.scrub import fingerprint
 
@@ -150,6 +150,11 @@ class Steps:
         report = self.report
         if self.job.whole_archive and (damage := health.outcomes().get("archive")):
             report.notices.append(damage.error)
+        if warning := gate.clock_warning():
+            report.notices.append(warning)
+            health.record_failure("clock", warning)
+        else:
+            health.clear("clock")
         if report.skipped:
             path, reason = report.skipped[0]
             advice = "To stop hearing of it, add the file to `exclude` in your settings."
