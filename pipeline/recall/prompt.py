@@ -1,7 +1,7 @@
 """Recall for a prompt: one older exchange that bears on what was just typed, or nothing."""
 
 import sqlite3
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,16 +20,16 @@ from pipeline.recall import (
 from pipeline.recall.exchanges import Place
 from pipeline.recall.passages import without_extras
 from pipeline.recall.query import Term, terms_of
+from pipeline.recall.ranking import Ranking
 from pipeline.recall.selection import Selection, select, storable
 from pipeline.scope import Scope, visible_projects
 
 # An exchange must hold this share of the prompt, and as much as so many words that no other has.
-LEAST_SHARE, LEAST_EVIDENCE = 0.5, 1.42
+LEAST_SHARE, LEAST_EVIDENCE = 0.45, 1.57
+DATE_EVIDENCE = 0.6  # for being from a month or day that the prompt names
 MOST_TERMS = 24  # no short quotation holds half of a longer prompt
 CANDIDATES = 5
-BACKGROUND = (
-    50  # imagined passages on other matters, without which nothing in a new project is rare
-)
+BACKGROUND = 50  # imagined passages, without which nothing in a new project would be rare
 
 
 class Injection(NamedTuple):
@@ -43,20 +43,15 @@ def recall_for_prompt(
     """Silence is the usual answer, and the one for an index that cannot be read at once."""
     if junk.is_chore(prompt) or junk.asks_for_a_verdict(prompt):
         return None
-    terms = [
-        t for t in terms_of(storable(prompt)) if not (t.is_bonus or junk.is_chore_word(t.text))
-    ]
+    words = (term for term in terms_of(storable(prompt)) if not term.is_bonus)
+    terms = [term for term in words if not junk.is_chore_word(term.text)]
     if not 2 <= len(terms) <= MOST_TERMS:
         return None
     try:
         with database.reading(wait=database.HOOK_WAIT) as connection:
-            found = _best(
-                connection,
-                terms,
-                _older(scope, session_key),
-                dates.mentioned(prompt),
-                scope.settings.prompt_recall_tokens,
-            )
+            older = _older(scope, session_key)
+            ranked = ranking.rank(connection, terms, older, dates.mentioned(prompt))
+            found = _best(connection, ranked, scope.settings.prompt_recall_tokens)
             if not found or _is_known(connection, found[0], session_key, given):
                 return None  # and not the runner-up, which would be a repeat in other words
     except (database.Unusable, sqlite3.OperationalError):
@@ -79,44 +74,33 @@ def _older(scope: Scope, session_key: str) -> Selection:
     return select(visible_projects(scope)).narrowed(condition, *unwanted)
 
 
-def _best(
-    connection: sqlite3.Connection,
-    terms: list[Term],
-    selection: Selection,
-    days: Iterable[str],
-    budget: int,
-) -> tuple[Place, str] | None:
-    ranked = ranking.rank(connection, terms, selection, days)
+def _best(connection: sqlite3.Connection, ranked: Ranking, budget: int) -> tuple[Place, str] | None:
     evidence = _evidence(ranked)
-    passing = {
-        n: score for n, score in ranked.scores.items() if _passes(ranked.terms_in(n), evidence)
-    }
-    for number, place, _ in islice(
-        exchanges.by_score(connection, ranked._replace(scores=passing)), CANDIDATES
-    ):
+
+    def passes(number: int, held: Iterable[Term]) -> bool:
+        total = sum(evidence[term] for term in held) + DATE_EVIDENCE * ranked.dated.get(number, 0)
+        return total >= LEAST_EVIDENCE and total > LEAST_SHARE * sum(evidence.values())
+
+    passing = {n: score for n, score in ranked.scores.items() if passes(n, ranked.terms_in(n))}
+    candidates = exchanges.by_score(connection, ranked._replace(scores=passing))
+    for number, place, _ in islice(candidates, CANDIDATES):
         columns = excerpts.read(connection, number, ())
         told = f"{columns['answer'].text}\n\n{columns['notes'].text}"
         asked = _prompt_of(connection, place)
         quote = quotation.of(place, asked, told, evidence, budget)
-        if quote and _passes(quote.terms, evidence):
+        if quote and passes(number, quote.terms):
             return place, quote.text
     return None
 
 
-def _evidence(ranked: ranking.Ranking) -> dict[Term, float]:
+def _evidence(ranked: Ranking) -> dict[Term, float]:
     """What each term says, where a word that only one passage holds counts 1."""
     among = ranked.searched + BACKGROUND
+    rarest = ranking.rarity_of(1, among)
     return {
-        term: term.weight
-        * ranking.rarity_of(max(len(some), 1), among)
-        / ranking.rarity_of(1, among)
+        term: term.weight * ranking.rarity_of(max(len(some), 1), among) / rarest
         for term, some in ranked.holders.items()
     }
-
-
-def _passes(held: Iterable[Term], evidence: Mapping[Term, float]) -> bool:
-    total = sum(evidence[term] for term in held)
-    return total >= LEAST_EVIDENCE and total > LEAST_SHARE * sum(evidence.values())
 
 
 def _prompt_of(connection: sqlite3.Connection, place: Place) -> str:

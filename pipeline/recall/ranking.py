@@ -6,8 +6,8 @@ of the query each passage holds.
 """
 
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from math import log
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ class Ranking(NamedTuple):
     rarity: dict[Term, float]  # weighted, and highest for a term that nothing holds
     holders: dict[Term, set[int]]
     searched: int = 0  # passages
+    dated: Mapping[int, int] = {}  # for a passage, how many of the query's dates it is from
 
     def terms_in(self, number: int) -> dict[Term, float]:
         """The terms that a passage holds, with their rarity."""
@@ -57,11 +58,13 @@ def rank(
             session_scores[key] += rarity * _saturated(count, sizes[key] * len(sizes) / searched)
     for number, key in ranking.sessions.items():
         ranking.scores[number] += session_scores[key]
+    dated: Counter[int] = Counter()
     for pattern in dates:
-        dated = selection.narrowed("date(time, 'localtime') GLOB ?", pattern).numbers(connection)
-        for number in ranking.scores.keys() & dated:
-            ranking.scores[number] += DATE_WEIGHT * rarity_of(len(dated), searched)
-    return ranking
+        then = selection.narrowed("date(time, 'localtime') GLOB ?", pattern).numbers(connection)
+        for number in ranking.scores.keys() & then:
+            ranking.scores[number] += DATE_WEIGHT * rarity_of(len(then), searched)
+            dated[number] += 1
+    return ranking._replace(dated=dated)
 
 
 def latest(connection: sqlite3.Connection, selection: Selection, text: Term | None) -> Ranking:
