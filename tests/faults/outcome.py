@@ -1,0 +1,83 @@
+"""All that a run leaves behind, in a form in which two runs can be compared."""
+
+import json
+import re
+from pathlib import Path
+
+from pipeline import folders
+from pipeline.files import PARTIAL_SUFFIX
+from pipeline.recall import database, index
+from tests.support.palace import drawers, palace_folder
+
+INDEX_QUERIES = (
+    "SELECT * FROM sessions",
+    "SELECT * FROM statements",
+    "SELECT key, position, project, words.* FROM passages JOIN words ON words.rowid = number",
+)
+
+
+def outcome(*, with_palace=False):
+    found = {
+        "archive": _files(folders.archive(), _without_clock),
+        "segments": _files(folders.segments(), _segment),
+        "index": _index(),
+        "user's files": users_files(),
+        "leftovers": list(Path.home().rglob(f"*{PARTIAL_SUFFIX}")),
+    }
+    return found | {"palace": drawers() if with_palace else None}
+
+
+def users_files():
+    others = (folders.home(), palace_folder().parent, Path.home() / ".mempalace")
+    return {
+        path: (path.read_bytes(), path.stat().st_mode)
+        for path in Path.home().rglob("*")
+        if path.is_file()
+        and {".git", ".cache"}.isdisjoint(path.relative_to(Path.home()).parts)
+        and path.suffix != PARTIAL_SUFFIX
+        and not any(map(path.is_relative_to, others))
+    }
+
+
+def _files(folder, read):
+    paths = (path for path in folder.rglob("*") if path.is_file() and path.name != "filed.json")
+    return {
+        str(path.relative_to(folder)): read(path)
+        for path in paths
+        if path.parent.name != "damaged" and path.suffix != PARTIAL_SUFFIX
+    }
+
+
+def _without_clock(path):
+    """Two pages of the ledger note when a command ran."""
+    text = path.read_text(encoding="utf-8")
+    if path.parent.name != "ledger":
+        return text
+    entries = json.loads(text)["entries"]
+    if path.stem == "erased":
+        return entries | {"spans": {(since, project) for since, _, project in entries["spans"]}}
+    return set(entries) if path.stem == "learning-logs" else entries
+
+
+def _segment(path):
+    """MemPalace dates a drawer by its file."""
+    return path.read_bytes(), round(path.stat().st_mtime, 3)
+
+
+def _index():
+    assert index.gaps() == []
+    if not database.path().exists():
+        return []
+    with database.reading() as connection:
+        return [sorted(map(repr, connection.execute(query))) for query in INDEX_QUERIES]
+
+
+def holding(text, folder):
+    """The files below a folder that have this text in their bytes or name, in any letter case."""
+    wanted = re.compile(re.escape(text).encode(), re.IGNORECASE)
+    return [
+        path
+        for path in folder.rglob("*")
+        if wanted.search(bytes(path.relative_to(folder)))
+        or (path.is_file() and wanted.search(path.read_bytes()))
+    ]

@@ -1,0 +1,71 @@
+"""`kill -9` at seeded moments. `TEST_KILLS=200` is the long form, and `TEST_SEED` picks others.
+
+Add `-rP` to see each moment. One kill in ten is of a command that runs the real MemPalace.
+"""
+
+import os
+import random
+import signal
+from itertools import pairwise
+
+import pytest
+
+from tests.faults import scenarios
+from tests.faults.trial import Trial
+
+KILLS = int(os.environ.get("TEST_KILLS", "22"))
+SEED = os.environ.get("TEST_SEED", "0")
+WITH_PALACE = KILLS // 10
+
+
+def shares(kills, among):
+    """Each scenario with its number of kills. Two at least, to be worth preparing."""
+    among = among[: max(kills // 2, 1)]
+    return [
+        pytest.param(scenario, len(range(place, kills, len(among))), id=scenario.__name__)
+        for place, scenario in enumerate(among)
+    ]
+
+
+def gaps(trial):
+    return [later - earlier for earlier, later in pairwise(trial.moments)]
+
+
+def kill(trial, step, delay, victim):
+    """Whether the command was still running."""
+    trial.reset()
+    process = trial.start(step, delay, victim)
+    _, errors = process.communicate()
+    is_hit = process.returncode == -signal.SIGKILL
+    print(f"{'Hit' if is_hit else 'Missed'}: {victim}, {delay:.4f} s after step {step}")
+    assert is_hit or process.returncode == 0, errors
+    trial.check_recovery()
+    return is_hit
+
+
+@pytest.mark.parametrize(("scenario", "kills"), shares(KILLS - WITH_PALACE, scenarios.ALL))
+def test_a_killed_command_is_made_good(user, idle_palace, scenario, kills):
+    """Half of the kills come just before a step, and half on the way to the next."""
+    trial, chance = Trial(user, scenario), random.Random(f"{SEED} {scenario.__name__}")
+    waits = gaps(trial)
+    steps = chance.sample(range(len(waits)), min(kills, len(waits)))
+    steps += chance.choices(range(len(waits)), k=kills - len(steps))
+    hits = [
+        kill(trial, step + 1, number % 2 * chance.uniform(0, waits[step]), "alone")
+        for number, step in enumerate(steps)
+    ]
+    assert sum(hits) >= kills / 2
+
+
+@pytest.mark.timeout(3600)
+@pytest.mark.parametrize(
+    ("scenario", "kills"), shares(WITH_PALACE, scenarios.WRITING_TO_THE_PALACE)
+)
+def test_a_kill_while_mempalace_works_is_made_good(user, cheap_palace, scenario, kills):
+    """In turn with MemPalace, and without it, so that it runs on beside the next command."""
+    trial = Trial(user, scenario, with_palace=True)
+    waits, chance = gaps(trial), random.Random(f"{SEED} {scenario.__name__}")
+    for number, step in enumerate(chance.choices(range(len(waits)), weights=waits, k=kills)):
+        # MemPalace spends the first half of its time on imports.
+        delay = chance.uniform(0.5, 0.95) * waits[step]
+        kill(trial, step + 1, delay, ("group", "alone")[number % 2])
