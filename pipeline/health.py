@@ -1,12 +1,14 @@
 """How each step last went, and a bounded log of what failed: the facts behind `status`."""
 
 import json
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from pipeline import folders, times
 from pipeline.files import write_private
+from pipeline.session import REDACTED
 
 LOG_LINES = 200
 
@@ -28,7 +30,9 @@ def record_failure(step: str, message: str) -> None:
     try:
         from pipeline.scrub import scrub  # only a failure pays for loading the rules
 
-        message = " ".join(scrub(message).split())[:1000]
+        # Hosts spell a folder with dashes for all signs, which hides a token's prefix from rules.
+        message = re.sub(r"(?<=-)[A-Za-z0-9]{20,}", REDACTED, scrub(message))
+        message = " ".join(message.split())[:1000]
     except Exception:
         message = "The scrub rules do not load. Run `palace-keeper scrub` to see why."
     before = outcomes().get(step)

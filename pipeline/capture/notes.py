@@ -10,6 +10,7 @@ from pipeline import discover, health, hosts, schema
 from pipeline.errors import UserError
 from pipeline.hook import queue
 from pipeline.hook.queue import Note, Tray
+from pipeline.scrub import scrub
 
 
 def read(path: Path, tray: Tray) -> Note | None:
@@ -47,6 +48,10 @@ def starts(notes: dict[Path, Note]) -> dict[Path, Note]:
 
 
 def keep_for_retry(session: Note) -> None:
+    """A note with a secret in its paths is not kept, which leaves its chat to the sweep."""
+    with suppress(UserError):  # broken rules may be why the save failed
+        if any(scrub(field) != field for field in session):
+            return
     if session not in waiting("failed").values():
         queue.add("failed", session)
 
