@@ -97,9 +97,7 @@ class Converter:
             scope = scope_of(folder, remote)
             self.warnings += scope.settings.warnings
             is_excluded = gate.is_excluded(scope, remember=not self.dry_run)
-            project = scope.project
-            if any(scrub(name) != name for name in (project.root, project.main_root, project.id)):
-                project = projects.identify(scrub(project.main_root), scrub(project.remote))
+            project = projects.without_secrets(scope.project)
             self.scopes[folder, remote] = Scope(
                 project, scope.settings._replace(excluded=is_excluded)
             )

@@ -8,6 +8,7 @@ from zlib import crc32
 
 from pipeline.archive import ledger
 from pipeline.repository import find_repository, normalise_remote
+from pipeline.session import REDACTED
 
 GENERAL = "general"
 UNASSIGNED = "unassigned"
@@ -46,10 +47,20 @@ def of_its_own(folder: str) -> Project:
     return _named(Project("", "", folder, main_root=folder))
 
 
+def without_secrets(project: Project) -> Project:
+    """The project as it may be recorded. That is the same one, unless its name holds a secret."""
+    from pipeline.scrub import scrub  # hooks come here only for such a project
+
+    if all(scrub(name) == name for name in (project.root, project.main_root, project.id)):
+        return project
+    return identify(scrub(project.main_root), scrub(project.remote))
+
+
 def register(project: Project) -> Project:
     """Record a project, so that it keeps its wing. A namesake that came first keeps its own."""
     if project.id in (GENERAL, UNASSIGNED) or _is_recorded(project, ledger.read("projects")):
         return project
+    project = without_secrets(project)
     with ledger.editing("projects") as entries:
         wing = _free_wing(project.wing, project.id, entries)
         entry = entries.setdefault(project.id, {"wing": wing, "remote": "", "roots": []})
@@ -106,6 +117,9 @@ def _named(project: Project, *, is_gone: bool = False) -> Project:
         remote = project.remote or entries[found]["remote"]
         return project._replace(id=found, wing=entries[found]["wing"], remote=remote)
     project_id = project.remote or project.main_root
+    starts = tuple(key.partition(REDACTED)[0] for key in entries if REDACTED in key)
+    if project_id.startswith(starts) and (clean := without_secrets(project)).id in entries:
+        return project._replace(id=clean.id, wing=clean.wing)
     return project._replace(id=project_id, wing=_free_wing(wing, project_id, entries))
 
 
