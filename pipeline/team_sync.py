@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from pipeline.errors import UserError, describe
+from pipeline.palace import model
 from pipeline.recall import teammates
 from pipeline.scope import known_scopes, scope_of
 from pipeline.settings import Settings
@@ -37,6 +38,7 @@ def sync(
         filed = sending.send(team, background=background, urgent=urgent)
         if fetch:
             teammates.prepare(team, scopes)
+            model.provide(settings.model_dir)  # someone who only reads has never mined
     except Unreachable as error:
         standing.record_outage()
         backlog = standing.of(team).backlog

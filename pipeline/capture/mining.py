@@ -51,6 +51,8 @@ def _ask_for_team_sync(folders: Collection[str]) -> None:
             for folder in folders:
                 queue.add("team", Note(cwd=folder))
             detach.start("team")
+        else:
+            health.clear("team")  # of a team that the person has left
 
 
 def _read_wing(folder: str) -> None:

@@ -17,7 +17,6 @@ from typing import Any
 
 from pipeline import settings, tasks, team_sync, terminal, times
 from pipeline.archive import projects, store
-from pipeline.commands.reports import print_problems
 from pipeline.errors import UserError
 from pipeline.job import Job
 from pipeline.scope import Scope, known_scopes, project_named, scope_of
@@ -82,7 +81,7 @@ def _share(team: Team, arguments: Namespace) -> dict[str, Any]:
         raise UserError(obstacle)
     if not arguments.dry_run:
         # The person must see every chat that will go, also those that are not archived yet.
-        print_problems(tasks.run(Job(mine=False)))
+        _archive_chats_of(scope.project.id)
         projects.register(scope.project)
     heading = f"To send to the team {team.namespace} as {team.author}, with every later chat"
     fields = _list(team, scope, arguments, heading)
@@ -107,7 +106,8 @@ def _unshare(team: Team, arguments: Namespace) -> dict[str, Any]:
 
 def _set_private(team: Team, arguments: Namespace, *, is_private: bool) -> dict[str, Any]:
     if not arguments.dry_run:
-        tasks.run(Job(mine=False))  # it may be the chat that is going on now
+        # It may be the chat that is going on now.
+        _archive_chats_of(_scope("").project.id, *choices.shared_projects(team))
     session = store.find(arguments.subject)
     if not arguments.json:
         verb = "keep private" if is_private else "share whenever its project is shared"
@@ -115,6 +115,11 @@ def _set_private(team: Team, arguments: Namespace, *, is_private: bool) -> dict[
     if not arguments.dry_run:
         sending.set_private(team, session.key, is_private)
     return {"session": session.id}
+
+
+def _archive_chats_of(*project_ids: str) -> None:
+    if errors := tasks.run(Job(projects=frozenset(project_ids), mine=False)).errors:
+        terminal.warn(errors[0])
 
 
 def _scope(name: str) -> Scope:

@@ -141,6 +141,8 @@ class Miner:
             with store.locked(waiting.key):
                 stamp = store.stamps([waiting.key]).get(waiting.key, "")
                 session = store.load_or_set_aside(waiting.key)
+                if session and intake.wing_of(session.key, session.project, wing) != wing:
+                    stamp = ""  # it has just been moved or withdrawn, and is looked at again
                 first = known.left_to_others.get(waiting.key, 0)
                 wanted = intake.cut(session, first) if session and wing else []
                 # One's own palace keeps an excluded project's drawers until they are erased.

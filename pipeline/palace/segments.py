@@ -19,17 +19,18 @@ class Segment(NamedTuple):
     mtime: float  # follows the text, since MemPalace tells a change by the mtime alone
 
 
-def cut(session: Session, *, first: int = 0, dated: bool = False) -> list[Segment]:
+def cut(session: Session, *, first: int = 0, shared: bool = False) -> list[Segment]:
     """The segments of a session's exchanges from position `first` on.
 
-    MemPalace dates a drawer by its filing. For readers without our archive, the name is `dated`.
+    A `shared` one is read without our archive. So its name has the chat's time, which MemPalace
+    does not keep, and a prompt's further lines start with a tab, which tells them from the answer.
     """
     segments = []
     for start in range(0, len(session.exchanges), EXCHANGES):
         exchanges = session.exchanges[max(start, first) : start + EXCHANGES]
         # Anything in the palace can reach a model through MemPalace's own server.
         if shown := [each for each in exchanges if "sensitive" not in each.marks]:
-            segments.append(_segment(session, start, shown, dated))
+            segments.append(_segment(session, start, shown, shared))
     return segments
 
 
@@ -41,7 +42,7 @@ def parse_name(name: str) -> tuple[str, range] | None:
 
 
 def time_in(name: str) -> str:
-    """The time in a dated segment's name, or nothing."""
+    """The time in a shared segment's name, or nothing."""
     digits = re.search(r"\.(\d{4})(\d\d)(\d\dT\d\d)(\d\d)(\d\d)\.txt$", name)
     return times.normalise("{}-{}-{}:{}:{}".format(*digits.groups())) if digits else ""
 
@@ -56,20 +57,21 @@ def grows_into(earlier: str, later: str) -> bool:
     return later.startswith(earlier.rpartition("\n[session ")[0] or earlier)
 
 
-def _segment(session: Session, start: int, exchanges: list[Exchange], dated: bool) -> Segment:
+def _segment(session: Session, start: int, exchanges: list[Exchange], shared: bool) -> Segment:
     time = exchanges[0].time or session.started
     # The last line also keeps MemPalace from skipping a segment as the double of another.
     origin = f"[session {' '.join(session.id.split())}, part {start // EXCHANGES + 1}, {time[:10]}]"
     # With fewer than three prompts MemPalace would cut by paragraph, between prompt and answer.
     padding = ">\n" * (3 - len(exchanges))
-    text = "\n\n".join(map(_exchange_text, exchanges)) + f"\n{origin}\n{padding}"
+    text = "\n\n".join(_exchange_text(each, shared) for each in exchanges)
+    text += f"\n{origin}\n{padding}"
     seconds = max(times.parse(time).timestamp() if time else 0, 1e9)
     mtime = min(seconds, 4e9) - crc32(text.encode()) % 2_000_000 * 0.002
-    date = "." + re.sub("[-:]", "", time[:19]) if dated and time else ""
+    date = "." + re.sub("[-:]", "", time[:19]) if shared and time else ""
     return Segment(f"{session.key.replace('/', '.')}.{start:05}{date}.txt", text, mtime)
 
 
-def _exchange_text(exchange: Exchange) -> str:
+def _exchange_text(exchange: Exchange, shared: bool) -> str:
     notes = {
         kind: [
             f"{label}: {text}" if label else text for each, text in exchange.notes if each == kind
@@ -77,6 +79,7 @@ def _exchange_text(exchange: Exchange) -> str:
         for kind, label in MINED_NOTES.items()
     }
     opening = exchange.prompt.strip() or "\n".join(notes.pop("plan") + notes.pop("observation"))
+    opening = re.sub(r"\r\n?|\n", "\n\t", opening) if shared else opening
     rest = (exchange.answer, *(note for kind in notes.values() for note in kind))
     separator = "\n\n" if "\n" in opening else "\n"
     text = opening + separator + "\n".join(filter(None, rest))

@@ -60,7 +60,7 @@ def retire(paths: list[Path], wanted: dict[Path, Segment]) -> None:
 
 def withdraw(key: str, remains: Session | None) -> None:
     """Retire, for every palace and mode, the segments of a session that lost text."""
-    current = [*segments.cut(remains), *segments.cut(remains, dated=True)] if remains else []
+    current = [*segments.cut(remains), *segments.cut(remains, shared=True)] if remains else []
     for wing in folders.segments().glob("*/*/*/"):
         if paths := [p for p in wing.glob(f"{key.replace('/', '.')}.*") if p.suffix != GONE]:
             retire(paths, {wing / segment.name: segment for segment in current})

@@ -77,7 +77,7 @@ def consult(query: str, scope: Scope, *, all_projects: bool, limit: int) -> Mean
         own = _consult_own(query, scope, all_projects, limit)
     try:
         return own._replace(others=[*own.others, *theirs.result()])
-    except (UserError, OSError) as error:
+    except Exception as error:  # whatever others put on the server, one's own hits still come
         notice = f"{own.notice} The team's memory was not searched. {describe(error)}"
         return own._replace(notice=notice.strip())
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from pipeline.recall import dates, prepared, prose
+from pipeline.recall.statements import WORK
 from pipeline.scope import Scope, known_scopes
 from pipeline.session import Exchange, Note, NoteKind, Session
 from pipeline.team.membership import Team, team_of, wing_of
@@ -67,29 +68,44 @@ def _projects_by_wing(own: Scope) -> dict[str, str]:
 
 
 def _settled(memories: Sequence["Memory"]) -> Iterator[str]:
-    """A line for each chat, made as the cards of one's own chats are."""
-    from pipeline.recall.cards import statements_of
-
+    """A line for each chat that came to something."""
     chats: dict[tuple[str, str], list[Memory]] = {}
     for memory in memories:
         chats.setdefault((memory.author, memory.drawer.session), []).append(memory)
     for (author, _), parts in list(chats.items())[: 4 * MOST_LINES]:
         text = "\n".join(prepared.scrubbed(part.drawer.text) for part in reversed(parts))
-        exchanges = tuple(map(_exchange, re.split(r"(?m)^> ?", text)[1:]))
-        said = {each.kind: each.text for each in statements_of(Session("", "", exchanges))}
-        if result := said.get("choice") or said.get("plan") or said.get("outcome"):
-            topic = prose.shortened(said.get("topic", ""), LINE_LENGTH // 3)
-            told = result if topic in result else f"{topic} {result}"
+        if told := _result_of(tuple(map(_exchange, re.split(r"(?m)^> ?", text)[1:]))):
             day = dates.day_of(parts[0].drawer.time)
             yield f"- {day} {_label(author)}: {prose.shortened(prose.one_line(told), LINE_LENGTH)}"
 
 
+def _result_of(exchanges: tuple[Exchange, ...]) -> str:
+    """From the card that the chat has in its author's own brief, as far as a segment tells."""
+    from pipeline.recall.cards import gist, statements_of
+
+    said = {each.kind: each.text for each in statements_of(Session("", "", exchanges))}
+    answers = (gist.of_answer(each.closing) for each in reversed(exchanges))
+    result = (
+        said.get("choice")
+        or said.get("plan")
+        or said.get("outcome")
+        or next(filter(gist.reports_a_change, answers), "")
+    )
+    topic = next((said[kind] for kind in WORK if kind in said), "")
+    if not result or topic in result or len(topic) > LINE_LENGTH / 2:
+        return result.removeprefix("Outcome: ")
+    return f"{topic} {result}" if topic.endswith((".", "?", "!")) else f"{topic}. {result}"
+
+
 def _exchange(text: str) -> Exchange:
-    """A segment's text back as an exchange. Its first line stands for the prompt."""
-    spoken, *labelled = re.split(rf"\n({'|'.join(NOTES)}): ", text)
-    notes = map(Note, map(NOTES.__getitem__, labelled[::2]), labelled[1::2])
-    prompt, _, answer = spoken.partition("\n")
-    return Exchange(prompt, closing=answer.strip(), notes=tuple(notes))
+    """A segment's text back as an exchange."""
+    spoken, *labelled = re.split(rf"(?:^|\n)({'|'.join(NOTES)}): ", text)
+    notes = (
+        Note(NOTES[label], note.replace("\n\t", "\n"))
+        for label, note in zip(labelled[::2], labelled[1::2], strict=True)
+    )
+    prompt, *answer = re.split(r"\n(?!\t)", spoken, maxsplit=1)
+    return Exchange(prompt.replace("\n\t", "\n"), closing="".join(answer).strip(), notes=(*notes,))
 
 
 def _label(text: str, length: int = NAME_LENGTH) -> str:

@@ -57,7 +57,7 @@ class Shared:
     def cut(self, session: Session, first: int = 0) -> list[Segment]:
         if not self.wing_of(session.key, session.project):
             return []
-        return segments.cut(self.as_sent(session), first=first, dated=True)
+        return segments.cut(self.as_sent(session), first=first, shared=True)
 
     def as_sent(self, session: Session) -> Session:
         """With a fork's copies of a private session marked, so that no segment holds them."""

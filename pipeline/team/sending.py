@@ -1,7 +1,7 @@
 """Bringing our drawers on the server in line with the archive and the person's choices."""
 
 from collections.abc import Collection
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 
 from pipeline.archive import store
 from pipeline.errors import UserError
@@ -77,7 +77,12 @@ def _our_part(team: Team) -> Palace:
 def _delete_unwanted(palace: Palace, tables: Tables, keys: Collection[str]) -> bool:
     """Retire what these sessions no longer share, and delete all that is retired, if any is."""
     intake, on_shelf = palace.intake(), shelf.by_session(palace.shelf)
-    for session in store.sessions(on_shelf.keys() & keys):
+    # Without its session, nothing can tell whether a segment is still shared.
+    for key in on_shelf.keys() - store.stamps(on_shelf).keys():
+        shelf.retire(on_shelf[key], wanted={})
+    if changed := on_shelf.keys() & keys:
+        record.reopen(palace, changed)  # else one that is shared anew could pass for filed
+    for session in store.sessions(changed):
         folder = palace.shelf / MODE / intake.wing_of(session.key, session.project, "")
         shelf.retire(on_shelf[session.key], {folder / s.name: s for s in intake.cut(session, 0)})
     if not (tombstones := shelf.tombstones(palace.shelf)):
@@ -91,7 +96,7 @@ def _delete_unwanted(palace: Palace, tables: Tables, keys: Collection[str]) -> b
 
 def _delete_strays(palace: Palace, tables: Tables) -> None:
     """Our drawers with no segment: brought back by a backup, or filed before our folder moved."""
-    paths: list[Path] = [path for each in shelf.by_session(palace.shelf).values() for path in each]
+    paths = [path for each in shelf.by_session(palace.shelf).values() for path in each]
     sources = {str(path).removesuffix(shelf.HELD) for path in paths}
     tables.delete(palace.name, {*tables.sources_of(palace.name)} - sources)
 

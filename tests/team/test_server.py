@@ -8,6 +8,7 @@ import pytest
 
 from pipeline.doctor.checks import CHECKS, examine
 from pipeline.team.connection import VARIABLE
+from pipeline.team.palaces import table_of
 from tests.hook.background import wait_for, wait_until_idle
 from tests.hook.calls import context_of, fire
 from tests.support.chats import Chat
@@ -277,11 +278,14 @@ def test_doctor_checks_the_connection_extension_namespace_and_model(crew, monkey
 def test_the_documented_roles_join_through_postgresqls_own_files(crew):
     crew.sql("CREATE EXTENSION vector; CREATE ROLE crew; GRANT CREATE ON SCHEMA public TO crew")
     server = crew.server
+    crew.table = table_of("acme_platform_and_payments_co")  # so long that its name is shortened
     for name in ("ana", "ben"):
         crew.sql(f"CREATE ROLE {name} LOGIN PASSWORD '{server.password}' IN ROLE crew")
         crew.sql(f"ALTER ROLE {name} SET role = crew")
         person = User(crew.folder / name)
-        person.configure(team={"namespace": "Acme", "author": name, "service": "memory"})
+        person.configure(
+            team={"namespace": "Acme Platform-and-Payments Co", "author": name, "service": "memory"}
+        )
         place = f"host=127.0.0.1\nport={server.port}\ndbname={crew.database}\nuser={name}\n"
         person.write(".pg_service.conf", f"[memory]\n{place}")
         person.write(".pgpass", f"127.0.0.1:*:*:{name}:{server.password}\n").chmod(0o600)
@@ -294,3 +298,14 @@ def test_the_documented_roles_join_through_postgresqls_own_files(crew):
 
     assert crew.copies_of("zebramq") == crew.copies_of("okapi") == 1
     assert [hit["author"] for hit in team_hits(person, "zebramq")] == ["ana"]
+
+
+def test_a_project_that_is_shared_again_after_a_failed_sync_is_sent_again(crew):
+    ana = crew.member("ana")
+    Chat(ana, ana.shop).say(*FACTS["ana"])
+    share(ana)
+
+    ana.run("team", "unshare", cwd=ana.shop, env={"MEMPALACE_EMBEDDING_API_MODEL": "x"}, status=1)
+    assert not crew.documents()
+    share(ana)
+    assert crew.copies_of("zebramq") == 1
