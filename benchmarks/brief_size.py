@@ -39,15 +39,15 @@ def main() -> None:
 def _full_brief(sentence: str) -> brief.Brief:
     with scratch_home() as home, patch.dict(os.environ, home.environment, clear=True):
         (home.folder / ".mempalace").mkdir()
-        (home.folder / ".mempalace" / "identity.txt").write_bytes(f"{sentence}\n".encode() * 60)
+        about = "".join(f"{sentence} ({number})\n" for number in range(60))
+        (home.folder / ".mempalace" / "identity.txt").write_text(about, encoding="utf-8")
         for day in range(1, 29):
-            exchange = Exchange(
-                f"{sentence} ({day})",
-                closing=sentence * 2,
-                time=f"2026-03-{day:02}T09:00:00.000Z",
-                notes=(Note("choice", f"{day}: {sentence}\n{sentence}"),),
+            time, choice = f"2026-03-{day:02}T09:00:00.000Z", f"{day}: {sentence}\n{sentence}"
+            exchanges = (
+                Exchange(f"{sentence} ({day})", closing=sentence, time=time),
+                Exchange(sentence, time=time, notes=(Note("choice", choice),)),
             )
-            store.save(Session("claude-code", f"chat-{day}", (exchange,), project="general"))
+            store.save(Session("claude-code", f"chat-{day}", exchanges, project="general"))
         index.update()
         return brief.compose(scope_of(home.folder), branch="")
 

@@ -24,8 +24,9 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from benchmarks.harness import Home, print_table, scratch_home
-from pipeline import folders
+from pipeline import folders, tasks
 from pipeline.archive import store
+from pipeline.job import Job
 from pipeline.recall import brief, index
 from pipeline.recall.prompt import recall_for_prompt
 from pipeline.recall.statements import TRUNKS
@@ -121,7 +122,8 @@ def _replay(
 
 
 def _wake_up(home: Home, scope: Scope) -> str:
-    home.run("palace-keeper", "reseed")
+    if errors := tasks.run(Job()).errors:
+        raise SystemExit(errors[0])
     return home.run("mempalace", "wake-up", "--wing", scope.wing).output
 
 

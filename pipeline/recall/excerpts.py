@@ -11,6 +11,7 @@ from pipeline.recall.query import Term
 from pipeline.recall.spelling import is_unspaced
 
 LENGTH = 700
+MOST_MATCHES = 50  # of one term in one column
 SIDE_LENGTH = 200  # for a part that is there only to give context
 
 
@@ -55,7 +56,7 @@ def read(connection: sqlite3.Connection, number: int, terms: Iterable[Term]) -> 
             {"start": MATCH_START, "end": MATCH_END, "match": term.match, "number": number},
         ):
             for found, text, column in zip(matches, texts, marked, strict=True):
-                found += (Match(*span, term) for span in _spans(column, text, term))
+                found += (Match(*span, term) for span in _spans(column, text, term)[:MOST_MATCHES])
     whole = (Excerpt(text, tuple(sorted(some))) for text, some in zip(texts, matches, strict=True))
     return dict(zip(Texts._fields, whole, strict=True))
 

@@ -43,4 +43,5 @@ def _text() -> str:
         text = path().read_bytes().decode("cp1252", errors="replace")  # Notepad's "ANSI"
     except OSError:
         return ""
-    return "\n".join(line.rstrip() for line in text.splitlines())
+    # UTF-16 without its mark reads as text with a NUL after each letter, which would hide a secret.
+    return "\n".join(line.rstrip() for line in text.replace("\0", "").splitlines())

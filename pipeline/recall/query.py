@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pipeline.recall import english, spelling
 
-MOST_TERMS = 48
+MOST_TERMS, LONGEST_PHRASE = 48, 16  # a pasted log must not make a search slow
 NEIGHBOURS_WEIGHT = 0.15
 START_WEIGHT = 0.2
 SHORT_QUERY = 3  # words
@@ -62,7 +62,7 @@ def _name(runs: list[str]) -> Iterator[Term]:
     ]
     if len(parts) > 1:
         spellings = dict.fromkeys(map(_phrase, (runs, parts, ["".join(runs)])))
-        yield Term(" OR ".join(spellings), " ".join(parts))
+        yield Term(" OR ".join(spellings), " ".join(parts[:LONGEST_PHRASE]))
     for part in parts:
         if not english.is_function_word(part):
             yield _word(part)._replace(weight=1 if len(parts) == 1 else 1 / len(parts))
@@ -85,7 +85,7 @@ def _unspaced(run: str) -> Iterator[Term]:
     pairs = spelling.pairs(run)[:-1]
     yield from (Term(_phrase([pair]), pair, 1 if len(pairs) == 1 else 0.6) for pair in pairs)
     if len(pairs) > 1:
-        yield Term(_phrase(pairs), run, is_bonus=True)
+        yield Term(_phrase(pairs), run[: LONGEST_PHRASE + 1], is_bonus=True)
 
 
 def _plain_words(query: str) -> list[Term]:
@@ -94,4 +94,4 @@ def _plain_words(query: str) -> list[Term]:
 
 
 def _phrase(words: list[str]) -> str:
-    return f'"{" ".join(words).lower()}"'
+    return f'"{" ".join(words[:LONGEST_PHRASE]).lower()}"'

@@ -7,7 +7,7 @@ index stores the extra spellings after the text, and a query is spelled by the s
 import re
 import unicodedata
 from functools import lru_cache
-from itertools import filterfalse, groupby
+from itertools import filterfalse
 
 # Thai, Lao, Burmese, Khmer, kana, Han and Hangul, where spaces do not set words apart.
 _UNSPACED = (
@@ -61,9 +61,10 @@ def is_unspaced(character: str) -> bool:
 def runs(text: str) -> list[str]:
     """The words of a text, parted also where an unspaced script begins or ends."""
     words: list[str] = re.findall(r"[^\W_]+", text)
-    if text.isascii():
+    if all(max(word) < chr(_UNSPACED[0][0]) for word in words):
         return words
-    return ["".join(run) for word in words for _, run in groupby(word, is_unspaced)]
+    scripts = "".join(f"{chr(first)}-{chr(last)}" for first, last in _UNSPACED)
+    return [run for word in words for run in re.split(f"([{scripts}]+)", word) if run]
 
 
 def pairs(run: str) -> list[str]:
