@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from pipeline.files import write_users_file
-from pipeline.palace import model, program, record, turns, writer
-from pipeline.palace.process import running
-from pipeline.palace.program import own_palace
+from pipeline.palace import backup, model, program, record, turns, writer
+from pipeline.palace.process import failure_from, running
+from pipeline.palace.program import Palace, own_palace
 from pipeline.palace.server import connect
 from pipeline.settings import Settings
 
@@ -18,7 +18,7 @@ HOURS = 3600
 def purge(settings: Settings) -> None:
     """Have MemPalace build its store anew. That embeds every drawer again, ours or not."""
     palace = own_palace(settings)
-    if not (palace.folder / "chroma.sqlite3").exists():
+    if not ((palace.folder / "chroma.sqlite3").exists() or backup.is_needed(palace)):
         return
     model.provide(settings.model_dir)
     with turns.turn(urgent=True):
@@ -27,16 +27,32 @@ def purge(settings: Settings) -> None:
         with connect(palace, timeout=settings.mine_timeout, read_only=False) as server:
             # MemPalace leaves an empty palace as it is, old text and all.
             filler = server.call("add_drawer", wing="general", room="general", content="purging")
-        with running([*program.command(settings), "repair", "--yes"], palace) as process:
-            while process.next_line(12 * HOURS):
-                pass
-            process.check_exit()
+        try:
+            _repair(palace)
+        finally:
+            backup.restore_if_needed(palace)
         with connect(palace, timeout=settings.mine_timeout, read_only=False) as server:
             server.delete([filler["drawer_id"]])
-        shutil.rmtree(f"{palace.folder}.backup", ignore_errors=True)
+        shutil.rmtree(backup.folder(palace), ignore_errors=True)
         _drop_hallways(palace.folder.parent / "hallways.json")
         if known.identity:
             record.save(palace, known)
+
+
+def _repair(palace: Palace) -> None:
+    last, is_complete = "", False
+    with running([*program.command(palace.settings), "repair", "--yes"], palace) as process:
+        while line := process.next_line(12 * HOURS):
+            last = line.strip() or last
+            is_complete |= "Repair complete" in line
+            if (
+                "Building temporary collection" in line
+            ):  # its copy is whole, and nothing is lost yet
+                backup.mark_as_needed(palace)
+        process.check_exit()
+    if not is_complete:  # it exits with 0 when it declines, too
+        raise failure_from(last or "it did not repair the palace")
+    backup.release(palace)
 
 
 def _drop_hallways(path: Path) -> None:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from pipeline.palace import program, shelf, turns
+from pipeline.palace import backup, program, shelf, turns
 from pipeline.palace.process import PalaceLocked, running
 from pipeline.palace.program import Palace
 from pipeline.palace.record import has_drawers
@@ -65,6 +65,7 @@ def delete_retired(palace: Palace) -> None:
                 server.call("delete_by_source", source_file=source, dry_run=False)
                 tombstone.unlink()
 
+    backup.restore_if_needed(palace)  # every writer comes here first
     tombstones = shelf.tombstones(palace.shelf)
     if tombstones and has_drawers(palace):
         _retrying(run)
