@@ -9,6 +9,7 @@ from pipeline.palace.process import PalaceError
 from pipeline.palace.program import Palace, own_palace
 from pipeline.palace.record import has_drawers
 from pipeline.palace.server import PAGE, connect
+from pipeline.scrub import scrub
 from pipeline.settings import Settings
 
 LONGEST_QUERY = 200  # MemPalace rewrites a longer one
@@ -32,7 +33,7 @@ def search(query: str, settings: Settings, *, wing: str | None, limit: int) -> l
 def search_in(palace: Palace, query: str, *, wing: str | None, limit: int) -> list[Drawer]:
     if model.is_missing():
         raise PalaceError("The embedding model is missing. `palace-keeper reseed` fetches it.")
-    query = query[:LONGEST_QUERY].encode(errors="replace").decode()
+    query = scrub(query.encode(errors="replace").decode())[:LONGEST_QUERY]
     with connect(palace, timeout=palace.settings.search_timeout) as server:
         hits = server.call("search", query=query, wing=wing, limit=limit)["results"]
     return [_drawer(hit["text"], hit) for hit in hits]
