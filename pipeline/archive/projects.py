@@ -117,8 +117,9 @@ def _named(project: Project, *, is_gone: bool = False) -> Project:
         remote = project.remote or entries[found]["remote"]
         return project._replace(id=found, wing=entries[found]["wing"], remote=remote)
     project_id = project.remote or project.main_root
-    starts = tuple(key.partition(REDACTED)[0] for key in entries if REDACTED in key)
-    if project_id.startswith(starts) and (clean := without_secrets(project)).id in entries:
+    gap = REDACTED.lower()  # as it is in a remote
+    starts = tuple(key.partition(gap)[0] for key in map(str.lower, entries) if gap in key)
+    if project_id.lower().startswith(starts) and (clean := without_secrets(project)).id in entries:
         return project._replace(id=clean.id, wing=clean.wing)
     return project._replace(id=project_id, wing=_free_wing(wing, project_id, entries))
 
