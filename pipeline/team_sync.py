@@ -35,6 +35,8 @@ def sync(
             scopes.append(scope_of(folder))
     try:
         teammates.scrub_prepared(team, scopes)
+        if not (fetch or sending.waiting(team) or sending.undeleted(team)):
+            return Synced()
         filed = sending.send(team, background=background, urgent=urgent)
         if fetch:
             teammates.prepare(team, scopes)

@@ -72,6 +72,13 @@ def test_a_repository_cannot_share_itself_or_name_a_team(user, shop):
     assert scope_of(shop).settings.team == TEAM
 
 
+def test_erasing_what_was_never_shared_needs_no_server(user, shop):
+    chat = Chat(user, shop).say("Why is the basket slow?")
+    tasks.run(Job(mine=False))
+
+    assert "server" not in user.run("erase", "--session", chat.id, "--yes").stderr
+
+
 def test_a_choice_holds_for_one_team(user, shop):
     Chat(user, shop).say("Why is the basket slow?")
     tasks.run(Job(mine=False))

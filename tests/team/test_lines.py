@@ -41,10 +41,10 @@ def test_a_choice_is_told_with_its_author_and_day(lines_for):
 
 
 def test_text_pasted_into_a_prompt_is_not_taken_for_the_answer(lines_for):
-    prompt = "Is this note on the basket right?\r\n\r\nWe moved the basket cache to memcached."
-    [line] = lines_for(Exchange(prompt, closing="No, the basket cache is still kept in Redis."))
+    prompt = "Where does the basket cache live now?\r\n\r\nWe moved the basket cache to memcached."
+    [line] = lines_for(Exchange(prompt, closing="The basket cache is still kept in Redis."))
 
-    assert "still kept in Redis" in line and "memcached" not in line
+    assert line.endswith("Outcome: The basket cache is still kept in Redis.")
 
 
 def test_the_work_is_told_and_not_the_tidying_up_after_it(lines_for):
