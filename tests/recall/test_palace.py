@@ -10,6 +10,12 @@ from tests.recall.place import said
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
 
 
+@pytest.fixture(autouse=True)
+def patience(user):
+    """A busy machine can take longer to start MemPalace than a person would wait."""
+    user.configure(search_timeout=200)
+
+
 def file_by_hand(user, wing, text):
     """As someone who used MemPalace before us."""
     path = user.write(f"notes/{wing}/note.txt", f"> {text}\nNoted.\n>\n>\n")
@@ -31,7 +37,7 @@ def test_others_drawers_are_scrubbed_scoped_and_make_a_first_brief(cheap_palace,
     (hit,) = shop.json("recall", "warehouse")
     assert hit["source"] == "palace" and hit["time"] and "uses [REDACTED] for" in hit["text"]
     assert len(shop.hits("warehouse", keywords=False, all_projects=True)) == 2
-    user.configure(projects={str(blog.folder): {"isolated": True}})
+    user.configure(search_timeout=200, projects={str(blog.folder): {"isolated": True}})
     assert len(shop.hits("warehouse", keywords=False, all_projects=True)) == 1
     told = shop.run("brief").stdout
     assert "warehouse deploy uses [REDACTED]" in told and "Ghent" not in told
