@@ -6,12 +6,18 @@ Add `-rP` to see each moment. One kill in ten is of a command that runs the real
 import os
 import random
 import signal
+import subprocess
 from itertools import pairwise
 
 import pytest
 
+from pipeline import settings
+from pipeline.palace.program import own_palace
+from pipeline.palace.server import connect
 from tests.faults import scenarios
 from tests.faults.trial import Trial
+from tests.support.chats import Chat
+from tests.support.palace import drawers, palace_folder
 
 KILLS = int(os.environ.get("TEST_KILLS", "22"))
 SEED = os.environ.get("TEST_SEED", "0")
@@ -69,3 +75,29 @@ def test_a_kill_while_mempalace_works_is_made_good(user, cheap_palace, scenario,
         # MemPalace spends the first half of its time on imports.
         delay = chance.uniform(0.5, 0.95) * waits[step]
         kill(trial, step + 1, delay, ("group", "alone")[number % 2])
+
+
+def test_a_purge_that_is_killed_with_the_palace_emptied_loses_no_drawer(
+    user, cheap_palace, monkeypatch
+):
+    """MemPalace embeds all into a spare collection, deletes the real one, and embeds all again."""
+
+    class Fatal(list):
+        def __iadd__(self, texts):
+            self.extend(texts)
+            if self.count(foreign) == 2:
+                os.killpg(purge.pid, signal.SIGKILL)
+            return self
+
+    foreign = "A drawer that somebody else filed, and that we cannot make again."
+    Chat(user, user.repository()).say("Why is the wombat slow?")
+    assert scenarios.run("reseed") == 0
+    with connect(own_palace(settings.load()), timeout=120, read_only=False) as server:
+        server.call("add_drawer", wing="notes", room="general", content=foreign)
+    with monkeypatch.context() as patched:
+        patched.setattr(cheap_palace, "texts", Fatal())
+        purge = subprocess.Popen(["palace-keeper", "erase", "--purge"], start_new_session=True)
+        assert purge.wait() == -signal.SIGKILL
+    assert scenarios.run("erase", "--purge") == scenarios.run("reseed") == 0
+    assert [text[:24] for *_, text in drawers()] == [foreign[:24], "> Why is the wombat slow"]
+    assert not os.path.exists(f"{palace_folder()}.backup")

@@ -60,7 +60,7 @@ def test_a_record_within_the_limit_is_read(user):
 
 def test_a_record_beyond_the_limit_is_reported_and_the_rest_is_read(user):
     chat = Chat(user, user.repository()).say("Before.")
-    pad(chat.path, b'{"type":"user","message":"', 1024, b'"}\n')
+    pad(chat.path, b'{"type":"user","message":"', 256, b'"}\n')
     chat.say("After.")
     assert "64 MiB" in capped("reseed", "--convert-only", mebibytes=100).stderr
     assert prompts() == ["Before.", "After."]
