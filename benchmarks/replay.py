@@ -138,7 +138,8 @@ def _report(starts: list[Start], prompts: list[Asked], size: Callable[[str], int
     print_table(["a new session is given", *named, "median tokens", "most tokens"], rows)
     injected = [each.injected for each in prompts if each.injected]
     fired = _share([bool(each.injected) for each in prompts])
-    print_table(["prompts that got recall", "most tokens"], [[fired, max(map(size, injected))]])
+    largest = max(map(size, injected), default=0)
+    print_table(["prompts that got recall", "most tokens"], [[fired, largest]])
 
 
 def _row(label: str, told: list[tuple[Start, str]], size: Callable[[str], int]) -> list[object]:
