@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.serve.page import hits, markup
+from pipeline.serve.page import highlighting, hits, markup
 from pipeline.session import ERASED, PRIVATE, REDACTED
 from tests.page.visiting import parsed
 
@@ -36,6 +36,12 @@ def test_an_excerpt_is_whole_html_wherever_its_highlight_falls(text, start):
     assert {element.tag for element in page.all()} <= {"span", "mark", "code"}
 
 
+@given(st.text(" \t\n\rab1.-#>|<!:()[]*_~`&;\\", max_size=12))
+def test_a_plain_line_reads_as_it_would_through_the_parser(rest):
+    quick, slow = (parsed(markup.markdown(f"{start}a{rest}")) for start in ("", "\n"))
+    assert (quick.words, len(quick.all())) == (slow.words, len(slow.all()))
+
+
 def test_links_and_images_show_where_they_lead():
     page = parsed(markup.markdown("[guide](https://a.example/é) ![plot](b.png)\n\n[c]: /kept"))
     assert page.words == "guide (https://a.example/é) image: plot (b.png) [c]: /kept"
@@ -56,6 +62,12 @@ def test_code_is_highlighted_and_unchanged():
     page = parsed(markup.markdown(f"```python\n{code}```\n```nonsense\n{code}```"))
     assert page.texts(".k") == ["def", "return"]
     assert [each.text for each in page.all("pre")] == [code, code]
+
+
+def test_no_language_hangs_on_odd_code_or_changes_it():
+    code = "$ run \"a <b>\n>>> x = {1: 'y\n\t# é /* \\\n\n" + "\\" * 60 + ' "' + "a b " * 300 + "\n"
+    for language in (*highlighting.LANGUAGES.split(), "tads3", "robotframework"):
+        assert parsed(highlighting.highlighted(code, language)).text == code, language
 
 
 def test_a_prompt_is_shown_as_it_was_typed():

@@ -13,7 +13,7 @@ from pipeline.scope import Scope
 from pipeline.serve.page import asked, scopes
 from pipeline.session import Session
 
-PER_PAGE = 20
+PER_PAGE = 10
 KEY = r"[\w-]{1,100}/[\w-]{1,100}"
 
 views = Blueprint("conversation", __name__)

@@ -1,22 +1,20 @@
 """Chat text as HTML in which nothing acts: no tag, link or image of its own, and no attribute."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-import pygments
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markupsafe import Markup, escape
-from pygments.formatters import HtmlFormatter
-from pygments.lexer import Lexer
-from pygments.lexers import get_lexer_by_name
-from pygments.util import ClassNotFound
 
+from pipeline.serve.page.highlighting import highlighted
 from pipeline.session import ERASED, PRIVATE, REDACTED
 
-LONGEST_MARKDOWN, LONGEST_HIGHLIGHTED = 100_000, 20_000  # characters; more is shown plain
+LONGEST_MARKDOWN = 100_000  # characters; more is shown plain
+ONE_PLAIN_LINE = re.compile(r"[^\W\d_][^\\`*_~\[&\r\n\0]*")
 
 # While a text is parsed, a non-character stands for each marker: Markdown would take its brackets
 # for a link, and a lexer would cut it in three.
@@ -35,6 +33,8 @@ def text(plain: str) -> Markup:
 
 @lru_cache(maxsize=2000)
 def markdown(answer: str) -> Markup:
+    if ONE_PLAIN_LINE.fullmatch(answer):  # most narration, and the parser is slow to start
+        return Markup("<p>%s</p>") % text(answer)
     return _rendered(_ANSWERS, answer)
 
 
@@ -69,18 +69,9 @@ def _with_markers(html: str) -> Markup:
     return Markup(html)
 
 
-@lru_cache(maxsize=100)
-def _lexer(language: str) -> Lexer | None:
-    try:
-        return get_lexer_by_name(language, stripnl=False)
-    except ClassNotFound:
-        return None
-
-
 def _code(renderer: RendererHTML, tokens: Tokens, at: int, *_: Any) -> str:
     code, label = tokens[at].content, tokens[at].info.strip()
-    lexer = _lexer(label.split()[0]) if label and len(code) <= LONGEST_HIGHLIGHTED else None
-    body = pygments.highlight(code, lexer, _FORMATTER) if lexer else escape(code)
+    body = highlighted(code, label)
     caption = f"<figcaption>{escape(label)}</figcaption>" if label else ""
     return f'<figure class="code">{caption}<pre><code>{body}</code></pre></figure>'
 
@@ -114,7 +105,6 @@ class _Parser(MarkdownIt):
         return url  # it is only ever shown
 
 
-_FORMATTER = HtmlFormatter[str](nowrap=True)
 # A reference's definition would vanish from the page, and an autolink is its own address.
 _ANSWERS = _Parser("js-default", {"breaks": True}).disable(["reference", "autolink"])
 _PROMPTS = _Parser("zero").enable(["fence", "backticks"])
