@@ -61,7 +61,7 @@ class Bench:
         return self.drawers() - before, time.perf_counter() - began
 
     def grow_to(self, size: int) -> None:
-        """Copies of filed drawers, spread over wings and people, each with a vector of its own."""
+        """Copies of filed drawers, spread over wings and people, each made unique."""
         self.sql(
             "CREATE TABLE IF NOT EXISTS seeds AS "
             f"SELECT row_number() OVER () - 1 AS n, * FROM {TABLE}"
@@ -69,7 +69,7 @@ class Bench:
         seeds = self.sql("SELECT count(*) FROM seeds")[0][0]
         self.sql(f"""
             INSERT INTO {TABLE}
-            SELECT 'drawer_' || md5(i::text), a.document, a.metadata || jsonb_build_object(
+            SELECT md5(i::text), i || ' ' || a.document, a.metadata || jsonb_build_object(
                 'wing', CASE i % {WINGS} WHEN 0 THEN a.metadata->>'wing' ELSE 'w' || i % {WINGS}
                 END,
                 'source_file', regexp_replace(
