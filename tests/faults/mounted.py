@@ -13,7 +13,7 @@ from tests.faults.scenarios import run
 from tests.faults.trial import Trial
 
 PAGE = 4096
-ROUNDS = int(os.environ.get("TEST_KILLS", "20")) // 10
+ROUNDS = max(int(os.environ.get("TEST_KILLS", "0")) // 10, 2)
 
 
 def mount(*arguments):

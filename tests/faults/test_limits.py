@@ -58,6 +58,15 @@ def test_a_record_within_the_limit_is_read(user):
     assert prompts() == ["Look at this."]
 
 
+@long_form
+def test_a_prompt_that_fills_a_whole_record_is_archived_and_recalled(user):
+    Chat(user, user.repository()).say(prose(63))
+    assert capped("reseed", "--convert-only", mebibytes=1000).returncode == 0
+    assert (
+        "queue" in capped("recall", "queue", "--keywords", "--all-projects", mebibytes=300).stdout
+    )
+
+
 def test_a_record_beyond_the_limit_is_reported_and_the_rest_is_read(user):
     chat = Chat(user, user.repository()).say("Before.")
     pad(chat.path, b'{"type":"user","message":"', 256, b'"}\n')
