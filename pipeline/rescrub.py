@@ -63,6 +63,8 @@ def bring_up_to_date(*, force: bool = False) -> Findings:
                     store.save(cleaned)
     remnants.scrub_all()
     upkeep.rewrite_stored(scrub)
+    if store.stamps():
+        traces.ask_for_purge()  # a prepared brief may quote a learning or identity.txt
     rules_in_force.record(rules)
     return findings
 

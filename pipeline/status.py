@@ -108,7 +108,8 @@ def _why_unfiled(settings: Settings, last_mine: Outcome | None) -> str:
         return "Mining is under way."
     if last_mine and last_mine.error:
         return f"The last mine failed: {last_mine.error}"
-    if last_mine and not record.load(own_palace(settings)).identity:
+    palace = own_palace(settings)
+    if palace.shelf.exists() and not record.load(palace).identity:
         return "The palace was wiped or moved. `palace-keeper reseed` fills it again."
     return (
         f"Chats are mined every {counted(settings.mine_every, 'message')}, when they end and when "

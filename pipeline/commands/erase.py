@@ -104,7 +104,7 @@ def _target(arguments: Namespace) -> Target | None:
         return Target.of_session(store.find(arguments.session))
     if arguments.text:
         text = sys.stdin.read() if arguments.text == "-" else arguments.text
-        if len(text.strip()) < 3:
+        if len(text.strip()) < erase.SHORTEST_TEXT:
             raise UserError("A text of under three characters would erase far too much. Give more.")
         return Target(text=text)
     project = project_named(arguments.project) if arguments.project else ""

@@ -10,9 +10,12 @@ A time is a year, a month (2026-03), a day (2026-03-02), today, yesterday, or an
 
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
 from pathlib import Path
 
 from pipeline import terminal
+from pipeline.errors import UserError
+from pipeline.learnings import upkeep
 from pipeline.recall import dates, search
 from pipeline.recall.hits import Filters, Hit
 from pipeline.scope import Scope, scope_of
@@ -46,6 +49,8 @@ def run(arguments: Namespace) -> int:
         terminal.warn("palace-keeper recall: say what to look for, or give a filter. See --help.")
         return 2
     query = " ".join(arguments.query)
+    with suppress(UserError, OSError):  # `status` tells of a log that cannot be read
+        upkeep.refresh(scope)
     hits, notice = search.recall(
         query,
         scope,

@@ -17,6 +17,7 @@ from pipeline.hook.stdin import read_payload
 from pipeline.privacy.erasures import is_erased
 from pipeline.privacy.markers import keeps_chat_out
 from pipeline.privacy.pauses import is_paused
+from pipeline.privacy.rules_in_force import on_the_way_out
 from pipeline.scope import Scope, scope_of
 from pipeline.settings import layers
 
@@ -85,7 +86,8 @@ def _inject(call: Call, scope: Scope, faults: Faults) -> Given:
     if call.event == "UserPromptSubmit" and scope.settings.prompt_recall and not brief.context:
         with faults.caught("prompt-recall"):
             recalled = injecting.recall(call, scope)
-    return recalled if recalled.context else brief
+    given = recalled if recalled.context else brief
+    return given._replace(context=on_the_way_out(given.context))
 
 
 def _save_before_compaction(call: Call, scope: Scope) -> None:

@@ -47,13 +47,11 @@ def composed(scope: Scope, host: str, key: str, *, after_compaction: bool = Fals
 
 def prepare(scope: Scope, host: str) -> None:
     inputs, brief = _inputs(scope, host), _compose(scope, host, "", False)
-    # `erase` and `scrub` delete this file when they take text out of the archive, and only then.
-    sessions = sorted({line.key for line in brief.lines})
-    is_all_archived = "" not in sessions
-    if is_all_archived:
-        fields = Given(brief.text, brief.notice, brief.ids)
-        write_private(_path(scope), json.dumps([inputs, sessions, fields]), durable=False)
-    if not is_all_archived or locks.is_held("index") or inputs != _inputs(scope, host):
+    sessions = sorted({line.key for line in brief.lines if line.key})
+    fields = Given(brief.text, brief.notice, brief.ids)
+    write_private(_path(scope), json.dumps([inputs, sessions, fields]), durable=False)
+    # `erase` and `scrub` delete this file with the index's old pages, and may just have done so.
+    if locks.is_held("index") or inputs != _inputs(scope, host):
         _path(scope).unlink(missing_ok=True)
 
 

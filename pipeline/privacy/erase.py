@@ -17,6 +17,8 @@ from pipeline.privacy.erasures import Erasures, Span
 from pipeline.privacy.gate import without_retellings
 from pipeline.session import ERASED, Exchange, Session
 
+SHORTEST_TEXT = 3  # a shorter one would take far too much
+
 
 @dataclass(frozen=True)
 class Target:

@@ -4,11 +4,13 @@ import sqlite3
 
 from pipeline.archive.projects import UNASSIGNED
 from pipeline.errors import UserError, describe
+from pipeline.privacy import rules_in_force
 from pipeline.recall import dates, exchanges, index, learned, ranking
 from pipeline.recall.hits import Filters, Hit, Results
 from pipeline.recall.query import Term, terms_of
 from pipeline.recall.selection import Selection, select, storable
 from pipeline.scope import Scope, known_scopes, visible_projects
+from pipeline.scrub import scrub
 
 __all__ = ["Filters", "Hit", "Results", "recall"]
 
@@ -53,7 +55,16 @@ def recall(
         hits = learned.joined_to(hits, learned.visible(scope, projects), ranked, filters)
     except (UserError, OSError) as error:
         notices.append(f"Learnings were not searched. {describe(error)}")
-    return Results(hits[:limit], " ".join(filter(None, notices)))
+    hits = hits[:limit] if rules_in_force.are_current() else list(map(_scrubbed, hits[:limit]))
+    return Results(hits, " ".join(filter(None, notices)))
+
+
+def _scrubbed(hit: Hit) -> Hit:
+    """For the time between a change of rules and the `scrub` task."""
+    text = scrub(hit.text)
+    return hit._replace(
+        text=text, title=scrub(hit.title), spans=hit.spans if text == hit.text else ()
+    )
 
 
 def _by_keywords(

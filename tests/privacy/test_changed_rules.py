@@ -1,8 +1,11 @@
+import json
 import shutil
+import uuid
 
 import pytest
 
 from pipeline.archive import store
+from tests.hook.background import taken
 from tests.support.chats import Chat
 from tests.support.made_up import github_token, random_text
 from tests.support.palace import palace_text
@@ -61,3 +64,17 @@ def test_check_tries_the_rules_on_any_text(user):
     result = user.run("scrub", "--check", user.write("a.txt", f"use {github_token()} here\n"))
     assert result.stdout == "use [REDACTED] here\n"
     assert "GitHub" in result.stderr
+
+
+def test_a_new_rule_holds_for_hooks_and_recall_before_the_archive_is_cleaned(user, chat):
+    user.run("reseed", "--convert-only")
+    start = {"hook_event_name": "SessionStart", "cwd": str(chat.folder)}
+
+    def given():
+        with taken("capture"):
+            brief = user.run("hook", stdin=json.dumps(start | {"session_id": str(uuid.uuid4())}))
+        return brief.stdout, user.run("recall", "open door", "--keywords", cwd=chat.folder).stdout
+
+    assert all(BADGE in text for text in given())
+    add_rule(user, r"badge-\w{12}")
+    assert all("door with [REDACTED]" in text and BADGE not in text for text in given())

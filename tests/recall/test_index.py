@@ -203,7 +203,7 @@ def test_the_index_opens_under_any_folder_name(user, shop, monkeypatch):
 
 def test_hooks_and_keyword_search_load_only_the_standard_library(shop):
     shop.chat(said(PROMPT))
-    shop.run("recall", "--keywords", "ledger")
+    shop.run("reseed", "--convert-only")
     script = (
         "import sys; known = set(sys.modules); from pipeline.scope import scope_of;"
         "from pipeline.recall import brief, prompt, search; scope = scope_of(sys.argv[1]);"

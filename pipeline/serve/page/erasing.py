@@ -16,8 +16,6 @@ from pipeline.privacy import erase
 from pipeline.privacy.erase import Plan, Target
 from pipeline.serve.page import asked, markup, previews, scopes
 
-SHORTEST_TEXT = 3
-
 views = Blueprint("erasing", __name__)
 at_work = Lock()  # the tasks run one job at a time
 _previewed: dict[str, Plan] = {}  # the last one only: an older one may no longer be true
@@ -80,7 +78,7 @@ def _target(form: Mapping[str, str]) -> Target:
         except UserError as error:
             raise asked.Mistake(str(error)) from None
     if "text" in form:
-        if len(form["text"].strip()) < SHORTEST_TEXT:
+        if len(form["text"].strip()) < erase.SHORTEST_TEXT:
             raise asked.Mistake("A text of under three characters would erase far too much.")
         return Target(text=form["text"])
     since, until = asked.span(form.get("since", ""), form.get("until", ""))
