@@ -10,7 +10,7 @@ from pipeline.archive import projects, store
 from pipeline.archive.merge import merge
 from pipeline.archive.projects import GENERAL, UNASSIGNED, Project
 from pipeline.hosts import read_transcript
-from pipeline.privacy import erasures, gate, traces
+from pipeline.privacy import erasures, gate, traces, unplaced
 from pipeline.repository import normalise_remote
 from pipeline.scope import Scope, scope_of
 from pipeline.scrub import scrub, scrub_together
@@ -39,7 +39,8 @@ class Converter:
         self.warnings: list[str] = []
 
     def convert(self, transcript: Path) -> Iterator[Converted]:
-        return map(self.archive, read_transcript(transcript))
+        for read in read_transcript(transcript):
+            yield self.archive(read._replace(folder=read.folder or unplaced.folder_of(transcript)))
 
     def archive(self, read: Session) -> Converted:
         read = _tidied(read)

@@ -57,6 +57,10 @@ def _act(call: Call, faults: Faults) -> Given:
         state.clear(key)
     scope = scope_of(call.folder)
     layers.keep_for_later()
+    if scope.settings.excluded:
+        from pipeline.privacy import unplaced
+
+        unplaced.remember(call.transcript, call.folder)
     if scope.settings.excluded or is_erased(key):
         return Given()
     if is_paused():

@@ -1,3 +1,4 @@
+import json
 import shutil
 from datetime import datetime, timedelta, timezone
 
@@ -120,3 +121,20 @@ def test_nothing_of_a_session_is_stored_when_the_scrubber_fails(user, chat, monk
     (skipped,) = tasks.run(Job(mine=False)).skipped
     assert "Unexpected ValueError" in skipped.reason
     assert user.files_holding("hello") == []
+
+
+def test_an_excluded_projects_remote_transcript_stays_out_once_a_hook_has_named_it(user):
+    shop = user.repository()
+    user.configure(exclude=[shop])
+    records = [
+        {"type": "session.start", "data": {"sessionId": "remote-1", "vscodeVersion": "1.139.1"}},
+        {"type": "user.message", "data": {"content": "about the client"}},
+    ]
+    storage = ".vscode-server/data/User/workspaceStorage/ab12/GitHub.copilot-chat/transcripts"
+    path = user.write(f"{storage}/remote-1.jsonl", "".join(f"{json.dumps(r)}\n" for r in records))
+    user.run("hook", "Stop", stdin=json.dumps({"transcript_path": str(path), "cwd": str(shop)}))
+    reseed()
+    assert not store.stamps()
+    user.configure()
+    reseed()
+    assert store.find("remote-1").wing == "shop"
