@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline.files import write_private
+from pipeline.files import clear_partial_files, write_private
 from pipeline.palace.program import Palace
 
 MARKER = "palace-keeper.marker"  # in the palace's folder, so that it goes when that is wiped
@@ -48,6 +48,7 @@ def load(palace: Palace) -> Record:
 
 def save(palace: Palace, record: Record) -> None:
     if not (palace.folder / MARKER).exists():
+        clear_partial_files(palace.folder)
         write_private(palace.folder / MARKER, os.urandom(8).hex())
     record.identity = identity(palace)
     write_private(_path(palace), json.dumps(vars(record)), durable=False)
