@@ -8,6 +8,7 @@ import shutil
 import pytest
 
 from pipeline import schema
+from pipeline.files import PARTIAL_SUFFIX
 from pipeline.hosts import HOSTS
 from pipeline.workspace import hook_entries, installs, launcher, plan
 from tests.hook.background import wait_until_idle
@@ -294,7 +295,7 @@ def test_a_repeat_finishes_a_run_that_was_cut_short_at_any_file(
         def dying(change, **rest):
             if len(written) == limit:
                 if change.path.parent.exists():
-                    user.write(change.path.with_name(f".0{plan.PARTIAL_SUFFIX}"), "half")
+                    user.write(change.path.with_name(f".0{PARTIAL_SUFFIX}"), "half")
                 raise SystemExit
             written.append(write(change, **rest))
 
