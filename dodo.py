@@ -11,9 +11,9 @@ from doit import get_initial_workdir
 from pipeline import cli
 from pipeline.commands import COMMANDS
 from pipeline.commands.reports import print_problems
-from pipeline.job import Job
+from pipeline.steps.job import Job
 from pipeline.tasks import rules, state
-from pipeline.tasks.steps import Steps
+from pipeline.tasks.actions import Actions
 
 # doit's parser takes an option after a path for another path, and drops an argument with "=".
 # So `doit COMMAND ...` hands its whole command line to the parser of `palace-keeper COMMAND ...`.
@@ -24,9 +24,9 @@ if not typed or typed[0] in COMMANDS:
     os.chdir(get_initial_workdir())
     sys.exit(cli.main(typed or ["reseed"]))
 
-steps = Steps(Job())
-atexit.register(print_problems, steps.report)
-tasks = rules.creators(steps)
+actions = Actions(Job())
+atexit.register(print_problems, actions.report)
+tasks = rules.creators(actions)
 
 task_discover = tasks["task_discover"]
 task_scrub = tasks["task_scrub"]

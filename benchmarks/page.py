@@ -21,13 +21,13 @@ from pipeline import times
 from pipeline.archive import projects, store
 from pipeline.archive.projects import Project
 from pipeline.learnings import deciding, saving
-from pipeline.privacy import erase
 from pipeline.recall import index, search
 from pipeline.serve.page import app, briefing, conversation, health, learnings, markup, scopes
 from pipeline.serve.page import projects as listing
 from pipeline.serve.page.guard import Guard
 from pipeline.serve.page.server import LOOPBACK, listen
 from pipeline.session import Exchange, Session
+from pipeline.steps import erase
 
 SESSIONS, LEARNINGS, RUNS, TARGET = 5000, 30, 15, 3
 LENGTHS = (4, 42, 2000)  # exchanges: the median session, a long one, and an extreme

@@ -26,12 +26,12 @@ from tokenizers import Tokenizer
 from benchmarks.harness import Home, print_table, scratch_home
 from pipeline import folders, tasks
 from pipeline.archive import store
-from pipeline.job import Job
 from pipeline.recall import brief, index
 from pipeline.recall.prompt import recall_for_prompt
 from pipeline.recall.statements import TRUNKS
 from pipeline.scope import Scope, scope_of
 from pipeline.session import Session
+from pipeline.steps.job import Job
 from tests.support.embedder import serving_embeddings
 
 WAKE_UP_EVERY = 5

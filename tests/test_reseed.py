@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from pipeline import convert, tasks
+from pipeline import tasks
 from pipeline.archive import store
-from pipeline.job import Job
+from pipeline.steps import convert
+from pipeline.steps.job import Job
 from tests.support.chats import Chat
 from tests.support.made_up import github_token
 

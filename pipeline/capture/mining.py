@@ -24,7 +24,7 @@ def mine_requested() -> None:
 
 def sync_with_team() -> None:
     """In a lane of its own, so that a slow server holds up nothing here."""
-    from pipeline import team_sync
+    from pipeline.steps import team_sync
 
     while waiting := notes.waiting("team"):
         notes.discard(waiting)

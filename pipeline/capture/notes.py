@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from pipeline import discover, health, hosts, schema
+from pipeline import health, hosts, schema
 from pipeline.errors import UserError
 from pipeline.hook import queue
 from pipeline.hook.queue import Note, Tray
 from pipeline.scrub import scrub
+from pipeline.steps import discover
 
 
 def read(path: Path, tray: Tray) -> Note | None:

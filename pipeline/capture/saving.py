@@ -10,8 +10,8 @@ from pipeline.capture import notes
 from pipeline.errors import describe
 from pipeline.hook import ready, state
 from pipeline.hook.queue import Note
-from pipeline.job import Job, Report
 from pipeline.scope import scope_of
+from pipeline.steps.job import Job, Report
 from pipeline.workspace.installs import captured_projects
 
 RETRIED_FOR = 3600  # seconds; an older note has one more try

@@ -14,8 +14,8 @@ from pipeline.errors import UserError
 from pipeline.files import stamp, write_private
 from pipeline.hook import detach, queue, state
 from pipeline.hook.queue import Note
-from pipeline.job import Report
 from pipeline.scope import scope_of
+from pipeline.steps.job import Report
 
 # All in seconds.
 QUIET = 0.2  # a transcript that stays the same for this long has settled

@@ -12,8 +12,8 @@ from pipeline.archive import ledger, projects
 from pipeline.claude_mem import grouping, rows
 from pipeline.claude_mem.database import Database, opened
 from pipeline.claude_mem.grouping import Chat, Entry
-from pipeline.convert import Converter
 from pipeline.session import Session
+from pipeline.steps.convert import Converter
 
 NOT_MEMORIES = (
     *("schema_versions", "sqlite_*", "*_fts*", "sync_*", "pending_messages", "tool_uses"),

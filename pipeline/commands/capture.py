@@ -15,7 +15,7 @@ from pipeline.capture import notes, saving
 from pipeline.commands.reports import print_problems, report_fields
 from pipeline.hook.payload import call_of
 from pipeline.hook.stdin import read_payload
-from pipeline.job import Report
+from pipeline.steps.job import Report
 
 STDIN_PATIENCE = 10  # seconds
 

@@ -19,12 +19,12 @@ from pipeline import settings, tasks, terminal, times
 from pipeline.archive import store
 from pipeline.commands.reports import print_problems
 from pipeline.errors import UserError
-from pipeline.job import Job
 from pipeline.palace import record
 from pipeline.palace.program import own_palace
-from pipeline.privacy import erase
-from pipeline.privacy.erase import Plan, Target
 from pipeline.scope import project_named
+from pipeline.steps import erase
+from pipeline.steps.erase import Plan, Target
+from pipeline.steps.job import Job
 from pipeline.terminal import counted
 
 SHOWN = 20

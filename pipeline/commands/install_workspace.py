@@ -87,7 +87,7 @@ def _sum_up(hosts: list[str], workspace: Path | None, *, has_changed: bool, is_w
 def _import_history() -> None:
     from pipeline import tasks
     from pipeline.hook import detach
-    from pipeline.job import Job
+    from pipeline.steps.job import Job
 
     report = tasks.run(Job(mine=False, projects=installs.captured_projects()))
     if report.found:

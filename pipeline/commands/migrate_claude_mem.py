@@ -12,7 +12,7 @@ from pipeline.claude_mem.database import default_path
 from pipeline.claude_mem.migration import Migration, migrate
 from pipeline.commands.reports import print_problems
 from pipeline.folders import user_path
-from pipeline.job import Job, Report
+from pipeline.steps.job import Job, Report
 from pipeline.terminal import counted
 
 

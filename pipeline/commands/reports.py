@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from pipeline import terminal
-from pipeline.job import Report
+from pipeline.steps.job import Report
 
 
 def report_fields(report: Report) -> dict[str, object]:

@@ -15,8 +15,8 @@ from pipeline.archive import store
 from pipeline.commands.reports import print_problems, report_fields
 from pipeline.errors import UserError
 from pipeline.folders import user_path
-from pipeline.job import Job, Report
 from pipeline.palace import backlog
+from pipeline.steps.job import Job, Report
 from pipeline.terminal import counted
 
 
@@ -73,7 +73,7 @@ def _reseed(job: Job, *, as_json: bool) -> Report:
 
 
 def _preview(job: Job, *, as_json: bool) -> Report:
-    from pipeline.preview import preview
+    from pipeline.steps.preview import preview
 
     report, projects = preview(job)
     print_problems(report)

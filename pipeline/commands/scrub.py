@@ -14,11 +14,12 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from pipeline import rescrub, tasks, terminal
+from pipeline import tasks, terminal
 from pipeline.commands.reports import kinds_listed, print_problems, removals
 from pipeline.files import read_users_text
-from pipeline.job import Job
 from pipeline.scrub import scrub_together
+from pipeline.steps import rescrub
+from pipeline.steps.job import Job
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -15,11 +15,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from pipeline import settings, tasks, team_sync, terminal, times
+from pipeline import settings, tasks, terminal, times
 from pipeline.archive import projects, store
 from pipeline.errors import UserError
-from pipeline.job import Job
 from pipeline.scope import Scope, known_scopes, project_named, scope_of
+from pipeline.steps import team_sync
+from pipeline.steps.job import Job
 from pipeline.team import choices, membership, sending, standing
 from pipeline.team.membership import Team
 from pipeline.terminal import counted

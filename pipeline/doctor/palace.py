@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from pipeline import folders, settings, terminal
-from pipeline.audit import find_and_mend
 from pipeline.doctor.finding import Finding, fault, ok
 from pipeline.files import make_private_folder
 from pipeline.palace import model, program
@@ -15,6 +14,7 @@ from pipeline.palace.process import PalaceError, running
 from pipeline.palace.program import Palace
 from pipeline.palace.record import has_drawers
 from pipeline.palace.server import connect
+from pipeline.steps.audit import find_and_mend
 
 TRIAL = "> Which queue do the jobs use?\nThey use the queue that is called zebra-jobs.\n\n" * 3
 LONGEST_WAIT = 120  # seconds

@@ -10,25 +10,25 @@ from doit.reporter import ZeroReporter
 from doit.runner import Runner
 
 from pipeline import folders, health
-from pipeline.discover import Discovery
 from pipeline.errors import UserError
 from pipeline.files import clear_partial_files
-from pipeline.job import Job, Report
+from pipeline.steps.discover import Discovery
+from pipeline.steps.job import Job, Report
 from pipeline.tasks import rules, state
-from pipeline.tasks.steps import Steps
+from pipeline.tasks.actions import Actions
 
 
 def run(job: Job) -> Report:
-    steps = Steps(job)
+    actions = Actions(job)
     if job.whole_archive:
         health.clear("archive")  # a fault that remains is met, and recorded, again
         clear_partial_files(folders.home(), and_below=True)
     if job.rebuild:
-        from pipeline.rebuild import discard_derived
+        from pipeline.steps.rebuild import discard_derived
 
-        discard_derived(steps.settings)
-    _execute(steps)
-    return steps.conclude()
+        discard_derived(actions.settings)
+    _execute(actions)
+    return actions.conclude()
 
 
 def clean_up(job: Job, keys: Iterable[str]) -> Report:
@@ -38,16 +38,16 @@ def clean_up(job: Job, keys: Iterable[str]) -> Report:
 
 def carry_through(job: Job, keys: Iterable[str]) -> Report:
     """Take a change to these archived sessions to the index and the palace. Reads no transcript."""
-    steps = Steps(replace(job, whole_archive=False))
-    steps.discovery = Discovery(transcripts=[], looked_in=[], missing=[])
-    steps.report.sessions.update(keys)
-    _execute(steps)
-    return steps.report
+    actions = Actions(replace(job, whole_archive=False))
+    actions.discovery = Discovery(transcripts=[], looked_in=[], missing=[])
+    actions.report.sessions.update(keys)
+    _execute(actions)
+    return actions.report
 
 
-def _execute(steps: Steps) -> None:
+def _execute(actions: Actions) -> None:
     """Not through doit's command line, which would obey the current folder's `pyproject.toml`."""
-    control = TaskControl(load_tasks(rules.creators(steps), allow_delayed=True))
+    control = TaskControl(load_tasks(rules.creators(actions), allow_delayed=True))
     control.process(["reseed"])
     dependencies = Dependency(state.State, str(state.file()), checker_cls=TimestampChecker)
     if Runner(dependencies, ZeroReporter(None, {})).run_all(control.task_dispatcher()):

@@ -10,23 +10,23 @@ from typing import Any
 from doit import create_after
 
 from pipeline.scrub import rule_files
-from pipeline.tasks.steps import Steps
+from pipeline.tasks.actions import Actions
 
 Rule = dict[str, Any]
 UNCAPTURED = {"io": {"capture": False}, "verbosity": 2}
 
 
-def creators(steps: Steps) -> dict[str, Callable[[], Any]]:
+def creators(actions: Actions) -> dict[str, Callable[[], Any]]:
     def task_discover() -> Rule:
         """Find the hosts' transcripts."""
-        return {"actions": [steps.discover], "uptodate": [False], **UNCAPTURED}
+        return {"actions": [actions.discover], "uptodate": [False], **UNCAPTURED}
 
     def task_scrub() -> Rule:
         """Bring what is stored up to changed scrub rules."""
         return {
             "file_dep": rule_files(),
-            "uptodate": [steps.is_scrubbed],
-            "actions": [steps.scrub],
+            "uptodate": [actions.is_scrubbed],
+            "actions": [actions.scrub],
             **UNCAPTURED,
         }
 
@@ -34,12 +34,12 @@ def creators(steps: Steps) -> dict[str, Callable[[], Any]]:
     def task_convert() -> Iterator[Rule]:
         """Read each changed transcript, scrub it in memory and merge it into the archive."""
         yield {"name": None, "task_dep": ["discover", "scrub"], "doc": task_convert.__doc__}
-        for transcript in steps.transcripts():
+        for transcript in actions.transcripts():
             yield {
                 "name": transcript.name,
                 "task_dep": ["scrub"],
-                "uptodate": [(steps.is_converted, [transcript])],
-                "actions": [(steps.convert, [transcript])],
+                "uptodate": [(actions.is_converted, [transcript])],
+                "actions": [(actions.convert, [transcript])],
                 **UNCAPTURED,
             }
 
@@ -47,8 +47,8 @@ def creators(steps: Steps) -> dict[str, Callable[[], Any]]:
         """Keep the keyword index and the brief's cards in step with the archive."""
         return {
             "task_dep": ["convert"],
-            "uptodate": [steps.is_indexed],
-            "actions": [steps.index],
+            "uptodate": [actions.is_indexed],
+            "actions": [actions.index],
             **UNCAPTURED,
         }
 
@@ -56,8 +56,8 @@ def creators(steps: Steps) -> dict[str, Callable[[], Any]]:
         """File what the person asked to have remembered, and read changed logs of learnings."""
         return {
             "task_dep": ["convert"],
-            "uptodate": [steps.are_learnings_filed],
-            "actions": [steps.instructions],
+            "uptodate": [actions.are_learnings_filed],
+            "actions": [actions.instructions],
             **UNCAPTURED,
         }
 
@@ -65,8 +65,8 @@ def creators(steps: Steps) -> dict[str, Callable[[], Any]]:
         """File new and changed segments in MemPalace, newest first."""
         return {
             "task_dep": ["convert"],
-            "uptodate": [steps.is_mined],
-            "actions": [steps.mine],
+            "uptodate": [actions.is_mined],
+            "actions": [actions.mine],
             **UNCAPTURED,
         }
 
@@ -74,14 +74,14 @@ def creators(steps: Steps) -> dict[str, Callable[[], Any]]:
         """Send shared projects to the team's palace, and fetch what teammates settled."""
         return {
             "task_dep": ["index"],
-            "uptodate": [not steps.settings.team],  # only the server knows what others did
-            "actions": [steps.sync],
+            "uptodate": [not actions.settings.team],  # only the server knows what others did
+            "actions": [actions.sync],
             **UNCAPTURED,
         }
 
     def task_reseed() -> Rule:
         """All of it, for every session. See `doit reseed --help`."""
-        last = ["mine", "sync"] if steps.job.mine else []
+        last = ["mine", "sync"] if actions.job.mine else []
         return {
             "task_dep": ["discover", "convert", "index", "instructions", *last],
             "actions": None,

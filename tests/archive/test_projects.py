@@ -4,8 +4,8 @@ import pytest
 
 from pipeline import tasks
 from pipeline.archive import store
-from pipeline.job import Job
 from pipeline.repository import normalise_remote
+from pipeline.steps.job import Job
 from tests.support.chats import Chat
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from pipeline import files, locks
 from pipeline.archive import store
-from pipeline.privacy import traces
+from pipeline.steps import traces
 from tests.faults import scenarios
 from tests.faults.outcome import holding
 from tests.faults.scenarios import WORD, run

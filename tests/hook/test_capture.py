@@ -16,8 +16,8 @@ from pipeline.capture import __main__ as process
 from pipeline.capture import notes, saving, worker
 from pipeline.hook import detach, queue, state
 from pipeline.hook.queue import Note
-from pipeline.job import Report
 from pipeline.privacy.erasures import is_erased
+from pipeline.steps.job import Report
 from tests.hook.background import taken, wait_for
 from tests.hook.calls import fire, payload_for, send, wait_for_capture
 from tests.support.chats import Chat

@@ -4,9 +4,9 @@ import pytest
 
 from pipeline import tasks
 from pipeline.hook import ready
-from pipeline.job import Job
 from pipeline.recall import pins
 from pipeline.scope import scope_of
+from pipeline.steps.job import Job
 from tests.hook.calls import context_of, fire, wait_for_capture
 from tests.support.chats import Chat
 

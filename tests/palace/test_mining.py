@@ -9,10 +9,10 @@ from datetime import timedelta
 import pytest
 
 from pipeline import settings
-from pipeline.audit import find_and_mend
 from pipeline.palace import miner, model, search, turns
 from pipeline.palace.program import own_palace
 from pipeline.palace.server import connect
+from pipeline.steps.audit import find_and_mend
 from tests.support.chats import START, Chat
 from tests.support.palace import drawers, palace_folder, palace_text, stand_in
 from tests.support.user import PROGRAMS

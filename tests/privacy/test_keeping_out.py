@@ -4,10 +4,11 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from pipeline import convert, tasks
+from pipeline import tasks
 from pipeline.archive import store
-from pipeline.job import Job
 from pipeline.privacy.markers import without_private
+from pipeline.steps import convert
+from pipeline.steps.job import Job
 from tests.support.chats import Chat
 from tests.support.made_up import github_token, random_text
 

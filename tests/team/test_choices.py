@@ -10,10 +10,10 @@ import pytest
 from pipeline import settings, tasks
 from pipeline.errors import UserError
 from pipeline.hook import detach
-from pipeline.job import Job
 from pipeline.palace import segments
 from pipeline.scope import scope_of
 from pipeline.session import Exchange, Note, Session
+from pipeline.steps.job import Job
 from pipeline.team import choices, connection, membership, sending
 from pipeline.team.connection import VARIABLE
 from pipeline.team.installation import Installation

@@ -9,12 +9,12 @@ from flask import Blueprint, abort, render_template, request
 from pipeline import settings, tasks
 from pipeline.archive import store
 from pipeline.errors import UserError
-from pipeline.job import Job
 from pipeline.palace import record
 from pipeline.palace.program import own_palace
-from pipeline.privacy import erase
-from pipeline.privacy.erase import Plan, Target
 from pipeline.serve.page import asked, markup, previews, scopes
+from pipeline.steps import erase
+from pipeline.steps.erase import Plan, Target
+from pipeline.steps.job import Job
 
 views = Blueprint("erasing", __name__)
 at_work = Lock()  # the tasks run one job at a time

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from pipeline.archive import store
-from pipeline.privacy.erase import Loss, Plan, Target
 from pipeline.scope import Scope
 from pipeline.serve.page.scopes import keeps_to_itself
 from pipeline.session import ERASED, Session
+from pipeline.steps.erase import Loss, Plan, Target
 
 SHOWN = 50
 CONTEXT = 70  # characters on each side of a text

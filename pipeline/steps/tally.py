@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from pipeline import settings
-from pipeline.convert import Converted, Converter
-from pipeline.discover import Discovery
 from pipeline.errors import describe
-from pipeline.job import Report, Skipped
+from pipeline.steps.convert import Converted, Converter
+from pipeline.steps.discover import Discovery
+from pipeline.steps.job import Report, Skipped
 
 ADVICE = "Name a transcript or its folder, or add it to `sources` in your settings."
 

@@ -10,20 +10,21 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pipeline import health, rescrub, settings, tally, terminal
+from pipeline import health, settings, terminal
 from pipeline.archive import store
 from pipeline.archive.projects import UNASSIGNED
-from pipeline.convert import Converter
-from pipeline.discover import Discovery, discover
 from pipeline.errors import UserError, describe
 from pipeline.files import stamp
 from pipeline.hosts import READER_VERSION
-from pipeline.job import Job, Report
 from pipeline.learnings import instructions
 from pipeline.palace import backlog
-from pipeline.privacy import gate, rules_in_force, traces
+from pipeline.privacy import gate, rules_in_force
 from pipeline.recall import index
 from pipeline.scrub import fingerprint
+from pipeline.steps import rescrub, tally, traces
+from pipeline.steps.convert import Converter
+from pipeline.steps.discover import Discovery, discover
+from pipeline.steps.job import Job, Report
 
 Values = dict[str, Any]  # what doit keeps from a task's last run
 
@@ -34,7 +35,7 @@ class Transcript(NamedTuple):
     version: str  # of the file and of what reads it
 
 
-class Steps:
+class Actions:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.report = Report()
@@ -137,7 +138,7 @@ class Steps:
         self.report.errors += mined.errors
 
     def sync(self) -> None:
-        from pipeline import team_sync
+        from pipeline.steps import team_sync
 
         job = self.job
         synced = team_sync.sync(

@@ -7,8 +7,8 @@ from pipeline import folders
 from pipeline.archive import store
 from pipeline.files import clear_partial_files, write_private
 from pipeline.palace import shelf
-from pipeline.privacy import traces
 from pipeline.scrub import scrub
+from pipeline.steps import traces
 
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "\\": "\\"}
 

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from pipeline import settings
-from pipeline.discover import discover, find_transcript
 from pipeline.hosts import HOSTS, editors
+from pipeline.steps.discover import discover, find_transcript
 from tests.hosts.formats import FORMATS, ID, TURNS, event, write
 from tests.support.chats import Chat
 

@@ -10,11 +10,12 @@ from pipeline.archive import projects, store
 from pipeline.archive.merge import merge
 from pipeline.archive.projects import GENERAL, UNASSIGNED, Project
 from pipeline.hosts import read_transcript
-from pipeline.privacy import erasures, gate, traces, unplaced
+from pipeline.privacy import erasures, gate, unplaced
 from pipeline.repository import normalise_remote
 from pipeline.scope import Scope, scope_of
 from pipeline.scrub import scrub, scrub_together
 from pipeline.session import Exchange, Session
+from pipeline.steps import traces
 
 
 class Converted(NamedTuple):

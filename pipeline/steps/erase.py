@@ -12,10 +12,11 @@ from pipeline.archive import store
 from pipeline.files import clear_partial_files
 from pipeline.learnings import kept, upkeep
 from pipeline.palace import shelf
-from pipeline.privacy import erasures, traces
+from pipeline.privacy import erasures
 from pipeline.privacy.erasures import Erasures, Span
 from pipeline.privacy.gate import without_retellings
 from pipeline.session import ERASED, Exchange, Session
+from pipeline.steps import traces
 
 SHORTEST_TEXT = 3  # a shorter one would take far too much
 

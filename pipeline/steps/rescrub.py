@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pipeline.archive import store
 from pipeline.errors import UserError
 from pipeline.learnings import upkeep
-from pipeline.privacy import remnants, rules_in_force, traces
+from pipeline.privacy import rules_in_force
 from pipeline.scrub import fingerprint, scrub, scrub_together
 from pipeline.session import REDACTED, Session
+from pipeline.steps import remnants, traces
 
 ASK_ABOVE = 0.02  # of the archive's text: a rule that takes more is probably a mistake
 

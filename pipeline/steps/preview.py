@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from pipeline import settings, tally
-from pipeline.convert import Converted, Converter
-from pipeline.discover import discover
-from pipeline.job import Job, Report
+from pipeline import settings
+from pipeline.steps import tally
+from pipeline.steps.convert import Converted, Converter
+from pipeline.steps.discover import discover
+from pipeline.steps.job import Job, Report
 
 
 @dataclass

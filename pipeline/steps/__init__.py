@@ -1,0 +1,1 @@
+"""What the tasks and commands do, each across several parts. None of it knows of doit."""
