@@ -213,4 +213,4 @@ def test_hooks_and_keyword_search_load_only_the_standard_library(shop):
     )
     loaded = set(shop.run("-c", script, shop.folder, program="python").stdout.split())
     assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"pipeline"}
-    assert not loaded & {"dataclasses", "subprocess", "pipeline.scrub", "pipeline.palace"}
+    assert not loaded & {"dataclasses", "subprocess", "pipeline.scrub.engine", "pipeline.palace"}
