@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from functools import lru_cache
 from pathlib import Path
 
 from pipeline.errors import UserError
@@ -10,7 +11,14 @@ from pipeline.errors import UserError
 
 def home() -> Path:
     """The folder that holds all our data, and the user's `config.yaml` and `rules.yaml`."""
-    if chosen := os.environ.get("PALACE_KEEPER_HOME"):
+    names = ("PALACE_KEEPER_HOME", "XDG_DATA_HOME", "LOCALAPPDATA", "HOME", "USERPROFILE")
+    return _home(*map(os.environ.get, names))
+
+
+@lru_cache(maxsize=1)
+def _home(chosen: str | None, *_other_variables: str | None) -> Path:
+    """An import asks thousands of times, so it is worked out once for each environment."""
+    if chosen:
         return user_path(chosen, named_in="PALACE_KEEPER_HOME")
     if sys.platform == "win32":
         base = Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local")

@@ -18,7 +18,7 @@ FORMAT = 1
 
 
 def path_of(page: str) -> Path:
-    return folders.archive() / "ledger" / f"{page}.json"
+    return folders.archive() / f"ledger/{page}.json"
 
 
 def read(page: str) -> dict[str, Any]:

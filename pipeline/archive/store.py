@@ -21,7 +21,7 @@ class Damaged(UserError):
 
 
 def path_of(key: str) -> Path:
-    return folders.archive() / "sessions" / f"{key}.json"
+    return folders.archive() / f"sessions/{key}.json"
 
 
 def damaged_folder() -> Path:

@@ -9,15 +9,13 @@ from typing import Any
 
 from pipeline import folders, health
 from pipeline.errors import UserError
-from pipeline.hook import detach, injecting, queue, state
+from pipeline.hook import detach, queue, state
 from pipeline.hook.faults import Faults, for_the_person
-from pipeline.hook.payload import Call, call_of, event_of
-from pipeline.hook.ready import Given
+from pipeline.hook.payload import Call, Given, call_of, event_of
 from pipeline.hook.stdin import read_payload
 from pipeline.privacy.erasures import is_erased
 from pipeline.privacy.markers import keeps_chat_out
 from pipeline.privacy.pauses import is_paused
-from pipeline.privacy.rules_in_force import on_the_way_out
 from pipeline.scope import Scope, scope_of
 from pipeline.settings import layers
 
@@ -79,6 +77,9 @@ def _act(call: Call, faults: Faults) -> Given:
 
 
 def _inject(call: Call, scope: Scope, faults: Faults) -> Given:
+    from pipeline.hook import injecting  # the events that inject nothing do not load it
+    from pipeline.privacy.rules_in_force import on_the_way_out
+
     current = state.load(call.key)
     if call.is_subagent or current.kept_out or (call.prompt and keeps_chat_out(call.prompt)):
         return Given()
@@ -123,6 +124,8 @@ def _is_done_by(deadline: float, note: Path) -> bool:
 
 
 def _probe(call: Call) -> Given:
+    from pipeline.hook import injecting
+
     scope = scope_of(call.folder)
     nearest = next(folder for folder in (folders.run(), *folders.run().parents) if folder.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):

@@ -9,8 +9,7 @@ from collections.abc import Callable
 from zlib import crc32
 
 from pipeline.hook import ready, state
-from pipeline.hook.payload import Call
-from pipeline.hook.ready import Given
+from pipeline.hook.payload import Call, Given
 from pipeline.hook.state import State
 from pipeline.locks import LockHeld
 from pipeline.scope import Scope

@@ -46,6 +46,14 @@ class Call(NamedTuple):
         return Note(self.event, self.host_name, session_id, self.transcript, self.folder)
 
 
+class Given(NamedTuple):
+    """What is given to a chat."""
+
+    context: str = ""  # for the model
+    notice: str = ""  # for the person
+    ids: Sequence[str] = ()  # of the exchanges that it quotes
+
+
 def event_of(arguments: Sequence[str], payload: Mapping[str, Any]) -> Event:
     """The payload's event or else the command line's, since a host voids a reply to another."""
     known = SYNONYMS | {_plain(event): event for event in EVENTS}

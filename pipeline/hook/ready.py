@@ -7,14 +7,14 @@ composes it after each reply, and the hook mostly just checks that it still hold
 import json
 import os
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 from zlib import crc32
 
 from pipeline import __version__, folders, locks
 from pipeline.files import stamp, write_private
+from pipeline.hook.payload import Given
 from pipeline.repository import find_repository
 from pipeline.scope import Scope, visible_projects
 
@@ -22,14 +22,6 @@ if TYPE_CHECKING:
     from pipeline.recall.brief import Brief
 
 _PREFIX = "brief-"
-
-
-class Given(NamedTuple):
-    """What is given to a chat."""
-
-    context: str = ""  # for the model
-    notice: str = ""  # for the person
-    ids: Sequence[str] = ()  # of the exchanges that it quotes
 
 
 def kept(scope: Scope, host: str, key: str = "") -> Given | None:

@@ -5,7 +5,6 @@ marks out the value there, a judge (`judges`) tells a secret from code and prose
 replaces it. Importing this package loads none of them.
 """
 
-import os
 import zlib
 from collections import Counter
 from collections.abc import Sequence
@@ -75,10 +74,4 @@ def _our_rules() -> bytes:
 
 
 def _users_file() -> Path:
-    """Working out the folder takes longer than scrubbing a message, so do it once."""
-    return _file_for(os.environ.get("PALACE_KEEPER_HOME"), os.environ.get("HOME"))
-
-
-@lru_cache(maxsize=1)
-def _file_for(*_variables: str | None) -> Path:
     return folders.home() / "rules.yaml"

@@ -65,11 +65,14 @@ def test_a_change_to_what_it_was_made_from_ends_it(user, shop, history, change):
     assert ready.kept(scope_of(shop), HOST) is None
 
 
-def test_nothing_erased_or_removed_stays_in_it(user, shop, history):
+def test_nothing_erased_or_scrubbed_stays_in_it(user, shop, history):
     ready.prepare(scope_of(shop), HOST)
     assert user.files_holding("Recalled from earlier chats")
     user.run("erase", "--session", history.id, "--yes")
     assert user.files_holding("zebra") == []
     a_learning(user, history)
     ready.prepare(scope_of(shop), HOST)
-    assert user.files_holding("Use tabs", under=user.data / "derived" / "index") == []
+    assert "Use tabs" in ready.kept(scope_of(shop), HOST).context
+    user.write(user.data / "rules.yaml", "rules: [{kind: Habit, text: Use tabs}]")
+    user.run("scrub", "--convert-only")
+    assert user.files_holding("Use tabs") == [user.data / "rules.yaml"]
