@@ -28,14 +28,14 @@ def _run_command(arguments: list[str]) -> int:
         sys.stdout.flush()
         if not getattr(options, "dry_run", False):
             layers.keep_for_later()
-    except BrokenPipeError:
-        # Python would complain again when it flushes stdout on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except KeyboardInterrupt:
         terminal.warn("Interrupted. Run the command again to carry on.")
         return 130
     except Exception as error:
+        if terminal.is_closed_pipe(error):
+            # Python would complain again when it flushes stdout on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         if os.environ.get("PALACE_KEEPER_TRACEBACK"):
             raise
         terminal.warn(f"palace-keeper: {describe(error)}")

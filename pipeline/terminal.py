@@ -1,5 +1,6 @@
 """Talking to the person at the terminal. Results go to stdout, and all else to stderr."""
 
+import errno
 import io
 import json
 import os
@@ -15,6 +16,13 @@ def use_utf8() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def is_closed_pipe(error: Exception) -> bool:
+    """Windows reports one as an invalid argument."""
+    if sys.platform == "win32" and isinstance(error, OSError) and not error.filename:
+        return error.errno in (errno.EINVAL, errno.EPIPE)
+    return isinstance(error, BrokenPipeError)
 
 
 def print_json(value: object) -> None:
