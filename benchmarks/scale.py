@@ -1,48 +1,46 @@
 """Ten times the usual size: 5,000 sessions, and one transcript of 1 GB. Needs 4 GB of disk."""
 
 import json
+import os
 import statistics
 from datetime import datetime, timezone
 
 from benchmarks.harness import Home, print_table, scratch_home
 from benchmarks.history import BYTES_PER_EXCHANGE, PROJECTS, Writer, write_history, write_session
 
+SIZES = (500, 5000)
+RESEED = ("palace-keeper", "reseed", "--convert-only")
+RECALL = ("palace-keeper", "recall", "retry the queue timeout", "--keywords")
+
 
 def main() -> None:
-    print_table(
-        [
-            "Sessions",
-            "Transcripts",
-            "Import",
-            "Peak memory",
-            "Nothing to do",
-            "One capture",
-            "`recall --keywords`",
-        ],
-        [_history(sessions) for sessions in (500, 5000)],
-    )
-    print_table(
-        ["One transcript", "Import", "Peak memory"], [_transcript(size) for size in (1e8, 1e9)]
-    )
+    with scratch_home() as small, scratch_home() as large:
+        homes = (small, large)
+        rows = [_imported(home, sessions) for home, sessions in zip(homes, SIZES, strict=True)]
+        os.sync()  # or the disk would still be busy with the transcripts
+        for measure in (_idle, _capture, _recall):
+            # The two take turns, so that a busy moment hits both alike.
+            rounds = [[measure(home, Writer(seed)) for home in homes] for seed in range(10, 19)]
+            for row, seconds in zip(rows, zip(*rounds, strict=True), strict=True):
+                row.append(f"{statistics.median(seconds):.2f} s")
+    header = ["Sessions", "Transcripts", "Import", "Peak memory", "Nothing to do", "One capture"]
+    print_table([*header, "`recall --keywords`"], rows)
+    transcripts = [_transcript(size) for size in (1e8, 1e9)]
+    print_table(["One transcript", "Import", "Peak memory"], transcripts)
 
 
-def _history(sessions: int) -> list[str]:
-    with scratch_home() as home:
-        size = sum(path.stat().st_size for path in write_history(home.folder, sessions))
-        reseed = ("palace-keeper", "reseed", "--convert-only")
-        imported = home.run(*reseed)
-        recall = ("palace-keeper", "recall", "retry the queue timeout", "--keywords")
-        idle, recalled = home.medians(
-            reseed, recall, runs=5, cwd=home.folder / "work" / PROJECTS[0]
-        )
-        captured = statistics.median(_capture(home, Writer(seed)) for seed in range(10, 17))
-    return [
-        f"{sessions:,}",
-        f"{size / 1e6:,.0f} MB",
-        f"{imported.seconds:.1f} s",
-        f"{imported.megabytes:.0f} MB",
-        *(f"{seconds:.2f} s" for seconds in (idle, captured, recalled)),
-    ]
+def _imported(home: Home, sessions: int) -> list[str]:
+    size = sum(path.stat().st_size for path in write_history(home.folder, sessions)) / 1e6
+    cost = home.run(*RESEED)
+    return [f"{sessions:,}", f"{size:,.0f} MB", f"{cost.seconds:.1f} s", f"{cost.megabytes:.0f} MB"]
+
+
+def _idle(home: Home, _: Writer) -> float:
+    return home.run(*RESEED).seconds
+
+
+def _recall(home: Home, _: Writer) -> float:
+    return home.run(*RECALL, cwd=home.folder / "work" / PROJECTS[0]).seconds
 
 
 def _capture(home: Home, writer: Writer) -> float:
@@ -55,7 +53,7 @@ def _transcript(size: float) -> list[str]:
     with scratch_home() as home:
         start, exchanges = datetime(2026, 1, 1, tzinfo=timezone.utc), int(size / BYTES_PER_EXCHANGE)
         path = write_session(home.folder, Writer(seed=4), PROJECTS[0], start, exchanges)
-        cost = home.run("palace-keeper", "reseed", "--convert-only")
+        cost = home.run(*RESEED)
         name = f"{path.stat().st_size / 1e6:,.0f} MB, {exchanges:,} exchanges"
     return [name, f"{cost.seconds:.1f} s", f"{cost.megabytes:.0f} MB"]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pipeline.errors import UserError, describe
-from pipeline.learnings import adoption, kept, markdown, places, snapshot, table
+from pipeline.learnings import adoption, kept, places, snapshot
 from pipeline.learnings.adoption import release
 from pipeline.scope import Scope, scope_of
 
@@ -27,6 +27,8 @@ def refresh(scope: Scope) -> None:
 
 
 def warnings(scope: Scope) -> list[str]:
+    from pipeline.learnings import markdown, table  # `recall` loads this module, and not these
+
     if scope.settings.excluded or not scope.project.root:
         return []
     try:
