@@ -5,6 +5,7 @@ marks out the value there, a judge (`judges`) tells a secret from code and prose
 replaces it. Importing this package loads none of them.
 """
 
+import os
 import zlib
 from collections import Counter
 from collections.abc import Sequence
@@ -51,8 +52,14 @@ def fingerprint() -> str:
 
 
 def _engine() -> "Engine":
-    users_file = _users_file()
-    return _load(users_file, stamp(users_file))
+    # Working out the folder and failing to stat would take as long as scrubbing a message.
+    users_file = _file_for(os.environ.get("PALACE_KEEPER_HOME") or os.environ.get("HOME"))
+    return _load(users_file, stamp(users_file) if os.access(users_file, os.F_OK) else "")
+
+
+@lru_cache(maxsize=1)
+def _file_for(_variable: str | None) -> Path:
+    return _users_file()
 
 
 @lru_cache(maxsize=1)
