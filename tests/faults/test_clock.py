@@ -29,7 +29,7 @@ class Clock(datetime):
 def set_clock(monkeypatch):
     true_time = time.time
     monkeypatch.setattr(Clock, "error", timedelta())
-    monkeypatch.setattr(times, "datetime", Clock)
+    monkeypatch.setattr(times, "time_ns", lambda: int(time.time() * 1e9))
     monkeypatch.setattr(time, "time", lambda: true_time() + Clock.error.total_seconds())
     return lambda error: monkeypatch.setattr(Clock, "error", error)
 
