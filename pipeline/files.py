@@ -8,6 +8,7 @@ import time
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from zlib import adler32, crc32
 
 from pipeline.errors import UserError
 
@@ -101,6 +102,11 @@ def read_users_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UserError(f"{path}: line {line} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def short_name(content: bytes) -> str:
+    """A file name that stands for a key or a path. Hooks have no time to import `hashlib`."""
+    return f"{crc32(content):08x}{adler32(content):08x}"
 
 
 def stamp(path: Path | os.DirEntry[str]) -> str:

@@ -8,7 +8,7 @@ from pipeline import settings
 from pipeline.archive import projects
 from pipeline.archive.projects import GENERAL, UNASSIGNED, Project
 from pipeline.errors import UserError
-from pipeline.repository import normalise_remote
+from pipeline.repository import find_repository, normalise_remote
 from pipeline.settings import Settings
 
 
@@ -19,6 +19,11 @@ class Scope(NamedTuple):
     @property
     def wing(self) -> str:
         return self.settings.wing or self.project.wing
+
+    def branch(self) -> str:
+        """The one that is checked out; empty outside git and for a detached head."""
+        repository = find_repository(Path(self.project.root)) if self.project.root else None
+        return repository.branch() if repository else ""
 
 
 def scope_of(folder: Path | str, remote: str = "") -> Scope:

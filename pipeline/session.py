@@ -53,6 +53,12 @@ class Exchange(NamedTuple):
         """All of the assistant's prose."""
         return "\n\n".join(filter(None, (*self.narration, self.closing)))
 
+    @property
+    def own_words(self) -> str:
+        """The prompt without what was pasted into it, where the host marks that."""
+        typed = [text for kind, text in self.notes if kind == "typed"]
+        return "\n".join(typed) if typed else self.prompt
+
     def with_texts(self, change: Callable[[str], str]) -> "Exchange":
         """A copy with `change` applied to every text that came from the chat."""
         return self._replace(

@@ -14,7 +14,6 @@ from pathlib import Path
 
 from pipeline import terminal
 from pipeline.recall import brief, handles, index, pins, tokens, wing
-from pipeline.repository import find_repository
 from pipeline.scope import Scope, scope_of
 
 
@@ -36,7 +35,7 @@ def run(arguments: Namespace) -> int:
     scope = scope_of(Path.cwd())
     _refresh(scope)
     _correct(arguments, scope)
-    branch = _branch(scope) if arguments.branch is None else arguments.branch
+    branch = scope.branch() if arguments.branch is None else arguments.branch
     composed = brief.compose(scope, branch=branch, host=arguments.host.lower())
     if arguments.json:
         terminal.print_json(_fields(composed))
@@ -71,11 +70,6 @@ def _correct(arguments: Namespace, scope: Scope) -> None:
     for handle, state in changes:
         pins.set_state(handle, state)
         terminal.warn(f"{(state or 'reset').capitalize()}: {handle}")
-
-
-def _branch(scope: Scope) -> str:
-    repository = find_repository(Path(scope.project.root)) if scope.project.root else None
-    return repository.branch() if repository else ""
 
 
 def _fields(composed: brief.Brief) -> dict[str, object]:

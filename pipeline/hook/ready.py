@@ -15,7 +15,6 @@ from zlib import crc32
 from pipeline import __version__, folders, locks
 from pipeline.files import stamp, write_private
 from pipeline.hook.payload import Given
-from pipeline.repository import find_repository
 from pipeline.scope import Scope, visible_projects
 
 if TYPE_CHECKING:
@@ -51,7 +50,7 @@ def _compose(scope: Scope, host: str, key: str, after_compaction: bool) -> "Brie
     from pipeline.recall.brief import compose
 
     return compose(
-        scope, branch=_branch(scope), host=host, session_key=key, after_compaction=after_compaction
+        scope, branch=scope.branch(), host=host, session_key=key, after_compaction=after_compaction
     )
 
 
@@ -68,7 +67,7 @@ def _inputs(scope: Scope, host: str) -> list[object]:
         __version__,
         time.strftime("%Y-%m-%d %z"),
         crc32(repr((scope, sorted(visible_projects(scope)))).encode()),
-        _branch(scope),
+        scope.branch(),
         _is_loaded(log, scope, host),
         *map(stamp, files),
     ]
@@ -87,11 +86,6 @@ def _is_loaded(log: Path, scope: Scope, host: str) -> bool:
     from pipeline.learnings.loading import is_loaded_in_this_chat
 
     return is_loaded_in_this_chat(Path(os.path.realpath(log)), Path(scope.project.root), host)
-
-
-def _branch(scope: Scope) -> str:
-    repository = find_repository(Path(scope.project.root)) if scope.project.root else None
-    return repository.branch() if repository else ""
 
 
 def _names(folder: Path) -> list[str]:

@@ -10,10 +10,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
-from zlib import adler32, crc32
 
 from pipeline import folders, times
-from pipeline.files import write_private
+from pipeline.files import short_name, write_private
 from pipeline.locks import LockHeld, lock
 
 KEPT_INJECTIONS = 100
@@ -112,7 +111,7 @@ def _log_lines() -> list[bytes]:
 
 
 def _tag(key: str) -> str:
-    return f"{crc32(os.fsencode(key)):08x}{adler32(os.fsencode(key)):08x}"
+    return short_name(os.fsencode(key))
 
 
 def _path(key: str) -> Path:

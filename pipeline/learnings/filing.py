@@ -33,7 +33,7 @@ class Dictation(NamedTuple):
 def dictations(session: Session) -> Iterator[Dictation]:
     for position, exchange in enumerate(session.exchanges):
         if {"learned", "sensitive"}.isdisjoint(exchange.marks) and (
-            decisions := triggers.dictated_in(triggers.own_words(exchange))
+            decisions := triggers.dictated_in(exchange.own_words)
         ):
             yield Dictation(exchange.time or session.started, session, position, decisions)
 

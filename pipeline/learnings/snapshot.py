@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
-from zlib import adler32, crc32
+from zlib import crc32
 
 from pipeline import folders
-from pipeline.files import stamp, write_private
+from pipeline.files import short_name, stamp, write_private
 from pipeline.learnings import places
 from pipeline.learnings.learning import Learning
 
@@ -63,7 +63,7 @@ def _load(path: Path) -> tuple[str, list[Entry]]:
 
 
 def _path_of(log: Path) -> Path:
-    return _folder() / f"{crc32(bytes(log)):08x}{adler32(bytes(log)):08x}.json"
+    return _folder() / f"{short_name(bytes(log))}.json"
 
 
 def _folder() -> Path:

@@ -56,7 +56,7 @@ def _candidates(exchange: Exchange) -> Iterator[tuple[Evidence, tuple[str, str]]
         question, _, answer = text.partition("\n")
         if kind == "choice" and question and answer and len(text) <= 2 * _LONGEST:
             yield "choice", (question, answer.removesuffix(" (Recommended)"))
-    words = triggers.own_words(exchange)
+    words = exchange.own_words
     if len(words) > _LONGEST_TYPED or triggers.dictated_in(words):
         return
     for line in triggers.prose_lines(words):

@@ -7,8 +7,6 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from pipeline.session import Exchange
-
 _PHRASES = ("remember this", "save this", "add to memory", "save learning", "persist this")
 _LONGEST = 1000  # characters in a learning
 _LONGEST_PROMPT = 20_000  # characters that are looked at; the rest was surely pasted
@@ -40,11 +38,6 @@ def may_be_in(document: bytes) -> bool:
     """A quick test, which spares decoding the files of nearly all sessions."""
     lowered = document.lower()
     return any(phrase.encode() in lowered for phrase in (*_PHRASES, "@history"))
-
-
-def own_words(exchange: Exchange) -> str:
-    typed = [note.text for note in exchange.notes if note.kind == "typed"]
-    return "\n".join(typed) if typed else exchange.prompt
 
 
 def dictated_in(text: str) -> list[str]:

@@ -26,7 +26,6 @@ Existing = Literal["keep", "replace"] | None
 @dataclass
 class Mined:
     filed: int = 0  # segments
-    notices: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
 
@@ -68,9 +67,7 @@ class Miner:
             writer.delete_retired(self.palace)
             if not (stamps := store.stamps(keys)):
                 return
-            known = record.load(self.palace)
-            if not known.identity:
-                known = self._meet_palace()
+            known = self._record()
             self._settle_foreign(known, existing)
         intake = self.palace.intake()
         work = backlog.work_by_mode(known.modes, self.palace.settings.extract, stamps, intake)
@@ -90,8 +87,10 @@ class Miner:
     def _turn(self) -> AbstractContextManager[None]:
         return turns.turn(self.palace.lock, urgent=self.urgent)
 
-    def _meet_palace(self) -> Record:
-        """Start afresh with a new or wiped palace, so that it too is filled newest first."""
+    def _record(self) -> Record:
+        """A new or wiped palace starts afresh, so that it too is filled newest first."""
+        if (known := record.load(self.palace)).identity:
+            return known
         known = Record(foreign_ids=[] if self.palace.author else foreign.session_ids(self.palace))
         for paths in shelf.by_session(self.palace.shelf).values():
             for path in paths:
@@ -128,9 +127,7 @@ class Miner:
 
     def _file_batch(self, queue: list[Waiting], progress: Progress) -> set[Waiting]:
         """Stage and mine the first of these, all of one wing and mode. Returns the finished."""
-        known = record.load(self.palace)
-        if not known.identity:
-            known = self._meet_palace()
+        known = self._record()
         mode, wing = queue[0].mode, queue[0].wing
         intake = self.palace.intake()  # again, since the person may choose anew during an import
         filed = known.modes.setdefault(mode, {})

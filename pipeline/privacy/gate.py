@@ -7,12 +7,12 @@ from pipeline.archive import ledger
 from pipeline.privacy import erasures, pauses
 from pipeline.privacy.markers import keeps_chat_out, without_private
 from pipeline.scope import Scope
-from pipeline.session import Exchange, Session
+from pipeline.session import Session
 
 
 def is_kept_out(session: Session) -> bool:
     """Whether the person typed the marker. One in pasted text does not count."""
-    return any(keeps_chat_out(_own_words(exchange)) for exchange in session.exchanges)
+    return any(keeps_chat_out(exchange.own_words) for exchange in session.exchanges)
 
 
 def is_excluded(scope: Scope, *, remember: bool) -> bool:
@@ -67,7 +67,3 @@ def without_retellings(session: Session) -> Session:
         for exchange in session.exchanges
     )
     return session._replace(title="", exchanges=tuple(exchanges))
-
-
-def _own_words(exchange: Exchange) -> str:
-    return next((text for kind, text in exchange.notes if kind == "typed"), exchange.prompt)

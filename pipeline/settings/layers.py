@@ -10,10 +10,9 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
-from zlib import adler32, crc32
 
 from pipeline import __version__, folders
-from pipeline.files import read_users_text, write_private
+from pipeline.files import read_users_text, short_name, write_private
 
 PREFIX = "PALACE_KEEPER_"
 
@@ -45,7 +44,7 @@ def keep_for_later() -> None:
 @cache
 def _checked(text: str, schema: str, source: str) -> dict[str, Any]:
     identity = f"{__version__}\0{source}\0{text}".encode(errors="replace")
-    name = f"{crc32(identity):08x}{adler32(identity):08x}"
+    name = short_name(identity)
     with suppress(OSError, ValueError, TypeError):
         return dict(json.loads(_saved_file(name).read_bytes()))
     from pipeline.settings import parsing

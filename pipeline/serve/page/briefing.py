@@ -4,7 +4,6 @@ import re
 from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -20,7 +19,6 @@ from pipeline.recall import brief, index, pins, tokens
 from pipeline.recall.brief import Brief, Line
 from pipeline.recall.learned import wording
 from pipeline.recall.statements import Statements
-from pipeline.repository import find_repository
 from pipeline.scope import Scope, visible_projects
 from pipeline.serve.page import catalog, scopes
 from pipeline.serve.page.conversation import KEY
@@ -63,8 +61,7 @@ def read(scope: Scope, host: str | None = None, branch: str | None = None) -> Br
     if host is None:
         host = last[0].host if last else ""
     if branch is None:
-        repository = find_repository(Path(scope.project.root)) if scope.project.root else None
-        branch = repository.branch() if repository else ""
+        branch = scope.branch()
     return Briefing(brief.compose(scope, branch=branch, host=host), host, branch, hidden, given)
 
 
