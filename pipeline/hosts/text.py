@@ -43,7 +43,7 @@ def recognises(head: bytes) -> bool:
 
 def read(path: Path) -> Iterator[Session]:
     from pipeline.hosts.reading.dialogue import Dialogue
-    from pipeline.hosts.reading.records import text_lines
+    from pipeline.hosts.reading.opening import text_lines
     from pipeline.hosts.vscode.buttons import is_machine_made
 
     dialogue = Dialogue()

@@ -69,7 +69,8 @@ def find_transcript(host: Host | None, session_id: str, folder: str) -> list[Pat
 
 def _is_named(path: Path, session_id: str) -> bool:
     endings = (f"-{session_id}", f"-{session_id[:8]}")  # as Codex and Gemini name them
-    return session_id in (path.stem, path.parent.name) or path.stem.endswith(endings)
+    stem = Path(path.name.removesuffix(".zst")).stem
+    return session_id in (stem, path.parent.name) or stem.endswith(endings)
 
 
 def _newest_of(folder: str, paths: list[Path]) -> list[Path]:
@@ -198,9 +199,9 @@ def _real_path(entry: os.DirEntry[str], real_folder: str) -> str:
 
 
 def _is_known(entry: os.DirEntry[str]) -> bool:
-    from pipeline.hosts.reading.records import head_of
+    from pipeline.hosts.reading.opening import head_of
 
-    with suppress(OSError):
+    with suppress(OSError, UserError):
         head = head_of(Path(entry)) if entry.is_file() else b""
         return any(reader.recognises(head) for reader in READERS.values())
     return True  # so that it is named, with the reason

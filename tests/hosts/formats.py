@@ -1,11 +1,17 @@
 """One made-up chat in each form that a host writes. A new host adds its forms to `FORMATS`."""
 
 import json
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.hosts import editors, read_transcript
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 ID = "5f0c2a9e-1d34-4b7a-9c11-0a8e6d2b7f43"
 FOLDER = "/srv/shop"
@@ -40,6 +46,10 @@ def text(words, kind="text"):
 
 def compact(record):
     return json.dumps(record, separators=(",", ":"), ensure_ascii=False)
+
+
+def compressed(data):
+    return zstd.compress(data)
 
 
 def write(path, records, dump=compact):

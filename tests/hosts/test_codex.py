@@ -1,10 +1,23 @@
 import json
+import random
 
 import pytest
 
 from pipeline.errors import UserError
 from pipeline.hosts import read_transcript
-from tests.hosts.formats import ID, NOISE, clock, read_one, said, write
+from tests.hosts.formats import (
+    FORMATS,
+    ID,
+    NOISE,
+    TURNS,
+    clock,
+    compressed,
+    read_one,
+    said,
+    turns_in,
+    turns_of,
+    write,
+)
 from tests.hosts.formats import codex_legacy_event as shown
 from tests.hosts.formats import codex_message as message
 from tests.hosts.formats import rollout_line as line
@@ -67,6 +80,36 @@ def test_a_subagents_file_gives_nothing(mark):
     assert list(read_transcript(path)) == []
 
 
-def test_a_compressed_rollout_says_how_to_unpack_it(user):
-    with pytest.raises(UserError, match="zstd -d"):
-        list(read_transcript(user.write("rollout.jsonl.zst", b"\x28\xb5\x2f\xfd\0\1")))
+def pack(path):
+    packed = path.with_name(f"{path.name}.zst")
+    packed.write_bytes(compressed(path.read_bytes()))
+    path.unlink()
+    return packed
+
+
+def test_a_rollout_that_codex_has_compressed_is_the_same_session(user):
+    FORMATS["codex-paginated"].write(TURNS[:2])
+    user.run("reseed", "--convert-only")
+    pack(FORMATS["codex-paginated"].write())
+    assert user.json("reseed", "--convert-only")["skipped"] == []
+    assert [(each["id"], each["exchanges"]) for each in user.json("sessions")] == [(ID, 3)]
+
+
+def test_long_lines_of_a_compressed_rollout_are_read():
+    turns = [turn._replace(prompt=turn.prompt * 80_000) for turn in TURNS]
+    assert turns_in(pack(FORMATS["codex-legacy"].write(turns))) == turns
+
+
+def test_a_compressed_rollout_that_is_cut_short_gives_its_start_and_is_reported():
+    long = TURNS[1]._replace(prompt=random.Random(1).randbytes(200_000).hex())
+    path = pack(FORMATS["codex-legacy"].write([TURNS[0], long]))
+    path.write_bytes(path.read_bytes()[:-1000])
+    sessions = read_transcript(path)
+    assert turns_of([next(sessions)]) == TURNS[:1]
+    with pytest.raises(UserError, match="cut short"):
+        next(sessions)
+
+
+def test_a_file_that_only_starts_like_a_compressed_one_is_reported(user):
+    with pytest.raises(UserError, match="damaged"):
+        turns_in(user.write("rollout.jsonl.zst", compressed(b"{}")[:4] + b"junk" * 9))

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from pipeline import settings as our_settings
 from pipeline.errors import UserError
 from pipeline.hosts import HOSTS, read_transcript
-from pipeline.hosts.reading.records import MEBIBYTE, RECORD_LIMIT
+from pipeline.hosts.reading.opening import MEBIBYTE, RECORD_LIMIT
 from pipeline.marking import mark
 from pipeline.steps.discover import discover, find_transcript
 from tests.hosts.formats import (
@@ -28,6 +28,7 @@ from tests.hosts.formats import (
     claude_result,
     clock,
     compact,
+    compressed,
     turns_in,
     turns_of,
     write,
@@ -90,6 +91,7 @@ def test_text_is_kept_character_for_character(form, turns):
 SAVED_AS = {
     "byte order mark": lambda data: codecs.BOM_UTF8 + data,
     "UTF-16": lambda data: data.decode().encode("utf-16"),
+    "Zstandard": compressed,
     "CRLF": lambda data: data.replace(b"\n", b"\r\n"),
     "CR": lambda data: data.replace(b"\n", b"\r"),
     "lost line breaks": lambda data: data.replace(b"\n", b""),

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline.errors import UserError
 from pipeline.hosts.codex import NAME
 from pipeline.hosts.reading.dialogue import Dialogue
 from pipeline.hosts.reading.fields import (
@@ -22,7 +21,6 @@ from pipeline.hosts.reading.tools import as_arguments
 from pipeline.repository import normalise_remote
 from pipeline.session import Session
 
-_ZSTANDARD = b"\x28\xb5\x2f\xfd"
 _LINE_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _UNUSED = re.compile(
     rb'\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"(?:world_state|turn_context|token_usage'
@@ -38,7 +36,7 @@ _QUESTION_TOOL = "request_user_input"
 def recognises(head: bytes) -> bool:
     record = first_record(head)
     is_line = record.get("type") in _LINE_TYPES and "payload" in record
-    return is_line or _is_early_header(record) or "record_type" in record or head[:4] == _ZSTANDARD
+    return is_line or _is_early_header(record) or "record_type" in record
 
 
 def _is_early_header(record: Record) -> bool:
@@ -46,9 +44,6 @@ def _is_early_header(record: Record) -> bool:
 
 
 def read(path: Path) -> Iterator[Session]:
-    with path.open("rb") as file:
-        if file.read(4) == _ZSTANDARD:
-            raise UserError("it is compressed. Unpack it with `zstd -d`, then run again")
     rollout = _Rollout()
     records = Records(path, skim=rollout.is_noise)
     for record in records:
@@ -78,7 +73,8 @@ class _Rollout:
 
     def session(self, path: Path) -> Session:
         dialogue = self._sent if self._shown.is_empty() else self._shown
-        return dialogue.session(NAME, text_at(self._header, "id") or path.stem[-36:])._replace(
+        named = Path(path.name.removesuffix(".zst")).stem[-36:]
+        return dialogue.session(NAME, text_at(self._header, "id") or named)._replace(
             title=self._title,
             folder=text_at(self._header, "cwd") or self._folder,
             remote=normalise_remote(text_at(self._header, "git", "repository_url")),

@@ -10,7 +10,8 @@ from pipeline.hosts.cursor import NAME, database
 from pipeline.hosts.cursor.slugs import folder_named
 from pipeline.hosts.reading.dialogue import Dialogue
 from pipeline.hosts.reading.fields import Record, blocks_at, prose_at, text_at
-from pipeline.hosts.reading.records import Records, first_record, head_of, text_lines
+from pipeline.hosts.reading.opening import head_of, text_lines
+from pipeline.hosts.reading.records import Records, first_record
 from pipeline.hosts.reading.wrappers import inside, without_spans
 from pipeline.session import Session
 

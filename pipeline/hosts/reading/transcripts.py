@@ -9,7 +9,8 @@ from pathlib import Path
 from pipeline import times
 from pipeline.errors import UserError
 from pipeline.hosts.host import Reader
-from pipeline.hosts.reading.records import Records, first_record, head_of, is_only_begun
+from pipeline.hosts.reading.opening import head_of
+from pipeline.hosts.reading.records import Records, first_record, is_only_begun
 from pipeline.session import Session
 
 _RECORDS_TRIED = 200
@@ -35,7 +36,7 @@ def _reader_of(path: Path, readers: Collection[Reader]) -> Reader | None:
     if reader := _first_to_recognise(head_of(path), readers):
         return reader
     # The file may start with junk, with a record of a new kind, or with a very long one.
-    for data, _ in islice(records.with_bytes(), _RECORDS_TRIED):
+    for data in islice(records.unparsed(), _RECORDS_TRIED):
         has_records = True
         if reader := _first_to_recognise(data, readers):
             return reader

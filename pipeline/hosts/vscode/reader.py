@@ -11,7 +11,8 @@ from pipeline.hosts.copilot_cli import reader as events
 from pipeline.hosts.editors import path_of
 from pipeline.hosts.reading.dialogue import Dialogue
 from pipeline.hosts.reading.fields import Record, list_at, records_at, text_at, value_at
-from pipeline.hosts.reading.records import MEBIBYTE, Records, first_record, is_only_begun
+from pipeline.hosts.reading.opening import MEBIBYTE
+from pipeline.hosts.reading.records import Records, first_record, is_only_begun
 from pipeline.hosts.reading.wrappers import without_spans
 from pipeline.hosts.vscode import NAME
 from pipeline.hosts.vscode.buttons import is_machine_made
