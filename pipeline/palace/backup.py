@@ -44,7 +44,7 @@ def _check_nobody_writes(palace: Palace) -> None:
     """The repair itself may have outlived the process that started it."""
     try:
         with connect(palace, timeout=palace.settings.mine_timeout, read_only=False) as server:
-            server.call("add_drawer", wing="general", room="general", content="purging")
+            server.add_filler()
     except PalaceLocked:
         raise
     except PalaceError:

@@ -3,24 +3,21 @@
 from collections.abc import Collection
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
-from zlib import crc32
+from math import ceil
+from typing import NamedTuple
 
-from pipeline import health, terminal
+from pipeline import health
 from pipeline.archive import store
 from pipeline.errors import UserError, describe
 from pipeline.palace import backlog, foreign, model, record, segments, shelf, turns, writer
+from pipeline.palace.batch import Batch, Destination
+from pipeline.palace.foreign import Existing
 from pipeline.palace.intake import Intake
 from pipeline.palace.program import Palace, own_palace
 from pipeline.palace.progress import Progress, progress_bar
-from pipeline.palace.record import Filed, Record
+from pipeline.palace.record import Record
 from pipeline.session import Session
 from pipeline.settings import Settings
-
-# About a minute of embedding, against the few seconds that MemPalace takes to start.
-BATCH_CHARACTERS = 800_000
-
-Existing = Literal["keep", "replace"] | None
 
 
 @dataclass
@@ -32,8 +29,7 @@ class Mined:
 class Waiting(NamedTuple):
     updated: str
     key: str
-    mode: str
-    wing: str
+    destination: Destination
     segments: int
 
 
@@ -68,20 +64,17 @@ class Miner:
             if not (stamps := store.stamps(keys)):
                 return
             known = self._record()
-            self._settle_foreign(known, existing)
-        intake = self.palace.intake()
-        work = backlog.work_by_mode(known.modes, self.palace.settings.extract, stamps, intake)
-        queue = sorted(
-            (_waiting(each, mode, intake) for mode in work for each in store.sessions(work[mode])),
-            key=lambda each: (not each.wing, each),  # what must leave the palace goes first
-            reverse=True,
-        )
+            if known.foreign_ids:
+                unfiled = {key for work in self._work(known, stamps).values() for key in work}
+                foreign.settle(self.palace, known, unfiled, existing, may_ask=not self.background)
+        queue = self._queue(known, stamps)
         with progress_bar(sum(each.segments for each in queue), hidden=self.background) as progress:
             while queue:
-                batch = [each for each in queue if each[2:4] == queue[0][2:4]]
+                destination = queue[0].destination
+                alike = [each.key for each in queue if each.destination == destination]
                 with self._turn():
-                    done = self._file_batch(batch, progress)
-                queue = [each for each in queue if each not in done]
+                    done = self._file_batch(destination, alike, progress)
+                queue = [w for w in queue if w.destination != destination or w.key not in done]
                 progress.leave(sum(each.segments for each in queue))
 
     def _turn(self) -> AbstractContextManager[None]:
@@ -98,85 +91,54 @@ class Miner:
         record.save(self.palace, known)
         return known
 
-    def _settle_foreign(self, known: Record, existing: Existing) -> None:
-        """Leave to other drawers what they already hold, unless the user wants them replaced."""
-        if not known.foreign_ids:
-            return
-        ids = set(known.foreign_ids)
-        doubled = {s.key: s for s in store.sessions() if ids & {s.id, *s.aliases}}
-        if doubled and not (existing or known.keeps_foreign):
-            existing = self._ask(len(doubled))
-        if existing == "replace":
-            ours = {each for session in doubled.values() for each in (session.id, *session.aliases)}
-            foreign.delete(self.palace, ours)
-            known.foreign_ids, known.left_to_others = sorted(ids - ours), {}
-            for filed in known.modes.values():
-                for key in doubled:
-                    filed.pop(key, None)
-        else:
-            known.keeps_foreign |= existing == "keep"
-            for key, session in doubled.items():
-                known.left_to_others.setdefault(key, len(session.exchanges))
-        record.save(self.palace, known)
+    def _work(self, known: Record, stamps: dict[str, str]) -> dict[str, list[str]]:
+        chosen = self.palace.settings.extract
+        return backlog.work_by_mode(known.modes, chosen, stamps, self.palace.intake())
 
-    def _ask(self, sessions: int) -> Existing:
-        if self.background or not terminal.can_ask():
-            return None
-        terminal.warn(foreign.notice(sessions))
-        return "replace" if terminal.confirm("Replace them with scrubbed ones?") else "keep"
+    def _queue(self, known: Record, stamps: dict[str, str]) -> list[Waiting]:
+        """What must leave the palace goes first, and then the newest."""
+        intake = self.palace.intake()
+        waiting = (
+            _waiting(session, mode, intake)
+            for mode, keys in self._work(known, stamps).items()
+            for session in store.sessions(keys)
+        )
+        return sorted(waiting, key=lambda each: (not each.destination.wing, each), reverse=True)
 
-    def _file_batch(self, queue: list[Waiting], progress: Progress) -> set[Waiting]:
-        """Stage and mine the first of these, all of one wing and mode. Returns the finished."""
+    def _file_batch(
+        self, destination: Destination, keys: list[str], progress: Progress
+    ) -> Collection[str]:
+        """File as many of these sessions as a batch holds. Returns the keys of the finished."""
         known = self._record()
-        mode, wing = queue[0].mode, queue[0].wing
-        intake = self.palace.intake()  # again, since the person may choose anew during an import
-        filed = known.modes.setdefault(mode, {})
-        folder = self.palace.shelf / mode / wing
-        on_shelf = shelf.by_session(self.palace.shelf / mode)
-        staged, finished, room, is_news = [], {}, BATCH_CHARACTERS, False
-        for waiting in queue:
-            with store.locked(waiting.key):
-                stamp = store.stamps([waiting.key]).get(waiting.key, "")
-                session = store.load_or_set_aside(waiting.key)
-                if session and intake.wing_of(session.key, session.project, wing) != wing:
-                    stamp = ""  # it has just been moved or withdrawn, and is looked at again
-                first = known.left_to_others.get(waiting.key, 0)
-                wanted = intake.cut(session, first) if session and wing else []
-                # One's own palace keeps an excluded project's drawers until they are erased.
-                if (session and wing) or self.palace.author:
-                    shelf.retire(on_shelf[waiting.key], {folder / s.name: s for s in wanted})
-                missing = [segment for segment in wanted if not shelf.holds(folder, segment)]
-                while missing and room > 0:
-                    room -= len(missing[0].text)
-                    staged.append(shelf.put(folder, missing.pop(0)))
-            if missing:
+        filed = known.modes.setdefault(destination.mode, {})
+        batch = Batch(self.palace, known, destination)
+        for key in keys:
+            if not batch.add(key):
                 break
-            digest = crc32("".join((wing, *(segment.text for segment in wanted))).encode())
-            before = filed.get(waiting.key)
-            is_news |= bool(wanted) and (before is None or before.digest != digest)
-            finished[waiting] = Filed(stamp, session.project if session else "", wing, digest)
         writer.delete_retired(self.palace)
-        if staged or is_news:
-            model.provide(self.palace.settings.model_dir)
-            try:
-                is_whole = writer.mine_folder(
-                    self.palace,
-                    folder,
-                    staged,
-                    all_cores=not self.background,
-                    on_segment=progress.advance,
-                )
-            finally:
-                record.save(self.palace, known)  # MemPalace may just have created the palace
-            if not is_whole:
-                return set()
-        filed |= {waiting.key: entry for waiting, entry in finished.items()}
+        if (batch.staged or batch.has_news) and not self._mine(batch, progress):
+            return ()
+        filed |= batch.finished
         record.save(self.palace, known)
-        self.result.filed += len(staged)
-        return set(finished)
+        self.result.filed += len(batch.staged)
+        return batch.finished
+
+    def _mine(self, batch: Batch, progress: Progress) -> bool:
+        """False if it gave way to an urgent writer."""
+        model.provide(self.palace.settings.model_dir)
+        try:
+            return writer.mine_folder(
+                self.palace,
+                batch.folder,
+                batch.staged,
+                all_cores=not self.background,
+                on_segment=progress.advance,
+            )
+        finally:
+            record.save(self.palace, batch.known)  # MemPalace may just have created the palace
 
 
 def _waiting(session: Session, mode: str, intake: Intake) -> Waiting:
     wing = intake.wing_of(session.key, session.project, session.wing)
-    size = -(-len(session.exchanges) // segments.EXCHANGES) if wing else 0
-    return Waiting(session.updated, session.key, mode, wing, size)
+    size = ceil(len(session.exchanges) / segments.EXCHANGES) if wing else 0
+    return Waiting(session.updated, session.key, Destination(mode, wing), size)

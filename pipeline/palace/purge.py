@@ -26,13 +26,13 @@ def purge(settings: Settings) -> None:
         known = record.load(palace)
         with connect(palace, timeout=settings.mine_timeout, read_only=False) as server:
             # MemPalace leaves an empty palace as it is, old text and all.
-            filler = server.call("add_drawer", wing="general", room="general", content="purging")
+            filler = server.add_filler()
         try:
             _repair(palace)
         finally:
             backup.restore_if_needed(palace)
         with connect(palace, timeout=settings.mine_timeout, read_only=False) as server:
-            server.delete([filler["drawer_id"]])
+            server.delete([filler])
         shutil.rmtree(backup.folder(palace), ignore_errors=True)
         _drop_hallways(palace.folder.parent / "hallways.json")
         if known.identity:
@@ -45,10 +45,8 @@ def _repair(palace: Palace) -> None:
         while line := process.next_line(12 * HOURS):
             last = line.strip() or last
             is_complete |= "Repair complete" in line
-            if (
-                "Building temporary collection" in line
-            ):  # its copy is whole, and nothing is lost yet
-                backup.mark_as_needed(palace)
+            if "Building temporary collection" in line:
+                backup.mark_as_needed(palace)  # its copy is whole, and nothing is lost yet
         process.check_exit()
     if not is_complete:  # it exits with 0 when it declines, too
         raise failure_from(last or "it did not repair the palace")

@@ -40,6 +40,11 @@ class Server:
             if len(page) < PAGE:
                 return
 
+    def add_filler(self) -> str:
+        """Write a drawer that says nothing, and return its id."""
+        added = self.call("add_drawer", wing="general", room="general", content="purging")
+        return str(added["drawer_id"])
+
     def delete(self, drawer_ids: list[str]) -> None:
         for start in range(0, len(drawer_ids), PAGE):
             self.call("delete_drawers", drawer_ids=drawer_ids[start : start + PAGE])

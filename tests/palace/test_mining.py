@@ -9,7 +9,8 @@ from datetime import timedelta
 import pytest
 
 from pipeline import settings
-from pipeline.palace import miner, model, search, turns
+from pipeline.archive import store
+from pipeline.palace import batch, miner, model, search, turns
 from pipeline.palace.program import own_palace
 from pipeline.palace.server import connect
 from pipeline.steps.audit import find_and_mend
@@ -97,7 +98,7 @@ def test_the_newest_chat_is_filed_first_and_a_long_one_in_several_batches(
         for _ in range(5 if word == "middle" else 1):
             chat.say(f"This is the {word} of three chats in the shop")
     user.run("reseed", "--convert-only")
-    monkeypatch.setattr(miner, "BATCH_CHARACTERS", 1)
+    monkeypatch.setattr(batch, "CHARACTERS", 1)
     assert miner.mine(settings.load()) == miner.Mined(filed=4)
     order = [text.split()[4] for text in cheap_palace.texts if text.startswith("> This")]
     assert order == ["newest", *["middle"] * 5, "oldest"]
@@ -169,13 +170,18 @@ def test_unscrubbed_drawers_of_the_same_chat_are_neither_doubled_nor_deleted_una
     assert user.run("reseed").stderr == ""
 
 
-def test_kept_drawers_are_followed_by_ours_for_what_is_said_later(user, chat, cheap_palace):
+def test_kept_drawers_are_followed_by_ours_for_what_is_said_later(
+    user, chat, cheap_palace, monkeypatch
+):
     user.run("mine", chat.path, "--mode", "convos", "--wing", "old", program="mempalace")
     assert user.run("reseed", "--existing", "keep").stderr == ""
     chat.say("And what is the cache called?", "It is okapi-cache.")
     assert user.run("reseed").stderr == ""
     text = palace_text()
     assert (text.count("zebra-jobs"), text.count("okapi-cache")) == (1, 1)
+
+    monkeypatch.setattr(store, "load", lambda key: pytest.fail(f"{key} is filed, but was read"))
+    assert miner.mine(settings.load()) == miner.Mined()
 
 
 def test_the_users_own_palace_and_installation_are_used_and_a_new_wing_moves_the_drawers(
