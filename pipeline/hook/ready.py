@@ -1,4 +1,4 @@
-"""A new chat's brief, kept until anything that it was made from changes.
+"""A new chat's brief, for its likeliest branches, kept until anything behind it changes.
 
 Loading and running the code that composes one takes longer than starting Python. So the worker
 composes it after each reply, and the hook mostly just checks that it still holds.
@@ -12,65 +12,75 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from zlib import crc32
 
-from pipeline import __version__, folders, locks
-from pipeline.files import stamp, write_private
+from pipeline import __version__, folders, locks, times
+from pipeline.files import short_name, stamp, write_private
 from pipeline.hook.payload import Given
+from pipeline.recall import identity, prepared
 from pipeline.scope import Scope, visible_projects
 
 if TYPE_CHECKING:
     from pipeline.recall.brief import Brief
 
+OTHER_BRANCHES = 3  # the latest, to which the person may go back
+NEW_BRANCH = "*"  # stands for all without a history, which get one brief; git allows no such name
 _PREFIX = "brief-"
 
 
 def kept(scope: Scope, host: str, key: str = "") -> Given | None:
     """Not for a session that it tells of: a chat is not briefed on itself."""
-    with suppress(OSError, ValueError, TypeError):
-        inputs, sessions, fields = json.loads(_path(scope).read_bytes())
-        return Given(*fields) if key not in sessions and inputs == _inputs(scope, host) else None
+    with suppress(OSError, ValueError, TypeError, LookupError):
+        inputs, since, until, branches, briefs = json.loads(_path(scope).read_bytes())
+        branch = scope.branch()
+        sessions, fields = briefs[branch if branch in branches else NEW_BRANCH]
+        if key not in sessions and since <= times.now() < until and inputs == _inputs(scope, host):
+            return Given(*fields)
     return None
 
 
 def composed(scope: Scope, host: str, key: str, *, after_compaction: bool = False) -> Given:
-    brief = _compose(scope, host, key, after_compaction)
-    return Given(brief.text, brief.notice, brief.ids)
+    from pipeline.recall.brief import compose
+
+    branch = scope.branch()
+    return _given(
+        compose(scope, branch=branch, host=host, session_key=key, after_compaction=after_compaction)
+    )
 
 
 def prepare(scope: Scope, host: str) -> None:
-    inputs, brief = _inputs(scope, host), _compose(scope, host, "", False)
-    sessions = sorted({line.key for line in brief.lines if line.key})
-    fields = Given(brief.text, brief.notice, brief.ids)
-    write_private(_path(scope), json.dumps([inputs, sessions, fields]), durable=False)
+    from pipeline.recall.brief import compose, outlook
+
+    inputs, now = _inputs(scope, host), times.now()
+    branches, until = outlook(scope, now)
+    briefs = {}
+    for branch in {scope.branch(), NEW_BRANCH, *branches[:OTHER_BRANCHES]}:
+        brief = compose(scope, branch=branch, host=host, now=now)
+        briefs[branch] = sorted({line.key for line in brief.lines if line.key}), _given(brief)
+    write_private(_path(scope), json.dumps([inputs, now, until, branches, briefs]), durable=False)
     # `erase` and `scrub` delete this file with the index's old pages, and may just have done so.
     if locks.is_held("index") or inputs != _inputs(scope, host):
         _path(scope).unlink(missing_ok=True)
 
 
-def _compose(scope: Scope, host: str, key: str, after_compaction: bool) -> "Brief":
-    from pipeline.recall.brief import compose
-
-    return compose(
-        scope, branch=scope.branch(), host=host, session_key=key, after_compaction=after_compaction
-    )
+def _given(brief: "Brief") -> Given:
+    return Given(brief.text, brief.notice, brief.ids)
 
 
 def _inputs(scope: Scope, host: str) -> list[object]:
-    index = _index_folder()
+    """All that `compose` reads. A test fails if it opens a file that is not watched here."""
     log = Path(scope.project.root, scope.settings.learnings_file)
-    files = [
-        *(index / name for name in _names(index) if _is_input(index / name)),
-        *(folder / name for folder in _other_folders() for name in _names(folder)),
-        Path.home() / ".mempalace" / "identity.txt",
-        log,
-    ]
     return [
         __version__,
-        time.strftime("%Y-%m-%d %z"),
+        time.strftime("%z"),
         crc32(repr((scope, sorted(visible_projects(scope)))).encode()),
-        scope.branch(),
         _is_loaded(log, scope, host),
-        *map(stamp, files),
+        *map(stamp, (*_own_files(), identity.path(), log)),
     ]
+
+
+def _own_files() -> list[Path]:
+    ledger, logs = folders.archive() / "ledger", folders.derived() / "learnings" / "logs"
+    index = filter(_is_input, _files_in(prepared.folder()))
+    return [*index, *_files_in(ledger), *_files_in(logs)]
 
 
 def _is_input(path: Path) -> bool:
@@ -88,19 +98,11 @@ def _is_loaded(log: Path, scope: Scope, host: str) -> bool:
     return is_loaded_in_this_chat(Path(os.path.realpath(log)), Path(scope.project.root), host)
 
 
-def _names(folder: Path) -> list[str]:
+def _files_in(folder: Path) -> list[Path]:
     with suppress(OSError):
-        return sorted(os.listdir(folder))
+        return [folder / name for name in sorted(os.listdir(folder))]
     return []
 
 
-def _other_folders() -> list[Path]:
-    return [folders.archive() / "ledger", folders.derived() / "learnings" / "logs"]
-
-
-def _index_folder() -> Path:
-    return folders.derived() / "index"
-
-
 def _path(scope: Scope) -> Path:
-    return _index_folder() / f"{_PREFIX}{crc32(os.fsencode(scope.project.root)):08x}.json"
+    return prepared.folder() / f"{_PREFIX}{short_name(os.fsencode(scope.project.root))}.json"

@@ -10,11 +10,11 @@ from pipeline.marking import mark
 from pipeline.recall import database, dates, history, identity, layout, pins, prose, tokens, wing
 from pipeline.recall.history import History, Offer
 from pipeline.recall.layout import Line, Section
-from pipeline.recall.statements import Statements
+from pipeline.recall.statements import TRUNKS, Statements
 from pipeline.scope import Scope, visible_projects
 from pipeline.terminal import counted
 
-__all__ = ["Brief", "Line", "compose"]
+__all__ = ["Brief", "Line", "compose", "outlook"]
 
 HOW_TO_RECALL = 'For more, run `palace-keeper recall "WORDS"` or `palace-keeper show ID`.'
 LONGEST_LEARNING = 300  # characters, beyond which its rationale is left out
@@ -56,6 +56,13 @@ def compose(
     sections = _sections(scope, branch, offer, learnings)
     frame = tokens.estimate(mark(_footer(len(learnings), offer.sessions)))
     return _written(layout.fitted(sections, scope.settings.brief_tokens - frame), offer, learnings)
+
+
+def outlook(scope: Scope, now: str) -> tuple[list[str], str]:
+    """The branches whose brief is not a new branch's, and until when time alone changes none."""
+    with database.reading() as connection:
+        statements = Statements(connection, visible_projects(scope))
+        return [*statements.branches(), *TRUNKS], history.holds_until(statements, now)
 
 
 def _sections(scope: Scope, branch: str, offer: Offer, learnings: list[Line]) -> list[Section]:

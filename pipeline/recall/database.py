@@ -10,9 +10,10 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from zlib import crc32
 
-from pipeline import __version__, folders
+from pipeline import __version__
 from pipeline.errors import UserError
 from pipeline.files import make_private_folder
+from pipeline.recall.prepared import folder
 
 LAYOUT = 5  # raise it when the tables, or what is put in them, change
 VERSION = crc32(f"{__version__}/{LAYOUT}".encode()) >> 1
@@ -43,11 +44,6 @@ class Unusable(UserError):
 
     def __init__(self) -> None:
         super().__init__(f"{path()} cannot be read. `palace-keeper reseed` makes it again.")
-
-
-def folder() -> Path:
-    """Holds the index, and all else that is prepared for hooks to read."""
-    return folders.derived() / "index"
 
 
 def path() -> Path:

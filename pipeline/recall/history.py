@@ -157,6 +157,13 @@ class History(NamedTuple):
         return self.pins.state_of(handle_of(statement)) == "hidden"
 
 
+def holds_until(statements: Statements, now: str) -> str:
+    """When the next line about unfinished work gets too old to be offered."""
+    oldest = _days_before(now, UNFINISHED_DAYS)
+    fresh = (each.time for each in statements.latest(["unfinished"], -1) if each.time >= oldest)
+    return _days_before(min([now, *fresh]), -UNFINISHED_DAYS)
+
+
 def short_id(session_id: str) -> str:
     """Enough of it for `show`. Only a random id can be told by its start."""
     is_random = re.fullmatch(r"[0-9a-f]{8}-[0-9a-f]{4}-[^7].{21}", session_id)

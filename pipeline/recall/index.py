@@ -10,7 +10,7 @@ from pipeline import health
 from pipeline.archive import store
 from pipeline.errors import UserError, describe
 from pipeline.locks import LockHeld, lock
-from pipeline.recall import database, identity, rows
+from pipeline.recall import database, identity, prepared, rows
 from pipeline.recall.database import Unusable
 
 WAIT = 300  # seconds, for another writer
@@ -204,5 +204,5 @@ def _compact() -> None:
 
 
 def _delete_prepared() -> None:
-    for path in database.folder().glob("*.json"):
+    for path in prepared.folder().glob("*.json"):
         path.unlink(missing_ok=True)

@@ -4,13 +4,18 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
+from pipeline import folders
 from pipeline.files import write_private
-from pipeline.recall import database
 
 
 class Prepared(NamedTuple):
     stamp: str  # of what it was made from
     lines: list[str]
+
+
+def folder() -> Path:
+    """Holds the index, and all else that is prepared for hooks to read."""
+    return folders.derived() / "index"
 
 
 def read(name: str) -> Prepared:
@@ -41,4 +46,4 @@ def rules_stamp() -> str:
 
 
 def _path(name: str) -> Path:
-    return database.folder() / f"{name}.json"
+    return folder() / f"{name}.json"

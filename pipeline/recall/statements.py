@@ -55,6 +55,12 @@ class Statements(NamedTuple):
         found = {s.kind: s for s in self.of_session(head.key) if s.branch == head.branch}
         return [found[kind] for kind in DETAILS if kind in found]
 
+    def branches(self) -> list[str]:
+        """The latest first."""
+        query = f"""SELECT branch FROM statements WHERE project IN {slots(self.projects)}
+            GROUP BY branch ORDER BY max(time) DESC"""
+        return [branch for (branch,) in self.connection.execute(query, [*self.projects])]
+
     def count_sessions(self) -> int:
         query = f"SELECT count(*) FROM sessions WHERE project IN {slots(self.projects)}"
         return int(self.connection.execute(query, [*self.projects]).fetchone()[0])

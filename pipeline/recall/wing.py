@@ -1,9 +1,9 @@
 """What the palace has in the wing of a project with no history of ours, ready for its brief."""
 
 import sqlite3
-from zlib import crc32
 
 from pipeline.errors import UserError, describe
+from pipeline.files import short_name
 from pipeline.recall import prepared
 from pipeline.recall.statements import Statements
 from pipeline.scope import Scope, visible_projects
@@ -46,4 +46,4 @@ def _from_palace(scope: Scope) -> list[str]:
 
 
 def _name(scope: Scope) -> str:
-    return f"wing-{crc32(scope.project.id.encode(errors='replace')):08x}"
+    return f"wing-{short_name(scope.project.id.encode(errors='replace'))}"

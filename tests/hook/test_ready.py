@@ -1,14 +1,18 @@
 """A brief that was kept is given only while it is the one that would be composed."""
 
+from datetime import timedelta
+from pathlib import Path
+
 import pytest
 
-from pipeline import tasks
+from pipeline import tasks, times
 from pipeline.hook import ready
 from pipeline.recall import pins
+from pipeline.recall.brief import compose
 from pipeline.scope import scope_of
 from pipeline.steps.job import Job
 from tests.hook.calls import context_of, fire, wait_for_capture
-from tests.support.chats import Chat
+from tests.support.chats import START, Chat
 
 HOST = "claude-code"
 
@@ -33,10 +37,6 @@ def another_chat(user, history):
     catch_up()
 
 
-def another_branch(user, history):
-    user.git(history.folder, "switch", "-c", "other")
-
-
 def a_smaller_budget(user, history):
     user.configure(brief_tokens=0)
 
@@ -55,7 +55,7 @@ def an_identity(user, history):
 
 
 @pytest.mark.parametrize(
-    "change", [another_chat, another_branch, a_smaller_budget, hidden, a_learning, an_identity]
+    "change", [another_chat, a_smaller_budget, hidden, a_learning, an_identity]
 )
 def test_a_change_to_what_it_was_made_from_ends_it(user, shop, history, change):
     ready.prepare(scope_of(shop), HOST)
@@ -63,6 +63,60 @@ def test_a_change_to_what_it_was_made_from_ends_it(user, shop, history, change):
     change(user, history)
     assert ready.composed(scope_of(shop), HOST, "").context != before.context
     assert ready.kept(scope_of(shop), HOST) is None
+
+
+def test_it_is_ready_for_a_new_branch_and_the_latest_old_ones(user, shop, history):
+    for day, branch in enumerate(("oldest", "taxes", "refunds", "search"), start=1):
+        chat = Chat(user, shop, branch=branch, start=START + timedelta(day))
+        chat.say(f"Add a page on {branch} to the admin site, with a filter by date.")
+    catch_up()
+    ready.prepare(scope_of(shop), HOST)
+    given = {}
+    for branch in ("main", "refunds", "brand-new", "oldest", "develop"):
+        user.git(shop, "symbolic-ref", "HEAD", f"refs/heads/{branch}")
+        if kept := ready.kept(scope_of(shop), HOST):
+            assert kept.context == ready.composed(scope_of(shop), HOST, "").context
+            given[branch] = kept.context
+    assert list(given) == ["main", "refunds", "brand-new"]
+    assert len(set(given.values())) == 3
+
+
+def test_it_holds_over_night_but_not_once_its_open_question_is_too_old(user, shop, monkeypatch):
+    def kept_after(days):
+        now = times.normalise((START + timedelta(days)).isoformat())
+        monkeypatch.setattr(times, "now", lambda: now)
+        return ready.kept(scope_of(shop), HOST)
+
+    Chat(user, shop).say(
+        "Add partial refunds to the payments API, with amounts in cents.",
+        "Refunds now take an amount. Should a refund also return the items to stock?",
+    )
+    catch_up()
+    kept_after(days=5)
+    ready.prepare(scope_of(shop), HOST)
+    assert "Left open" in kept_after(days=13).context
+    assert kept_after(days=15) is None
+    assert "Left open" not in ready.composed(scope_of(shop), HOST, "").context
+    assert kept_after(days=4) is None
+
+
+def test_every_file_that_composing_opens_is_watched(user, shop, history, monkeypatch):
+    for change in (a_learning, an_identity, hidden):
+        change(user, history)
+    scope, watched, opened = scope_of(shop), set(), set()
+    monkeypatch.setattr(ready, "stamp", lambda path: watched.add(path) or "")
+    ready.prepare(scope, HOST)
+    really_open = Path.open
+
+    def noting(path, *arguments, **options):
+        opened.add(path)
+        return really_open(path, *arguments, **options)
+
+    monkeypatch.setattr(Path, "open", noting)
+    compose(scope, branch="main")
+    opened = {path for path in opened if path.exists()}
+    assert len(opened) > 2
+    assert opened <= watched
 
 
 def test_nothing_erased_or_scrubbed_stays_in_it(user, shop, history):

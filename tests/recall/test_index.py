@@ -192,7 +192,7 @@ def test_the_index_is_private(shop):
     shop.chat(said("alpha"))
     index.update()
     with database.reading():
-        modes = {stat.S_IMODE(path.stat().st_mode) for path in database.folder().iterdir()}
+        modes = {stat.S_IMODE(path.stat().st_mode) for path in database.path().parent.iterdir()}
     assert modes == {0o600}
 
 
