@@ -25,16 +25,21 @@ def record_success(step: str) -> None:
     _save(Outcome(step, now, succeeded=now))
 
 
-def record_failure(step: str, message: str) -> None:
-    """Remember a message from `errors.describe`. Never raises, since the disk may be the fault."""
+def scrubbed(message: str) -> str:
+    """A failure's message as it may be kept, by us or by a host: it may name a path."""
     try:
         from pipeline.scrub import scrub  # only a failure pays for loading the rules
 
         # Hosts spell a folder with dashes for all signs, which hides a token's prefix from rules.
         message = re.sub(r"(?<=-)[A-Za-z0-9]{20,}", REDACTED, scrub(message))
-        message = " ".join(message.split())[:1000]
+        return " ".join(message.split())
     except Exception:
-        message = "The scrub rules do not load. Run `palace-keeper scrub` to see why."
+        return "The scrub rules do not load. Run `palace-keeper scrub` to see why."
+
+
+def record_failure(step: str, message: str) -> None:
+    """Remember a message from `errors.describe`. Never raises, since the disk may be the fault."""
+    message = scrubbed(message)[:1000]
     before = outcomes().get(step)
     outcome = Outcome(step, times.now(), message, before.succeeded if before else "")
     _save(outcome)

@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     payload, mine = read_payload(STDIN_PATIENCE), not arguments.convert_only
     reports = list(_queued(mine)) if payload is None else [_of_payload(payload, mine)]
-    total = _sum_of(reports)
+    total = sum(reports, Report())
     print_problems(total)
     if arguments.json:
         terminal.print_json(report_fields(total))
@@ -60,13 +60,3 @@ def _queued(mine: bool) -> Iterator[Report]:
     if starts := notes.starts(waiting):
         yield saving.sweep(starts.values(), mine=mine, background=False)
         notes.discard(starts)
-
-
-def _sum_of(reports: list[Report]) -> Report:
-    total = Report()
-    for report in reports:
-        total.scrubbed |= report.scrubbed
-        for name, value in vars(report).items():
-            if isinstance(value, int | list):
-                setattr(total, name, getattr(total, name) + value)
-    return total

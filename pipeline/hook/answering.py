@@ -10,7 +10,7 @@ from typing import Any
 from pipeline import folders, health
 from pipeline.errors import UserError
 from pipeline.hook import detach, queue, state
-from pipeline.hook.faults import Faults, for_the_person
+from pipeline.hook.faults import Faults
 from pipeline.hook.payload import Call, Given, call_of, event_of
 from pipeline.hook.stdin import read_payload
 from pipeline.privacy.erasures import is_erased
@@ -137,7 +137,7 @@ def _probe(call: Call) -> Given:
 
 def _warning(faults: Faults, *, is_probe: bool) -> str:
     if faults.messages:
-        return f"palace-keeper: {for_the_person(faults.messages[0])}"
+        return f"palace-keeper: {health.scrubbed(faults.messages[0])}"
     if not is_probe and (failure := health.last_error()):
         return f"palace-keeper: {failure.step} failed on {failure.time[:10]}. {failure.error}"
     return ""

@@ -28,11 +28,4 @@ class Faults:
                 health.clear(step)
 
 
-def for_the_person(message: str) -> str:
-    """A failure's message, scrubbed: it may name a path, and the host keeps what it is shown."""
-    try:
-        from pipeline.scrub import scrub
-
-        return " ".join(scrub(message).split())
-    except Exception:
-        return "The scrub rules do not load. Run `palace-keeper scrub` to see why."
+for_the_person = health.scrubbed

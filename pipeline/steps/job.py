@@ -42,6 +42,10 @@ class Report:
     notices: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
+    def __add__(self, other: "Report") -> "Report":
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Report(*(a | b if isinstance(a, set | dict) else a + b for a, b in pairs))
+
     @property
     def has_failed(self) -> bool:
         return bool(self.skipped or self.errors)
