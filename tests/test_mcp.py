@@ -3,18 +3,23 @@
 import json
 import os
 import shutil
+import sys
 from datetime import date
 
 import anyio
 import pytest
 from mcp import Client, StdioServerParameters, types
+from mcp_types.methods import validate_server_result
 
 from pipeline import locks
 from pipeline.archive import projects, store
+from pipeline.errors import UserError
 from pipeline.marking import TAG, without_marked
 from pipeline.recall import index
-from pipeline.serve import mcp_server
+from pipeline.serve import mcp_calls, mcp_server
 from pipeline.session import Exchange, Session
+from tests.clients.clients import Codex, Gemini
+from tests.hook.background import taken
 from tests.learnings.workspace import HEADER, HEADING, made_up_key, row, standing, with_log
 from tests.support.user import PROGRAMS
 
@@ -31,14 +36,32 @@ def talk(server, *calls, **options):
 
 
 def call(folder, tool, *, fails=False, **arguments):
-    [result] = talk(mcp_server.build(folder and str(folder)), (tool, arguments))
-    assert result.is_error == fails, result.content
-    return result.content[0].text
+    """In this process, which is quicker."""
+    if not fails:
+        return mcp_calls.answer(tool, arguments, folder and str(folder), [])
+    with pytest.raises(UserError) as raised:
+        call(folder, tool, **arguments)
+    return str(raised.value)
 
 
-def process(user, folder):
+def process(user, folder, *options):
     command = shutil.which("palace-keeper", path=PROGRAMS)
-    return StdioServerParameters(command=command, args=["mcp"], cwd=folder, env=user.environment())
+    arguments = ["mcp", *options]
+    return StdioServerParameters(
+        command=command, args=arguments, cwd=folder, env=user.environment()
+    )
+
+
+def replies_to(user, *messages, **options):
+    """What the server writes for these lines, whatever is wrong with them."""
+    lines = (each if isinstance(each, str) else json.dumps(each) for each in messages)
+    done = user.run("mcp", stdin="".join(f"{line}\r\n" for line in lines), **options)
+    assert done.stderr == ""
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def request(number, method, **params):
+    return {"jsonrpc": "2.0", "id": number, "method": method, "params": params}
 
 
 def archive(folder, name, *exchanges):
@@ -124,7 +147,7 @@ def test_a_server_started_elsewhere_takes_the_clients_root(user, mode):
     async def list_roots(_context):
         return types.ListRootsResult(roots=[types.Root(uri=shop.as_uri())])
 
-    server = mcp_server.build("${workspaceFolder}")
+    server = process(user, user.home, "--workspace", "${workspaceFolder}")
     talk(server, (SAVE, {"learnings": [LEARNING]}), mode=mode, list_roots_callback=list_roots)
     assert standing(shop, "repository") == [LEARNING["decision"]]
 
@@ -183,5 +206,84 @@ def test_a_closed_project_cannot_be_read_from_another(user, setting):
 
 
 def test_the_tools_cost_a_chat_little():
-    listed = [(tool.name, tool.description, tool.schema) for tool in mcp_server.TOOLS.values()]
+    listed = [(name, tool.description, tool.schema) for name, tool in mcp_server.TOOLS.items()]
     assert len(json.dumps(listed, separators=(",", ":"))) < 1800
+
+
+@pytest.mark.parametrize("version", mcp_server.HANDSHAKE_VERSIONS)
+def test_replies_fit_the_sdks_models_in_each_revision_with_a_handshake(user, version):
+    asked = [
+        request(0, "initialize", protocolVersion=version, capabilities={}),
+        request("a", "ping"),
+        request(2, "tools/list"),
+        request(3, "tools/call", name=CHECK, arguments=LEARNING),
+    ]
+    replies = replies_to(user, *asked)
+    assert replies[0]["result"]["protocolVersion"] == version
+    for question, reply in zip(asked, replies, strict=True):
+        assert reply["id"] == question["id"]
+        validate_server_result(question["method"], version, reply["result"])
+
+
+def test_the_official_client_lists_the_tools_in_the_newest_revision(user):
+    async def listing():
+        async with Client(process(user, user.home)) as client:
+            return client.protocol_version, (await client.list_tools()).tools
+
+    version, tools = anyio.run(listing)
+    assert version == mcp_server.STATELESS_VERSIONS[-1]
+    assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == [SAVE]
+
+
+def test_a_client_of_an_unknown_revision_is_told_which_are_spoken(user):
+    future = {"io.modelcontextprotocol/protocolVersion": "2099-01-01"}
+    refusal, greeting = replies_to(
+        user,
+        request(1, "server/discover", _meta=future),
+        request(2, "initialize", protocolVersion="2099-01-01"),
+    )
+    assert refusal["error"]["data"]["supported"] == list(mcp_server.STATELESS_VERSIONS)
+    assert greeting["result"]["protocolVersion"] == mcp_server.HANDSHAKE_VERSIONS[-1]
+
+
+def test_a_bad_message_is_refused_unquoted_and_the_server_goes_on(user):
+    key = made_up_key()
+    ignored = "", {"method": key}, {"id": 9, "result": key}, {"id": None, "error": {}}
+    bad = key, [key], {"id": 1, "method": "ping", "params": key}, request(2, key)
+    *refusals, pong = replies_to(user, *ignored, *bad, request(3, "tools/call"), request(4, "ping"))
+    found = [(reply["id"], reply["error"]["code"]) for reply in refusals]
+    assert found == [(None, -32700), (None, -32600), (1, -32600), (2, -32601), (3, -32602)]
+    assert key not in json.dumps(refusals)
+    assert pong == {"jsonrpc": "2.0", "id": 4, "result": {}}
+
+
+def test_a_waiting_call_holds_up_no_other_and_can_be_cancelled(user):
+    shop = with_log(user)
+    replies = replies_to(
+        user,
+        request(1, "initialize", capabilities={"roots": {}}),
+        request(2, "tools/call", name=SAVE, arguments={"learnings": [LEARNING]}),
+        request(3, "ping"),
+        {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 2}},
+        cwd=shop,
+    )
+    assert [reply["id"] for reply in replies if "method" not in reply] == [1, 3]
+    assert standing(shop) == []
+
+
+def test_listing_the_tools_loads_no_library(user):
+    script = "import sys, pipeline.cli as c; c.main(['mcp']); print(*sys.modules, file=sys.stderr)"
+    listing = json.dumps(request(1, "tools/list"))
+    done = user.run("-c", script, program=sys.executable, stdin=listing)
+    assert CHECK in done.stdout
+    assert {"mcp", "jsonschema", "yaml", "sqlite3", "ssl"}.isdisjoint(done.stderr.split())
+
+
+@pytest.mark.client
+@pytest.mark.parametrize(("client", "options"), [(Codex, []), (Gemini, ["--approval-mode=yolo"])])
+def test_a_real_host_offers_the_tools_in_its_first_request(user, client, options):
+    """Gemini leaves out a tool that nobody is there to approve."""
+    assistant, shop = client(user), user.repository()
+    user.run("install-workspace", "--user", "--host", client.host, "--mempalace-server", "none")
+    with taken("miner"):
+        assert CHECK in json.dumps(assistant.chat(shop, "Hello.", *options).requests[0])

@@ -8,6 +8,8 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
+from pipeline.serve.mcp_server import Server
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
@@ -16,7 +18,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from pipeline.serve.mcp_server import serve  # the SDK takes a second to import
-
-    serve(arguments.workspace)
+    Server(arguments.workspace).serve()
     return 0

@@ -8,10 +8,7 @@ from pipeline.errors import UserError
 from pipeline.learnings import deciding, replies, saving
 from pipeline.learnings.deciding import Proposal
 from pipeline.scope import Scope
-from pipeline.serve.mcp_tool import TEXT, Arguments, Tool, described, fields
-
-_LEARNING = {"topic": TEXT, "decision": TEXT}
-_OWN_COPY = described("Omit. If given, it is the log and no file is touched.")
+from pipeline.serve.mcp_tools import Arguments
 
 
 def save(scope: Scope, arguments: Arguments) -> str:
@@ -50,31 +47,3 @@ def _proposal(given: Arguments) -> Proposal:
 def _json(reply: replies.Reply) -> str:
     # A row of the log is anyone's text, and must not close a host's tags around the reply.
     return json.dumps(reply, ensure_ascii=False).replace("</", "<\\/")
-
-
-TOOLS = (
-    Tool(
-        "extract_and_save_learnings",
-        "Save lasting decisions when the user asks to remember them. Skips duplicates.",
-        fields(
-            {
-                "learnings": {
-                    "type": "array",
-                    "items": fields(
-                        _LEARNING, rationale=TEXT, replaces=described("Id of a row it overrules")
-                    ),
-                }
-            },
-            audience={"type": "string", "enum": ["repository", "private", "all-projects"]},
-            current_instructions=_OWN_COPY,
-        ),
-        save,
-        is_read_only=False,
-    ),
-    Tool(
-        "check_learning_exists",
-        "Say whether a decision is new, already saved, or changes a saved one.",
-        fields(_LEARNING, current_instructions=_OWN_COPY),
-        check,
-    ),
-)

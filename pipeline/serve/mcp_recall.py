@@ -9,7 +9,7 @@ from pipeline.marking import mark
 from pipeline.recall import search
 from pipeline.recall.hits import Hit
 from pipeline.scope import Scope, visible_projects
-from pipeline.serve.mcp_tool import TEXT, Arguments, Tool, described, fields
+from pipeline.serve.mcp_tools import Arguments
 from pipeline.session import Exchange, Session
 
 _HITS, _MOST_HITS = 5, 20
@@ -108,29 +108,3 @@ def _exchange_text(exchange: Exchange, position: int, offset: int, length: int) 
     end = offset + length
     rest = f"\n[{len(whole) - end} more characters: offset {end}]" if len(whole) > end else ""
     return f"[exchange {position}, {exchange.time[:10] or 'undated'}]\n{whole[offset:end]}{rest}"
-
-
-TOOLS = (
-    Tool(
-        "recall",
-        "Search this project's earlier chats and saved learnings. Returns short, dated excerpts.",
-        fields(
-            {"query": TEXT},
-            limit={"type": "integer"},
-            all_projects={"type": "boolean"},
-            keywords=described("Faster, exact words only", "boolean"),
-        ),
-        recall,
-    ),
-    Tool(
-        "read_session",
-        "Read an earlier chat around a recall hit.",
-        fields(
-            {"session": TEXT},
-            exchange={"type": "integer"},
-            around=described("Exchanges on each side", "integer"),
-            offset={"type": "integer"},
-        ),
-        read_session,
-    ),
-)
