@@ -202,3 +202,24 @@ def test_a_users_own_pipeline_and_doit_files_are_not_used(user, chat):
         user.write(chat.folder / name, "raise SystemExit('the wrong code ran')")
     user.write(chat.folder / "pyproject.toml", '[tool.doit]\nloader = "theirs"\n')
     assert user.json("reseed", "--convert-only", cwd=chat.folder)["converted"] == 1
+
+
+@pytest.mark.parametrize("by_itself", [False, True])
+def test_an_excluded_project_is_read_once_and_again_when_it_is_let_in(user, monkeypatch, by_itself):
+    chat = Chat(user, user.repository("okapi")).say("hello")
+    own_file = chat.folder / ".palace-keeper.yaml"
+    rule = user.write(own_file, "exclude: true") if by_itself else user.configure(exclude=["okapi"])
+    assert tasks.run(Job(mine=False)).excluded == 1
+    with monkeypatch.context() as patched:
+        patched.setattr(convert, "read_transcript", lambda path: pytest.fail(f"{path} was read"))
+        assert tasks.run(Job(mine=False)).excluded == 1
+    rule.unlink()
+    assert tasks.run(Job(mine=False)).converted == 1
+
+
+def test_the_name_of_a_project_that_a_job_passed_over_is_not_kept(user):
+    Chat(user, user.repository("okapi")).say("hello")
+    assert tasks.run(Job(mine=False, projects=frozenset({"general"}))).converted == 0
+    assert user.files_holding("okapi") == []
+    wanted = frozenset({str(user.home / "okapi")})
+    assert tasks.run(Job(mine=False, projects=wanted)).converted == 1

@@ -25,6 +25,7 @@ class Converted(NamedTuple):
     project: str = ""
     new_ids: tuple[str, ...] = ()  # one for each new exchange, empty for one that has none
     redactions: int = 0
+    root: str = ""  # only of an excluded project
 
 
 class Converter:
@@ -53,7 +54,7 @@ class Converter:
             if read.project == GENERAL:  # as another machine's archive knows, and we cannot
                 scope = scope._replace(project=Project(GENERAL, GENERAL))
             if scope.settings.excluded:
-                return Converted(key, "excluded")
+                return Converted(key, "excluded", root=scope.project.root)
             if not (archived or self.only is None or scope.project.id in self.only):
                 return Converted(key, "elsewhere", project=scope.project.id)
             if gate.is_kept_out(read):

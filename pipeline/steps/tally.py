@@ -7,6 +7,7 @@ from pipeline.errors import describe
 from pipeline.steps.convert import Converted, Converter
 from pipeline.steps.discover import Discovery
 from pipeline.steps.job import Report, Skipped
+from pipeline.steps.memo import Memo
 
 ADVICE = "Name a transcript or its folder, or add it to `sources` in your settings."
 
@@ -19,6 +20,15 @@ def found(report: Report, discovery: Discovery) -> None:
     if discovery.looked_in and not (discovery.transcripts or discovery.missing):
         places = "".join(f"\n  {place}" for place in discovery.looked_in)
         report.notices.append(f"Found no transcripts. Looked in:{places}\n{ADVICE}")
+
+
+def passed_over(report: Report, memo: Memo) -> None:
+    """Count a transcript that did not have to be read."""
+    report.sessions.update(memo.sessions)
+    if memo.excluded and not memo.sessions:
+        report.excluded += 1
+    else:
+        report.unchanged += 1
 
 
 def convert(report: Report, converter: Converter, path: Path) -> tuple[list[Converted], bool]:

@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pipeline import health, settings, terminal
-from pipeline.archive import store
-from pipeline.archive.projects import UNASSIGNED
 from pipeline.errors import UserError, describe
 from pipeline.files import stamp
 from pipeline.hosts import READER_VERSION
@@ -25,6 +23,7 @@ from pipeline.steps import rescrub, tally, traces
 from pipeline.steps.convert import Converter
 from pipeline.steps.discover import Discovery, discover
 from pipeline.steps.job import Job, Report
+from pipeline.steps.memo import Circumstances, Memo
 
 Values = dict[str, Any]  # what doit keeps from a task's last run
 
@@ -40,6 +39,7 @@ class Actions:
         self.job = job
         self.report = Report()
         self.converter = Converter(job.folder, only=job.projects)
+        self.circumstances = Circumstances(job)
         chosen = settings.load()
         self.settings = chosen._replace(extract=job.extract or chosen.extract)
 
@@ -75,31 +75,16 @@ class Actions:
         return {"refused": fingerprint()}
 
     def is_converted(self, task: object, values: Values, transcript: Transcript) -> bool:
-        if self.job.rebuild or values.get("version") != transcript.version:
+        memo = Memo(**values) if values.keys() == set(Memo._fields) else None
+        if not (memo and memo.version == transcript.version and self.circumstances.are_as_in(memo)):
             return False
-        # An archive file that is gone or damaged is made again; a chat of unknown project is
-        # read again when a hook says where it ran.
-        if store.stamps(values["sessions"]) != values["sessions"]:
-            return False
-        if values["unassigned"] and self.job.folder:
-            return False
-        only, passed_over = self.job.projects, values["elsewhere"]
-        if passed_over and (only is None or not only.isdisjoint(passed_over)):
-            return False
-        self.report.unchanged += 1
-        self.report.sessions |= values["sessions"].keys()
+        tally.passed_over(self.report, memo)
         return True
 
     def convert(self, transcript: Transcript) -> Values:
         converted, is_whole = tally.convert(self.report, self.converter, transcript.path)
-        if not is_whole or any(each.outcome == "excluded" for each in converted):
-            return {}  # so that it is read again: the fault or the setting may go away
-        return {
-            "version": transcript.version,
-            "sessions": store.stamps(each.key for each in converted),
-            "elsewhere": [each.project for each in converted if each.outcome == "elsewhere"],
-            "unassigned": any(each.project == UNASSIGNED for each in converted),
-        }
+        # One with a fault is read again, since the fault may go away.
+        return Memo.of(transcript.version, converted)._asdict() if is_whole else {}
 
     def is_indexed(self) -> bool:
         return traces.is_index_clean() and index.is_current(self.keys)
