@@ -19,6 +19,12 @@ class Repository(NamedTuple):
         branch = head.removeprefix("ref: refs/heads/")
         return "" if branch in (head, ".invalid") else branch
 
+    def birthmark(self) -> str:
+        """The oldest commit in its reflog, which tells a repository that has been moved."""
+        with suppress(OSError, IndexError), open(self.git_folder / "logs" / "HEAD", "rb") as log:
+            return log.readline(200).split()[1].decode(errors="replace")
+        return ""
+
 
 def find_repository(folder: Path) -> Repository | None:
     for root in (folder, *folder.parents):

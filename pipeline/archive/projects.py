@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -20,6 +21,7 @@ class Project(NamedTuple):
     root: str = ""  # of the checkout in question
     remote: str = ""
     main_root: str = ""  # differs from `root` in a worktree
+    birthmark: str = ""  # only where there is no remote to know it by
 
 
 def identify(folder: str, remote: str = "") -> Project:
@@ -33,7 +35,8 @@ def identify(folder: str, remote: str = "") -> Project:
         # Containers give every project the same path, so a remote outranks what is there now.
         if repository and (not remote or repository.remote in ("", remote)):
             root, main_root = str(repository.root), str(repository.main_root)
-            return _named(Project("", "", root, repository.remote, main_root))
+            mark = "" if repository.remote or root != main_root else repository.birthmark()
+            return _named(Project("", "", root, repository.remote, main_root, mark))
         if remote and os.path.isdir(folder):
             return _named(Project("", "", remote=remote))
         if os.path.isdir(folder):
@@ -65,6 +68,7 @@ def register(project: Project) -> Project:
         wing = _free_wing(project.wing, project.id, entries)
         entry = entries.setdefault(project.id, {"wing": wing, "remote": "", "roots": []})
         entry["remote"] = entry["remote"] or project.remote
+        entry |= {"birthmark": project.birthmark} if project.birthmark else {}
         roots = [*entry["roots"], project.main_root, project.root]
         entry["roots"] = list(dict.fromkeys(filter(None, roots)))
         return project._replace(wing=entry["wing"])
@@ -95,25 +99,10 @@ def folder_name(path: str) -> str:
 
 
 def _named(project: Project, *, is_gone: bool = False) -> Project:
+    """With the id and the wing that the ledger has for it, or else with new ones."""
     entries = ledger.read("projects")
-    by_remote = (key for key, entry in entries.items() if entry["remote"] == project.remote != "")
-    # A folder that now holds a clone of something else is no longer the old project.
-    by_root = (
-        key
-        for key, entry in reversed(entries.items())
-        if project.main_root in entry["roots"]
-        and (not entry["remote"] or (is_gone and not project.remote))
-    )
-    # claude-mem knows a project by a bare name, which the first repository so called takes over.
     wing = wing_name(folder_name(project.main_root or project.remote))
-    by_name = (
-        key
-        for key, entry in entries.items()
-        if entry["wing"] == wing
-        and entry["roots"] == [key] == [folder_name(key)]
-        and not entry["remote"]
-    )
-    if found := next(by_remote, None) or next(by_root, None) or next(by_name, None):
+    if found := next(_recorded_as(project, wing, entries, is_gone), None):
         remote = project.remote or entries[found]["remote"]
         return project._replace(id=found, wing=entries[found]["wing"], remote=remote)
     project_id = project.remote or project.main_root
@@ -122,6 +111,28 @@ def _named(project: Project, *, is_gone: bool = False) -> Project:
     if project_id.lower().startswith(starts) and (clean := without_secrets(project)).id in entries:
         return project._replace(id=clean.id, wing=clean.wing)
     return project._replace(id=project_id, wing=_free_wing(wing, project_id, entries))
+
+
+def _recorded_as(
+    project: Project, wing: str, entries: dict[str, Any], is_gone: bool
+) -> Iterator[str]:
+    """The ids that it may have in the ledger, the best evidence first."""
+    yield from (key for key, entry in entries.items() if entry["remote"] == project.remote != "")
+    for key, entry in reversed(entries.items()):
+        # A folder that now holds a clone of something else is no longer the old project.
+        is_same_kind = not entry["remote"] or (is_gone and not project.remote)
+        if is_same_kind and project.main_root in entry["roots"]:
+            yield key
+    for key, entry in entries.items():
+        # While the old folder is there, this is a copy, which may go its own way.
+        is_same_repository = entry.get("birthmark") == project.birthmark
+        if is_same_repository and not any(map(os.path.exists, entry["roots"])):
+            yield key
+    for key, entry in entries.items():
+        # claude-mem knows a project by a bare name, which the first repository so called takes.
+        is_bare_name = entry["roots"] == [key] == [folder_name(key)] and not entry["remote"]
+        if is_bare_name and entry["wing"] == wing:
+            yield key
 
 
 def _free_wing(wing: str, project_id: str, entries: dict[str, Any]) -> str:
@@ -149,4 +160,5 @@ def _is_recorded(project: Project, entries: dict[str, Any]) -> bool:
         entry
         and (entry["wing"], entry["remote"]) == (project.wing, project.remote)
         and (not project.root or project.root in entry["roots"])
+        and project.birthmark in ("", entry.get("birthmark"))
     )

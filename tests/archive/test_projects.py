@@ -71,6 +71,17 @@ def test_a_project_keeps_its_wing_when_it_gets_a_remote_moves_and_is_deleted(use
     assert wings + wings_of(user, moved / "src") == ["shop"] * 4
 
 
+def test_a_repository_without_a_remote_is_known_when_moved_but_its_copy_is_not(user):
+    shop, other = user.repository(), user.repository("other")
+    wings = wings_of(user, shop)
+    user.git(shop, "commit", "--allow-empty", "-m", "start")
+    user.git(other, "commit", "--allow-empty", "-m", "something else")
+    wings += wings_of(user, shop)
+    moved = shop.rename(user.home / "moved")
+    wings += wings_of(user, other, moved, shutil.copytree(moved, user.home / "copy"))
+    assert wings == ["shop", "shop", "other", "shop", "copy"]
+
+
 def test_a_folder_that_is_reused_for_another_repository_is_another_project(user):
     work = user.repository("work", remote="git@example.com:client/one.git")
     (first,) = wings_of(user, work)
