@@ -2,10 +2,19 @@
 
 import re
 
+from pipeline.privacy import rules_in_force
 from pipeline.scope import known_scopes
+from pipeline.scrub import scrub_together
 from pipeline.session import Exchange, Session
 
 _OPENINGS = ("plan", "observation")
+
+
+def under_current_rules(session: Session) -> Session:
+    """For the time between a change of rules and the `scrub` task."""
+    if rules_in_force.are_current():
+        return session
+    return session.given_texts(scrub_together(session.texts()).texts)
 
 
 def as_text(session: Session) -> str:

@@ -57,3 +57,24 @@ def test_a_document_that_we_did_not_write_so_is_skipped(user, laptop, change, re
     source = user.write("odd.json", json.dumps(document | change))
     assert reason in user.run("reseed", source, "--convert-only", status=1).stderr
     assert user.json("sessions") == []
+
+
+def test_an_export_that_lacks_a_session_says_so(user):
+    shop = user.repository()
+    whole, damaged = Chat(user, shop).say("hello"), Chat(user, shop).say("goodbye")
+    user.run("reseed", "--convert-only")
+    user.write(user.data / f"archive/sessions/claude-code/{damaged.id}.json", "{")
+    result = user.run("export", "--json", status=1)
+    assert [each["id"] for each in json.loads(result.stdout)] == [whole.id]
+    assert f"{damaged.id}.json is damaged" in result.stderr
+
+
+@pytest.mark.parametrize("command", ["export", "show", "sessions", "brief"])
+def test_a_new_rule_holds_for_what_is_printed_before_the_archive_is_scrubbed(user, command):
+    chat = Chat(user, user.repository()).say("Move the okapi-ledger service to the new cluster.")
+    user.run("reseed", "--convert-only")
+    user.write(user.data / "rules.yaml", "rules: [{kind: Name, text: okapi-ledger}]")
+    named = [chat.id] if command == "show" else []
+    printed = user.run(command, *named, "--json", cwd=chat.folder).stdout
+    assert "Move the [REDACTED] service" in printed
+    assert "okapi" not in printed

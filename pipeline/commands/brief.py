@@ -13,6 +13,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pipeline import terminal
+from pipeline.privacy.rules_in_force import on_the_way_out
 from pipeline.recall import brief, handles, index, pins, tokens, wing
 from pipeline.scope import Scope, scope_of
 
@@ -37,6 +38,10 @@ def run(arguments: Namespace) -> int:
     _correct(arguments, scope)
     branch = scope.branch() if arguments.branch is None else arguments.branch
     composed = brief.compose(scope, branch=branch, host=arguments.host.lower())
+    composed = composed._replace(
+        text=on_the_way_out(composed.text),
+        lines=tuple(line._replace(text=on_the_way_out(line.text)) for line in composed.lines),
+    )
     if arguments.json:
         terminal.print_json(_fields(composed))
     elif arguments.handles:

@@ -1,6 +1,8 @@
-"""examples:
-palace-keeper completion bash > ~/.local/share/bash-completion/completions/palace-keeper
-palace-keeper completion zsh > ~/.zfunc/_palace-keeper
+"""Save it where your shell looks for such scripts.
+
+examples:
+  palace-keeper completion bash > ~/.local/share/bash-completion/completions/palace-keeper
+  palace-keeper completion zsh > ~/.zfunc/_palace-keeper
 """
 
 from argparse import ArgumentParser, Namespace

@@ -9,13 +9,15 @@ examples:
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from pipeline import terminal
 from pipeline.archive import document, store
+from pipeline.errors import UserError, describe
 from pipeline.files import write_private
 from pipeline.folders import user_path
-from pipeline.presentation import as_markdown
+from pipeline.presentation import as_markdown, under_current_rules
 from pipeline.scope import project_named
 from pipeline.session import Session
 
@@ -33,24 +35,40 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     project = project_named(arguments.project) if arguments.project else None
-    named = list(map(store.find, arguments.sessions))
-    sessions = (each for each in named or store.sessions() if project in (None, each.project))
+    keys = [store.find(name).key for name in arguments.sessions] or sorted(store.stamps())
+    problems: list[str] = []
+    sessions = (
+        under_current_rules(session)
+        for session in _readable(keys, problems)
+        if project in (None, session.project)
+    )
     if arguments.output:
-        folder, number = user_path(arguments.output, named_in="--output"), 0
-        for session in sessions:
-            name = session.key.replace("/", ".") + SUFFIXES[arguments.format]
-            is_json = arguments.format == "json"
-            write_private(
-                folder / name, document.encode(session) if is_json else as_markdown(session)
-            )
-            number += 1
-        terminal.warn(f"Wrote {terminal.counted(number, 'session')} to {folder}.")
+        _write(sessions, user_path(arguments.output, named_in="--output"), arguments.format)
     elif arguments.format == "json":
         _print_json_list(sessions)
     else:
         for session in sessions:
             print(terminal.inert(as_markdown(session)))
-    return 0
+    for problem in problems:
+        terminal.warn(f"Left out: {problem}")
+    return int(bool(problems))
+
+
+def _readable(keys: Iterable[str], problems: list[str]) -> Iterator[Session]:
+    for key in keys:
+        try:
+            yield from filter(None, [store.load(key)])
+        except (UserError, OSError) as error:
+            problems.append(describe(error))
+
+
+def _write(sessions: Iterable[Session], folder: Path, form: str) -> None:
+    number = 0
+    for session in sessions:
+        content = document.encode(session) if form == "json" else as_markdown(session)
+        write_private(folder / (session.key.replace("/", ".") + SUFFIXES[form]), content)
+        number += 1
+    terminal.warn(f"Wrote {terminal.counted(number, 'session')} to {folder}.")
 
 
 def _print_json_list(sessions: Iterable[Session]) -> None:

@@ -1,42 +1,50 @@
-"""examples:
-palace-keeper sessions                  every project's, the latest first
-palace-keeper sessions --project .
+"""Each line has the id's start, the last day, the host, the wing, the exchanges and the title.
+
+examples:
+  palace-keeper sessions                  every project's, the latest first
+  palace-keeper sessions --project .
 """
 
 from argparse import ArgumentParser, Namespace
 
 from pipeline import terminal
+from pipeline.privacy import rules_in_force
 from pipeline.recall import index
 from pipeline.scope import known_scopes, project_named
+from pipeline.scrub import scrub
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--project", help="only this project: its folder, wing or remote")
-    parser.add_argument("--host", help="only this host's")
+    parser.add_argument("--host", type=str.lower, help="only this host's")
     parser.add_argument("--json", action="store_true", help="print a JSON list")
 
 
 def run(arguments: Namespace) -> int:
     scopes = known_scopes()
     project = project_named(arguments.project) if arguments.project else None
+    listed, shown = index.listing(), str if rules_in_force.are_current() else scrub
     rows = [
         {
             "id": row.id,
             "host": row.host,
             "project": row.project,
             "wing": scopes[row.project].wing if row.project in scopes else "",
-            "title": row.title,
+            "title": shown(row.title),
             "started": row.started,
             "updated": row.updated,
             "exchanges": row.exchanges,
         }
-        for row in index.listing()
+        for row in listed
         if project in (None, row.project) and arguments.host in (None, row.host)
     ]
     if arguments.json:
         terminal.print_json(rows)
-    elif not rows:
+    elif not listed:
         terminal.warn("No sessions. `palace-keeper reseed` imports your chats.")
+    elif not rows:
+        hosts = ", ".join(sorted({row.host for row in listed}))
+        terminal.warn(f"No session matches. The archive has {len(listed):,}, from {hosts}.")
     else:
         width = max(len(str(row["wing"])) for row in rows)
         for row in rows:

@@ -1,12 +1,14 @@
-"""example:
-palace-keeper show 3f2a                 the start of an id is enough
+"""Prompts start with `>`.
+
+example:
+  palace-keeper show 3f2a                 the start of an id is enough
 """
 
 from argparse import ArgumentParser, Namespace
 
 from pipeline import terminal
 from pipeline.archive import store
-from pipeline.presentation import as_fields, as_text
+from pipeline.presentation import as_fields, as_text, under_current_rules
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    session = store.find(arguments.session)
+    session = under_current_rules(store.find(arguments.session))
     if arguments.json:
         terminal.print_json(as_fields(session))
     else:

@@ -24,8 +24,10 @@ def run(arguments: Namespace) -> int:
         last_error = state.last_error.error if state.last_error else None
         terminal.print_json(asdict(state) | {"steps": steps, "last_error": last_error})
     else:
-        for label, text in _rows(state):
-            print(styled(f"{label:12}", "bold"), text)
+        rows = _rows(state)
+        width = max(len(label) for label, _ in rows)
+        for label, text in rows:
+            print(styled(label.ljust(width + 1), "bold"), text)
     return 0
 
 
