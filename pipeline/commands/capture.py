@@ -6,6 +6,7 @@ examples:
   palace-keeper capture --convert-only --json
 """
 
+import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -45,7 +46,10 @@ def run(arguments: Namespace) -> int:
 def _of_payload(payload: Mapping[str, Any], mine: bool) -> Report:
     schema.check(payload, "hook-payload", source="The payload on stdin")
     note = call_of("Stop", payload).note()
-    return saving.save(note, notes.transcripts_of(note), mine=mine, background=False)
+    transcripts = notes.transcripts_of(note)
+    if transcripts and note.transcript_path and not os.path.isfile(note.transcript_path):
+        terminal.warn(f"{note.transcript_path} does not exist. Took {transcripts[0]} instead.")
+    return saving.save(note, transcripts, mine=mine, background=False)
 
 
 def _queued(mine: bool) -> Iterator[Report]:

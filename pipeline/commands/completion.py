@@ -1,8 +1,8 @@
-"""Save it where your shell looks for such scripts.
+"""Save it in a file, and load that file in your shell's profile.
 
 examples:
-  palace-keeper completion bash > ~/.local/share/bash-completion/completions/palace-keeper
-  palace-keeper completion zsh > ~/.zfunc/_palace-keeper
+  palace-keeper completion bash > ~/.palace-keeper.bash
+  echo 'source ~/.palace-keeper.bash' >> ~/.bashrc
 """
 
 from argparse import ArgumentParser, Namespace

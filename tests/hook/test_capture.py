@@ -233,6 +233,12 @@ def test_capture_takes_one_session_from_stdin(user, shop, chat, program):
     assert (len(archived(chat)), archived(other)) == (1, [])
 
 
+def test_capture_says_when_it_takes_another_transcript_than_the_named_one(user, chat):
+    payload = json.dumps({"transcript_path": "mistyped.jsonl", "cwd": str(chat.folder)})
+    said = user.run("capture", "--convert-only", stdin=payload).stderr
+    assert f"mistyped.jsonl does not exist. Took {chat.path} instead." in said
+
+
 def test_capture_takes_the_queue(user, chat):
     with taken("capture"):
         fire(user, "Stop", chat.say("Queued."))
