@@ -234,7 +234,7 @@ def test_capture_takes_one_session_from_stdin(user, shop, chat, program):
 
 
 def test_capture_says_when_it_takes_another_transcript_than_the_named_one(user, chat):
-    payload = json.dumps({"transcript_path": "mistyped.jsonl", "cwd": str(chat.folder)})
+    payload = json.dumps({"transcript_path": "mistyped.jsonl", "session_id": chat.id})
     said = user.run("capture", "--convert-only", stdin=payload).stderr
     assert f"mistyped.jsonl does not exist. Took {chat.path} instead." in said
 
