@@ -36,7 +36,9 @@ def test_an_excerpt_is_whole_html_wherever_its_highlight_falls(text, start):
     assert {element.tag for element in page.all()} <= {"span", "mark", "code"}
 
 
-@given(st.text(" \t\n\rab1.-#>|<!:()[]*_~`&;\\", max_size=12))
+@given(
+    st.text(" \t\n\rab1.-#>|<!:()[]*_~`&;\\", max_size=12) | st.just("\n\nb\n\n\n    c\n\nd\n==")
+)
 def test_a_plain_line_reads_as_it_would_through_the_parser(rest):
     quick, slow = (parsed(markup.markdown(f"{start}a{rest}")) for start in ("", "\n"))
     assert (quick.words, len(quick.all())) == (slow.words, len(slow.all()))

@@ -14,7 +14,7 @@ from pipeline.serve.page.highlighting import highlighted
 from pipeline.session import ERASED, PRIVATE, REDACTED
 
 LONGEST_MARKDOWN = 100_000  # characters; more is shown plain
-ONE_PLAIN_LINE = re.compile(r"[^\W\d_][^\\`*_~\[&\r\n\0]*")
+PLAIN_PARAGRAPH = re.compile(r"([^\W\d_][^\\`*_~\[&\r\n\0]*)(?:\n\n+|\Z)")
 
 # While a text is parsed, a non-character stands for each marker: Markdown would take its brackets
 # for a link, and a lexer would cut it in three.
@@ -33,9 +33,14 @@ def text(plain: str) -> Markup:
 
 @lru_cache(maxsize=2000)
 def markdown(answer: str) -> Markup:
-    if ONE_PLAIN_LINE.fullmatch(answer):  # most narration, and the parser is slow to start
-        return Markup("<p>%s</p>") % text(answer)
-    return _rendered(_ANSWERS, answer)
+    """Plain opening paragraphs, which is all that most narration has, skip the slow parser."""
+    parts, start = [], 0
+    while plain := PLAIN_PARAGRAPH.match(answer, start):
+        parts.append(f"<p>{text(plain[1])}</p>\n")
+        start = plain.end()
+    if rest := answer[start:]:
+        parts.append(_rendered(_ANSWERS, rest))
+    return Markup("".join(parts))
 
 
 def typed(prompt: str) -> Markup:
