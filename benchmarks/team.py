@@ -1,6 +1,7 @@
 """The team's palace on a scratch PostgreSQL, with a loopback embedder in place of the model.
 
 Writers and server share this machine. Large palaces are loaded with SQL, from filed drawers.
+It takes under six minutes on two cores.
 """
 
 import json
@@ -20,7 +21,8 @@ from tests.support.embedder import bag_of_words, serving_embeddings
 from tests.team import postgres
 
 WRITERS, SIZES = (1, 2, 8), (10_000, 100_000)
-SESSIONS, EXCHANGES = 30, 8  # of each writer
+SESSIONS, EXCHANGES = 20, 8  # of each writer
+PLAIN_FILES = 3  # few, since a plain mine reads the whole table for each
 WINGS, PEOPLE = 10, 100
 TABLE = table_of("bench")
 QUERY = "retry the queue after a timeout"
@@ -81,11 +83,27 @@ class Bench:
         """)
         self.sql(f"VACUUM ANALYZE {TABLE}")
 
+    def add_vector_index(self) -> float:
+        """As docs/teams.md says. Returns the seconds that it takes."""
+        began = time.perf_counter()
+        self.sql(f"CREATE INDEX ON {TABLE} USING hnsw (embedding vector_cosine_ops)")
+        self.sql(f"ALTER DATABASE {self.database} SET hnsw.iterative_scan = relaxed_order")
+        return time.perf_counter() - began
+
+    def hand_over_a_wing(self, home: Home) -> None:
+        """As if this member had filed all of it."""
+        name = next(home.data.glob("segments/team-*")).name
+        self.sql(f"""
+            UPDATE {TABLE} SET metadata = metadata || jsonb_build_object('source_file', replace(
+                metadata->>'source_file', {OWNER}, '{name}'))
+            WHERE metadata->>'wing' = 'w1'
+        """)
+
     def query_time(self, *, in_wing: bool) -> str:
         """MemPalace's own query, as the server times it."""
-        wing = self.sql("SELECT jsonb_build_object('wing', metadata->'wing')::text FROM seeds")[0][
-            0
-        ]
+        [(wing,)] = self.sql(
+            "SELECT jsonb_build_object('wing', metadata->'wing')::text FROM seeds LIMIT 1"
+        )
         query = (
             "EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) SELECT id, document, metadata, "
             f"embedding <=> '{bag_of_words(QUERY)}' AS distance FROM {TABLE} "
@@ -115,10 +133,10 @@ class Bench:
         ]
 
     def direct_filing(self, home: Home) -> tuple[int, float]:
-        """A plain `mempalace mine` of a tenth as much into the team's table, for comparison."""
+        """A plain `mempalace mine` of a few segments into the team's table, for comparison."""
         texts = home.folder / f"texts-{self.drawers()}"
         texts.mkdir()
-        for number in range(2 * SESSIONS // 10):
+        for number in range(PLAIN_FILES):
             pairs = (f"> {self.writer.prose(80)}\n{self.writer.prose(900)}\n\n" for _ in range(4))
             (texts / f"{number}.txt").write_text("".join(pairs))
         direct = {
@@ -157,21 +175,13 @@ def main() -> None:
         for size in SIZES:
             bench.grow_to(size)
             recalls.append(bench.recall_row(f"{size:,}", reader))
-            filed[f"1, into {size:,}"] = bench.filing([bench.member()], SESSIONS)
+            filed[f"1, into {size:,}"] = bench.filing([writer := bench.member()], SESSIONS)
             filed[f"`mempalace mine`, into {size:,}"] = bench.direct_filing(reader)
-        began = time.perf_counter()
-        bench.sql(f"CREATE INDEX ON {TABLE} USING hnsw (embedding vector_cosine_ops)")
-        built = f"with HNSW (built in {time.perf_counter() - began:.0f} s)"
-        bench.sql(f"ALTER DATABASE {bench.database} SET hnsw.iterative_scan = relaxed_order")
+        bench.hand_over_a_wing(writer)  # before the index, which would make that slow
+        filed[f"1, with {size // WINGS:,} of them its own"] = bench.filing([writer], 3)
+        built = f"with HNSW (built in {bench.add_vector_index():.0f} s)"
         recalls.append(bench.recall_row(f"{size:,} {built}", reader))
-        filed[f"1, into {size:,} with HNSW"] = bench.filing([veteran := bench.member()], SESSIONS)
-        name = next(veteran.data.glob("segments/team-*")).name
-        bench.sql(f"""
-            UPDATE {TABLE} SET metadata = metadata || jsonb_build_object('source_file', replace(
-                metadata->>'source_file', {OWNER}, '{name}'))
-            WHERE metadata->>'wing' = 'w1'
-        """)
-        filed[f"1, with {size // WINGS:,} of them its own"] = bench.filing([veteran], 5)
+        filed[f"1, into {size:,} with HNSW"] = bench.filing([bench.member()], SESSIONS)
     unit = filed["1 at once"][0] / filed["1 at once"][1]
     print_table(
         ["Writers", "Drawers", "Time", "Drawers/s", "Against one writer"],
