@@ -21,6 +21,7 @@ from pipeline import times
 from pipeline.archive import projects, store
 from pipeline.archive.projects import Project
 from pipeline.learnings import deciding, saving
+from pipeline.privacy.targets import Target
 from pipeline.recall import index, search
 from pipeline.serve.page import app, briefing, conversation, health, learnings, markup, scopes
 from pipeline.serve.page import projects as listing
@@ -118,7 +119,7 @@ def cases(visitor: Visitor, writer: Writer, project: str, keys: list[str]) -> It
     yield "Health", partial(ask, "/health"), health.read
     yield "Erase", partial(ask, "/erase"), scopes.everything
     view = partial(ask, "/erase/preview", {"project": project})
-    yield "Erase, preview", view, partial(erase.plan, erase.Target.of_time(project=project))
+    yield "Erase, preview", view, partial(erase.plan, Target.of_time(project=project))
 
 
 def medians(*actions: Callable[[], object]) -> list[float]:

@@ -13,17 +13,16 @@ examples:
 import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from datetime import datetime, timedelta
 
-from pipeline import settings, tasks, terminal, times
+from pipeline import settings, tasks, terminal
 from pipeline.archive import store
 from pipeline.commands.reports import print_problems
 from pipeline.errors import UserError
-from pipeline.palace import record
-from pipeline.palace.program import own_palace
+from pipeline.privacy.targets import Target
+from pipeline.recall import dates
 from pipeline.scope import project_named
-from pipeline.steps import erase
-from pipeline.steps.erase import Plan, Target
+from pipeline.steps import erase, unerased
+from pipeline.steps.erase import Plan
 from pipeline.steps.job import Job
 from pipeline.terminal import counted
 
@@ -49,7 +48,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    target = _target(arguments)
+    choices = _choices(arguments)
+    if choices > 1 or not (choices or arguments.purge):
+        terminal.warn(
+            "palace-keeper erase: say what to erase, with one of --session, --text, --everything, "
+            "or any of --project, --since and --until."
+        )
+        return 2
+    target = _target(arguments) if choices else None
     has_failed = _erase(target, arguments) if target else False
     if arguments.purge and not (arguments.dry_run or has_failed):
         from pipeline.palace.purge import purge
@@ -72,6 +78,8 @@ def _erase(target: Target, arguments: Namespace) -> bool:
     else:
         print(terminal.inert(_preview(plan)))
     if arguments.dry_run:
+        for note in unerased.in_names(target.without_text):
+            terminal.warn(note)
         return False
     if not (arguments.yes or terminal.confirm("Erase for good?")):
         raise UserError("Nothing was erased. To go ahead without being asked, add --yes.")
@@ -82,51 +90,35 @@ def _erase(target: Target, arguments: Namespace) -> bool:
 
 
 def _tell_what_remains(plan: Plan, *, is_purging: bool) -> None:
-    palace = own_palace(settings.load())
-    terminal.warn("Erased. The hosts' own transcripts, and logs in repositories, are as they were.")
-    if record.load(palace).left_to_others.keys() & {loss.key for loss in plan.losses}:
-        terminal.warn("Drawers that others filed for these chats remain: delete them in MemPalace.")
-    if record.has_drawers(palace) and not is_purging:
+    notes, needs_purge = unerased.after(plan.target, plan.losses)
+    terminal.warn("Erased. " + "\n".join(notes))
+    if needs_purge and not is_purging:
         terminal.warn(LEFT_IN_THE_PALACE)
 
 
-def _target(arguments: Namespace) -> Target | None:
-    is_span = bool(arguments.project or arguments.since or arguments.until)
-    chosen = sum(map(bool, (arguments.session, arguments.text, arguments.everything, is_span)))
-    if chosen == 0 and arguments.purge:
-        return None
-    if chosen != 1:
-        raise UserError(
-            "Say what to erase, with one of --session, --text, --everything, or --project and "
-            "--since and --until (which go together)."
-        )
+def _choices(arguments: Namespace) -> int:
+    is_span = arguments.project or arguments.since or arguments.until
+    return sum(map(bool, (arguments.session, arguments.text, arguments.everything, is_span)))
+
+
+def _target(arguments: Namespace) -> Target:
     if arguments.session:
         return Target.of_session(store.find(arguments.session))
     if arguments.text:
-        text = sys.stdin.read() if arguments.text == "-" else arguments.text
-        if len(text.strip()) < erase.SHORTEST_TEXT:
-            raise UserError("A text of under three characters would erase far too much. Give more.")
-        return Target(text=text)
+        return Target.of_text(sys.stdin.read() if arguments.text == "-" else arguments.text)
     project = project_named(arguments.project) if arguments.project else ""
     return Target.of_time(arguments.since or "", arguments.until or "", project)
 
 
 def _preview(plan: Plan) -> str:
-    if plan.is_empty:
-        return "Nothing stored matches."
     verb = "the text in " if plan.target.text else ""
     lines = [
         f"  {loss.key}: {'all ' if loss.is_whole else verb}{counted(loss.exchanges, 'exchange')}"
-        f" ({plan.target.without_text(loss.heading)})"
+        f" ({loss.heading})"
         for loss in plan.losses[:SHOWN]
     ]
-    others = {
-        "more session": len(plan.losses) - SHOWN,
-        "private or replaced learning": plan.learnings,
-        "damaged file": len(plan.set_aside_files),
-    }
-    lines += [f"  {counted(number, noun)}" for noun, number in others.items() if number > 0]
-    return "\n".join(["To erase:", *lines])
+    lines += [f"  {counted(number, noun)}" for number, noun in plan.besides(SHOWN)]
+    return "\n".join(["To erase:", *lines]) if lines else "Nothing stored matches."
 
 
 def _fields(plan: Plan) -> dict[str, object]:
@@ -136,21 +128,20 @@ def _fields(plan: Plan) -> dict[str, object]:
             for loss in plan.losses
         ],
         "learnings": plan.learnings,
-        "damaged_files": len(plan.set_aside_files),
+        "damaged_files": len(plan.damaged_files),
     }
 
 
 def _start(text: str) -> str:
-    return times.normalise(_local(text).isoformat())
+    return _period(text)[0]
 
 
 def _end(text: str) -> str:
-    is_date = re.fullmatch(r"[\d-]+", text)
-    return times.normalise((_local(text) + timedelta(days=1 if is_date else 0)).isoformat())
+    return _period(text)[1]
 
 
-def _local(text: str) -> datetime:
+def _period(text: str) -> tuple[str, str]:
     try:
-        return datetime.fromisoformat(text.replace("Z", "+00:00")).astimezone()
-    except (ValueError, OverflowError, OSError):
+        return dates.period(re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text))
+    except (ValueError, OverflowError):
         raise ArgumentTypeError(f"write {text!r} as 2026-03-01 or 2026-03-01T14:30") from None

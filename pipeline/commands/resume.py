@@ -1,11 +1,14 @@
-"""example:
-palace-keeper resume
+"""What was said during the pause stays out, also at later reseeds.
+
+example:
+  palace-keeper resume
 """
 
 from argparse import ArgumentParser, Namespace
 
-from pipeline import terminal, times
+from pipeline import terminal
 from pipeline.privacy import pauses
+from pipeline.steps import spans
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -13,11 +16,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    print("Capturing again." if pauses.is_paused() else "Capture was not paused.")
-    if any(not span.until and span.since > times.now() for span in pauses.spans()):
+    if pauses.has_clock_gone_back():
         terminal.warn(
-            "The clock went back during this pause, so what was said in it may be stored. "
-            "Look with `palace-keeper sessions` after a reseed, and use `palace-keeper erase`."
+            "The clock went back during this pause, so it is taken to have begun a day ago. If it "
+            "was longer, look with `palace-keeper sessions` after a reseed."
         )
-    pauses.resume()
+    was_paused = pauses.is_paused()
+    spans.end_pause()
+    print("Capturing again." if was_paused else "Capture was not paused.")
     return 0

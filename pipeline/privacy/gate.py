@@ -2,9 +2,8 @@
 
 import os
 
-from pipeline import times
 from pipeline.archive import ledger
-from pipeline.privacy import erasures, pauses
+from pipeline.privacy import clock, erasures
 from pipeline.privacy.markers import keeps_chat_out, without_private
 from pipeline.scope import Scope
 from pipeline.session import Session
@@ -35,11 +34,10 @@ def admit(session: Session) -> Session:
     erased = erasures.read()
     if erasures.keys_of(session) & erased.sessions:
         return session._replace(exchanges=())
-    spans = (*erased.spans, *pauses.spans())
+    spans = clock.barred_spans()
 
     def is_barred(position: int) -> bool:
-        time = session.exchanges[position].time or session.updated
-        return any(span.covers(time, session.project) for span in spans) or bool(
+        return any(span.holds(session, position) for span in spans) or bool(
             erased.exchanges and erasures.handles(session, [position]) & erased.exchanges
         )
 
@@ -49,15 +47,9 @@ def admit(session: Session) -> Session:
 
 
 def clock_warning() -> str:
-    """If a pause or an erase ends in the future. Times cannot tell its chats from later ones."""
-    for page, spans in (("erased", erasures.read().spans), ("paused", pauses.spans())):
-        if (end := max((span.until for span in spans), default="")) > times.now():
-            return (
-                f"The clock is behind {end}, up to which chats were {page}, so new ones may be "
-                f"left out. Correct the clock, or else that time in {ledger.path_of(page)}. Then "
-                "run `palace-keeper reseed --rebuild`."
-            )
-    return ""
+    """Call this after each run of the tasks: it first mends what it can."""
+    clock.keep_corrections()
+    return clock.warning()
 
 
 def without_retellings(session: Session) -> Session:

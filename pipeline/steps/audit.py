@@ -73,6 +73,6 @@ def _reopen_gaps(palace: Palace, sessions: set[str]) -> list[str]:
         record.reopen(palace, set(broken.values()))
         shelf.retire(list(broken), wanted={})
     findings = [f"Filed {path.name} again: drawers of it were missing." for path in sorted(broken)]
-    return findings + [f"Deleted {counted(len(strays), 'drawer')} of erased sessions."] * bool(
-        strays
-    )
+    if strays:
+        findings.append(f"Deleted {counted(len(strays), 'drawer')} of erased sessions.")
+    return findings

@@ -1,5 +1,6 @@
 """Text of ours that is in no archived session: what damage or a killed run has left."""
 
+import json
 import re
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from pipeline import folders
 from pipeline.archive import store
 from pipeline.files import clear_partial_files, write_private
 from pipeline.palace import shelf
+from pipeline.privacy.targets import Target
 from pipeline.scrub import scrub
 from pipeline.steps import traces
 
@@ -17,8 +19,7 @@ def scrub_all() -> None:
     """What the rules find nothing in stays as it is, since it may be a chat's last copy."""
     clear_partial_files(folders.home(), and_below=True)
     for path in store.damaged_folder().glob("*"):
-        # The rules know text, and would miss a secret that follows JSON's `\n`.
-        text = re.sub(r"\\(.)", lambda match: _ESCAPED.get(match[1], match[0]), _text_of(path))
+        text = _unescaped(_text_of(path))
         if (cleaned := scrub(text)) != text:
             traces.ask_for_purge()
             write_private(path, cleaned)
@@ -27,6 +28,26 @@ def scrub_all() -> None:
         if tainted := [path for path in shelved[key] if scrub(text := _text_of(path)) != text]:
             traces.ask_for_purge()
             shelf.retire(tainted, wanted={})
+
+
+def damaged_files_with(target: Target) -> list[Path]:
+    """They cannot be read, so one that may hold any of it counts."""
+    return [path for path in store.damaged_folder().glob("*") if _may_hold(path, target)]
+
+
+def _may_hold(path: Path, target: Target) -> bool:
+    content = _text_of(path)
+    if target.text:
+        return any(target.without_text(text) != text for text in (content, _unescaped(content)))
+    if target.span:
+        project = json.dumps(target.span.project, ensure_ascii=False)
+        return not target.span.project or project in content or '"project"' not in content
+    return path.name.startswith(tuple(f"{key.replace('/', '.')}." for key in target.sessions))
+
+
+def _unescaped(content: str) -> str:
+    """Rules and people know text, and would miss what follows JSON's `\\n`."""
+    return re.sub(r"\\(.)", lambda match: _ESCAPED.get(match[1], match[0]), content)
 
 
 def _text_of(path: Path) -> str:

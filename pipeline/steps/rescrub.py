@@ -10,7 +10,7 @@ from pipeline.privacy import rules_in_force
 from pipeline.recall import database
 from pipeline.scrub import fingerprint, scrub, scrub_together
 from pipeline.session import REDACTED, Session
-from pipeline.steps import remnants, traces
+from pipeline.steps import remnants, traces, unerased
 
 ASK_ABOVE = 0.02  # of the archive's text: a rule that takes more is probably a mistake
 
@@ -22,6 +22,7 @@ class Findings:
     sessions: dict[str, Counter[str]] = field(default_factory=dict)
     removed_characters: int = 0
     characters: int = 0
+    notes: list[str] = field(default_factory=list)  # of what a pass could not remove
 
     @property
     def share(self) -> float:
@@ -67,6 +68,7 @@ def bring_up_to_date(*, force: bool = False) -> Findings:
     upkeep.rewrite_stored(scrub)
     if database.folder().exists():
         traces.ask_for_purge()  # a prepared brief may quote a learning or identity.txt
+    findings.notes = unerased.in_names(scrub)
     rules_in_force.record(rules)
     return findings
 

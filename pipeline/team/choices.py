@@ -33,11 +33,6 @@ def set_private(key: str, is_private: bool) -> None:
         entries["private"] = _set(entries.get("private", []), key, is_private)
 
 
-def handles_of(session: Session) -> frozenset[str]:
-    """What a session has in common with its forks."""
-    return handles(session, range(len(session.exchanges)))
-
-
 class Shared:
     """The intake of the team's palace: shared projects, without what is kept private."""
 
@@ -47,9 +42,7 @@ class Shared:
         scopes = known_scopes().items()
         self.wings = {name: membership.wing_of(scope) for name, scope in scopes if name in chosen}
         self.private = set(private_sessions())
-        self.private_handles = frozenset[str]().union(
-            *map(handles_of, store.sessions(self.private))
-        )
+        self.private_handles = frozenset[str]().union(*map(handles, store.sessions(self.private)))
 
     def wing_of(self, key: str, project: str, last_wing: str = "") -> str:
         return "" if key in self.private else self.wings.get(project, "")

@@ -10,6 +10,7 @@ from pipeline.palace.miner import Miner
 from pipeline.palace.process import PalaceError
 from pipeline.palace.program import Palace
 from pipeline.privacy import rules_in_force
+from pipeline.privacy.erasures import handles
 from pipeline.team import choices, connection, installation, joining, palaces
 from pipeline.team.choices import Shared
 from pipeline.team.membership import Team
@@ -64,8 +65,8 @@ def undeleted(team: Team) -> int:
 def set_private(team: Team, key: str, is_private: bool) -> None:
     """Its forks are cut again, since they hold copies of its exchanges."""
     choices.set_private(key, is_private)
-    copies = frozenset[str]().union(*map(choices.handles_of, store.sessions([key])))
-    forks = {each.key for each in store.sessions() if choices.handles_of(each) & copies}
+    copies = frozenset[str]().union(*map(handles, store.sessions([key])))
+    forks = {each.key for each in store.sessions() if handles(each) & copies}
     with turns.turn(palaces.whole(team).lock, urgent=True):
         record.reopen(_our_part(team), forks)
 

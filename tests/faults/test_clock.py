@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import time
 from datetime import datetime, timedelta, timezone
 
@@ -9,12 +10,14 @@ import pytest
 
 from pipeline import health, times
 from pipeline.archive import ledger, store
+from pipeline.privacy import pauses
+from pipeline.steps import spans
 from tests.faults.outcome import holding, outcome
 from tests.faults.scenarios import WORD, run
 from tests.support.chats import Chat
 
 pytestmark = pytest.mark.usefixtures("idle_palace")
-YEAR = timedelta(days=365)
+HOUR, YEAR = timedelta(hours=1), timedelta(days=365)
 
 
 class Clock(datetime):
@@ -85,35 +88,81 @@ def test_what_is_dated_ahead_of_the_clock_stays_erased(user, chat, set_clock):
 
 
 @pytest.mark.parametrize(
-    ("page", "commands"),
-    [("erased", [("erase", "--everything", "--yes")]), ("paused", [["pause"], ["resume"]])],
+    "steps",
+    [
+        ["say", YEAR, "say", "erase --everything --yes"],
+        ["say", YEAR, "say", "erase --project shop --yes"],
+        ["pause", "say", YEAR, "say", "resume"],
+        [YEAR, "pause", "say", "resume"],
+        [YEAR, "pause", "say", HOUR, "say", "resume"],
+        [YEAR, "pause", "say", HOUR, "say", "reseed", "resume"],
+        ["pause", YEAR, "say", HOUR, "say", "resume"],
+    ],
+    ids=lambda steps: " ".join(str(getattr(step, "days", step)) for step in steps),
 )
-def test_chats_that_a_clock_once_ahead_keeps_out_are_told_of_and_can_be_had(
-    user, chat, set_clock, page, commands
+def test_a_clock_that_was_ahead_lets_nothing_in_and_keeps_nothing_new_out(
+    user, chat, set_clock, steps
 ):
-    for command in commands:
-        set_clock(YEAR if command is commands[-1] else timedelta())
-        assert run(*command) == 0
-    set_clock(timedelta(hours=1))
-    corrected = times.now()
-    say_now(chat, "A new day.")
+    for step in steps:
+        if step == "say":
+            say_now(chat, f"The host is {WORD}.")
+        elif isinstance(step, str):
+            assert run(*step.split()) == 0
+        else:
+            set_clock(step)
+    set_clock(2 * HOUR)
+    say_now(Chat(user, chat.folder), "A new day.")
     assert run("reseed") == 0
-    path, told = ledger.path_of(page), health.last_error().error
-    assert str(path) in told
-    path.write_text(path.read_text().replace(re.search(r"behind (\S+),", told)[1], corrected))
-    assert run("reseed", "--rebuild") == 0
     assert prompts() == ["A new day."]
     assert health.last_error() is None
 
+    set_clock(2 * YEAR)
+    shutil.rmtree(store.path_of("claude-code/any").parent)
+    assert run("reseed", "--rebuild") == 0
+    assert prompts() == ["A new day."]
+    assert holding(WORD, user.data) == []
 
-def test_a_jump_ahead_during_a_pause_lets_nothing_in(chat, set_clock):
-    assert run("pause") == 0
-    say_now(chat, "Paused.")
+
+def test_a_clock_that_is_behind_for_a_while_brings_nothing_back(user, chat, set_clock, monkeypatch):
+    monkeypatch.setattr(spans, "LISTED", 2)
+    for _ in range(4):
+        say_now(chat, f"The host is {WORD}.")
+    set_clock(2 * HOUR)
+    assert run("erase", "--everything", "--yes") == 0
+    for error in (-YEAR, HOUR, 3 * HOUR):
+        set_clock(error)
+        assert run("reseed", "--rebuild") == 0
+        assert prompts() == []
+
+
+def test_a_span_with_too_many_chats_to_list_is_told_of_and_can_be_mended(
+    user, chat, set_clock, monkeypatch
+):
+    monkeypatch.setattr(spans, "LISTED", 1)
     set_clock(YEAR)
-    say_now(chat, "Still paused.")
-    assert run("resume") == 0
-    set_clock(timedelta(hours=1))
+    say_now(chat, "One.")
+    say_now(chat, "Two.")
+    assert run("erase", "--everything", "--yes") == 0
+    set_clock(HOUR)
+    corrected = times.now()
+    say_now(Chat(user, chat.folder), "A new day.")
     assert run("reseed") == 0
+    path, told = ledger.path_of("erased"), health.last_error().error
+    assert str(path) in told
+    path.write_text(path.read_text().replace(re.search(r"behind (\S+),", told)[1], corrected))
+    assert run("reseed", "--rebuild") == 0
+    assert "A new day." in prompts()
+    assert health.last_error() is None
+
+
+def test_a_hook_sees_that_the_clock_went_back_during_a_long_pause(chat, set_clock):
+    set_clock(YEAR)
+    assert run("pause") == 0
+    set_clock(HOUR)
+    say_now(chat, "Paused.")
+    assert pauses.is_paused()  # as its Stop hook asks
+    set_clock(timedelta(days=7))
+    assert run("resume") == run("reseed") == 0
     assert prompts() == []
 
 

@@ -5,6 +5,7 @@ import uuid
 import pytest
 
 from pipeline.archive import store
+from pipeline.steps import rescrub
 from tests.hook.background import taken
 from tests.support.chats import Chat
 from tests.support.made_up import github_token, random_text
@@ -52,6 +53,14 @@ def test_a_rule_that_would_take_much_of_the_archive_stops_and_asks(user, chat):
     user.run("scrub", "--yes", "--convert-only")
     assert user.files_holding("ordinary answer") == [user.data / "rules.yaml"]
     assert user.json("status")["last_error"] is None
+
+
+def test_a_pass_tells_of_a_secret_in_a_projects_name(user, chat):
+    Chat(user, user.repository(BADGE)).say("Hello.")
+    user.run("reseed", "--convert-only")
+    add_rule(user, r"badge-\w{12}")
+    (note,) = rescrub.bring_up_to_date(force=True).notes
+    assert f"name of {user.home / '[REDACTED]'}," in note
 
 
 def test_broken_rules_store_nothing_and_are_named(user, chat):

@@ -4,6 +4,8 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from pipeline.archive import store
+from pipeline.privacy import erasures
+from pipeline.privacy.targets import Target
 from tests.support.chats import START, Chat
 from tests.support.palace import palace_folder, palace_text
 
@@ -129,3 +131,31 @@ def test_the_palace_forgets_in_both_modes_also_after_an_outage_and_a_purge_clear
     for word in ("Okapi", "CartTotal"):
         assert user.files_holding(word, under=palace_folder().parent) == []
     assert palace_text() == ""
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored", "left"),
+    [
+        ("\ufeffOkapi Holdings\r\n", "buy okapi\n holdings", "buy [ERASED]"),
+        ("Zoe\u0308", "ask ZO\u00cb or zoe\u0308", "ask [ERASED] or [ERASED]"),
+        ("act", "[REDACTED] act", "[REDACTED] [ERASED]"),
+        ("erased", "[ERASED] erased", "[ERASED] [ERASED]"),
+        ("key [REDACTED]", "the key [REDACTED].", "the [ERASED]."),
+        ("a.c", "abc a.c", "abc [ERASED]"),
+    ],
+)
+def test_a_text_is_found_however_it_was_typed_but_not_inside_a_marker(typed, stored, left):
+    assert Target.of_text(typed).without_text(stored) == left
+
+
+def test_it_says_that_a_text_stays_in_a_projects_name(user, chat):
+    Chat(user, user.repository("okapi-portal")).say("Hello.")
+    assert "[ERASED]-portal" in user.run("erase", "--text", "okapi", "--yes").stderr
+    assert "name of" not in user.run("erase", "--text", "launch", "--yes").stderr
+
+
+def test_a_mistaken_choice_erases_nothing(user):
+    user.run("erase", "--everything", "--session", "3f2a", "--yes", status=2)
+    backwards = ("--since", "2026-03-03", "--until", "2026-03-01", "--yes")
+    assert "ends before it starts" in user.run("erase", *backwards, status=1).stderr
+    assert erasures.read().spans == ()

@@ -6,7 +6,9 @@ import pytest
 
 from pipeline import tasks
 from pipeline.archive import store
+from pipeline.privacy.erasures import Span
 from pipeline.privacy.markers import without_private
+from pipeline.session import Exchange, Session
 from pipeline.steps import convert
 from pipeline.steps.job import Job
 from tests.support.chats import Chat
@@ -93,6 +95,31 @@ def test_what_is_said_during_a_pause_is_never_stored(user, chat):
     chat.say("after")
     reseed()
     assert [exchange.prompt for exchange in store.find(chat.id).exchanges] == ["hello", "after"]
+
+
+def test_what_a_host_does_not_date_stays_out_when_its_chat_goes_on_after_a_pause(user):
+    path = user.home / ".cursor/projects/shop/agent-transcripts/chat-1/chat-1.jsonl"
+
+    def say(*prompts):
+        said = ((role, text) for text in prompts for role in ("user", "assistant"))
+        records = (
+            {"role": role, "message": {"content": [{"type": "text", "text": text}]}}
+            for role, text in said
+        )
+        user.write(path, "".join(f"{json.dumps(record)}\n" for record in records))
+
+    user.run("pause")
+    say("during")
+    user.run("resume")
+    say("during", "after")
+    reseed()
+    assert [exchange.prompt for exchange in store.find("chat-1").exchanges] == ["after"]
+
+
+@pytest.mark.parametrize(("host", "is_held"), [("cursor", True), ("claude-code", False)])
+def test_a_time_that_is_only_a_minute_counts_for_all_of_it(host, is_held):
+    session = Session(host, "chat-1", (Exchange("hello", time="2026-03-02T09:00:00.000Z"),))
+    assert Span("2026-03-02T09:00:20.000Z", "").holds(session, 0) == is_held
 
 
 def test_a_secret_that_was_archived_bare_goes_once_the_chat_labels_it(user, chat):

@@ -2,12 +2,13 @@
 
 from flask import request
 
+from pipeline.errors import UserError
 from pipeline.recall import dates
 
 LARGEST = 1_000_000
 
 
-class Mistake(Exception):
+class Mistake(UserError):
     """What is wrong with a form, to be shown beside it."""
 
 

@@ -6,14 +6,13 @@ from threading import Lock
 
 from flask import Blueprint, abort, render_template, request
 
-from pipeline import settings, tasks
+from pipeline import tasks
 from pipeline.archive import store
 from pipeline.errors import UserError
-from pipeline.palace import record
-from pipeline.palace.program import own_palace
+from pipeline.privacy.targets import Target
 from pipeline.serve.page import asked, markup, previews, scopes
-from pipeline.steps import erase
-from pipeline.steps.erase import Plan, Target
+from pipeline.steps import erase, unerased
+from pipeline.steps.erase import Plan
 from pipeline.steps.job import Job
 
 views = Blueprint("erasing", __name__)
@@ -32,7 +31,7 @@ def preview() -> str | tuple[str, int]:
     """A POST, so that a text to erase is in no address, and so in no browser's history."""
     try:
         target = _target(request.form)
-    except asked.Mistake as mistake:
+    except UserError as mistake:
         return choose(str(mistake)), 400
     with at_work:
         if target.text:
@@ -60,29 +59,17 @@ def carry_out() -> str:
             abort(409, "That preview is used up or out of date, so nothing was erased just now.")
         report = tasks.clean_up(Job(background=True), erase.carry_out(plan))
         markup.markdown.cache_clear()
-    palace = own_palace(settings.load())
-    left_to_others = record.load(palace).left_to_others.keys()
-    return render_template(
-        "erased.html",
-        plan=plan,
-        report=report,
-        others_filed=bool(left_to_others & {loss.key for loss in plan.losses}),
-        needs_purge=record.has_drawers(palace),
-    )
+    left = unerased.after(plan.target, plan.losses)
+    return render_template("erased.html", plan=plan, report=report, left=left)
 
 
 def _target(form: Mapping[str, str]) -> Target:
     if "session" in form:
-        try:
-            return Target.of_session(store.find(form["session"].strip()))
-        except UserError as error:
-            raise asked.Mistake(str(error)) from None
+        return Target.of_session(store.find(form["session"].strip()))
     if "text" in form:
-        if len(form["text"].strip()) < erase.SHORTEST_TEXT:
-            raise asked.Mistake("A text of under three characters would erase far too much.")
-        return Target(text=form["text"])
+        return Target.of_text(form["text"])
     since, until = asked.span(form.get("since", ""), form.get("until", ""))
     project = scopes.named(form["project"]).project.id if form.get("project") else ""
     if not (since or until or project):
-        raise asked.Mistake("Choose a project, a span of time, or both.")
+        raise UserError("Choose a project, a span of time, or both.")
     return Target.of_time(since, until, project)

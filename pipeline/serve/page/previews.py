@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from pipeline.archive import store
+from pipeline.privacy.targets import Loss, Target
 from pipeline.scope import Scope
 from pipeline.serve.page.scopes import keeps_to_itself
 from pipeline.session import ERASED, Session
-from pipeline.steps.erase import Loss, Plan, Target
+from pipeline.steps.erase import Plan
 
 SHOWN = 50
 CONTEXT = 70  # characters on each side of a text
@@ -37,7 +38,7 @@ def _preview(session: Session, loss: Loss, target: Target, scope: Scope | None) 
     if scope and keeps_to_itself(scope) and not is_named:
         return Preview(loss, session.updated, wing, None, "")
     after = session.with_texts(target.without_text) if target.text else session
-    return Preview(loss, session.updated, wing, after.heading, _context(session, after))
+    return Preview(loss, session.updated, wing, loss.heading, _context(session, after))
 
 
 def _context(before: Session, after: Session) -> str:

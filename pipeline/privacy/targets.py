@@ -1,0 +1,115 @@
+"""What an erase is aimed at, and what that takes from a session. Nothing here is written."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from pipeline.errors import UserError
+from pipeline.privacy import erasures
+from pipeline.privacy.erasures import Erasures, Span
+from pipeline.privacy.gate import without_retellings
+from pipeline.session import ERASED, PRIVATE, REDACTED, Exchange, Session
+
+SHORTEST_TEXT = 3
+
+
+@dataclass(frozen=True)
+class Target:
+    """A session, a text, or a span of time in one project or all."""
+
+    sessions: frozenset[str] = frozenset()  # keys
+    copies: frozenset[str] = frozenset()  # handles of their exchanges, which forks share
+    text: str = ""
+    span: Span | None = None
+
+    @classmethod
+    def of_session(cls, session: Session) -> "Target":
+        return cls(sessions=erasures.keys_of(session), copies=erasures.handles(session))
+
+    @classmethod
+    def of_text(cls, text: str) -> "Target":
+        text = text.lstrip("\ufeff").strip()
+        if len(text) < SHORTEST_TEXT:
+            raise UserError("A text of under three characters would erase far too much. Give more.")
+        return cls(text=text)
+
+    @classmethod
+    def of_time(cls, since: str = "", until: str = "", project: str = "") -> "Target":
+        """Without arguments, everything. What is said from now on is kept."""
+        if since and until and since >= until:
+            raise UserError("That span of time ends before it starts.")
+        return cls(span=Span(since, until, project))
+
+    @property
+    def takes_whole_projects(self) -> bool:
+        return self.span is not None and not (self.span.since or self.span.until)
+
+    def without_text(self, text: str) -> str:
+        """In any letter case, and however its words are spaced and its accents encoded."""
+        if not self.text:
+            return text
+        return self._pattern.sub(lambda found: found["marker"] or ERASED, text)
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        """Our markers match too, so that no text is found inside one."""
+        forms = {self.text, *(unicodedata.normalize(form, self.text) for form in ("NFC", "NFD"))}
+        spellings = (r"\s+".join(map(re.escape, form.split())) for form in sorted(forms))
+        markers = map(re.escape, (REDACTED, PRIVATE, ERASED))
+        return re.compile(f"(?i:{'|'.join(spellings)})|(?P<marker>{'|'.join(markers)})")
+
+
+class Loss(NamedTuple):
+    """What an erase takes from one session."""
+
+    key: str
+    heading: str  # without an erased text
+    exchanges: int  # removed, or with the text removed from them
+    is_whole: bool
+    erasures: Erasures
+
+
+def cut(session: Session, target: Target) -> tuple[Loss, Session | None]:
+    """What goes, and what is left."""
+    everything = range(len(session.exchanges))
+    left: Session | None
+    if target.text:
+        left = _without_text(session, target)
+        lost = [n for n in everything if left.exchanges[n] is not session.exchanges[n]]
+    else:
+        lost = [n for n in everything if _is_targeted(session, n, target)]
+        others = tuple(session.exchanges[n] for n in sorted({*everything} - {*lost}))
+        left = without_retellings(session._replace(exchanges=others)) if others else None
+    # A chat that outlasts an erased span of time goes on being captured.
+    is_barred = left is None and (target.takes_whole_projects or session.key in target.sessions)
+    barred = Erasures(
+        erasures.keys_of(session) if is_barred else frozenset(),
+        frozenset() if target.span else erasures.handles(session, lost),
+    )
+    heading = (left if left and target.text else session).heading
+    return Loss(session.key, heading, len(lost), left is None, barred), left
+
+
+def _is_targeted(session: Session, position: int, target: Target) -> bool:
+    if target.span:
+        return target.span.holds(session, position)
+    return session.key in target.sessions or bool(
+        erasures.handles(session, [position]) & target.copies
+    )
+
+
+def _without_text(session: Session, target: Target) -> Session:
+    """Each exchange that held the text is sealed. The first stands in for the title and folder."""
+    changed = session.with_texts(target.without_text)
+    is_head_changed = changed._replace(exchanges=()) != session._replace(exchanges=())
+    exchanges = tuple(
+        _sealed(after) if after != before or (is_head_changed and n == 0) else before
+        for n, (before, after) in enumerate(zip(session.exchanges, changed.exchanges, strict=True))
+    )
+    return changed._replace(exchanges=exchanges)
+
+
+def _sealed(exchange: Exchange) -> Exchange:
+    return exchange._replace(marks=tuple(dict.fromkeys((*exchange.marks, "erased"))))
