@@ -14,14 +14,11 @@ class NewerFormat(Exception):
 
 
 def encode(session: Session) -> bytes:
-    fields = session._asdict()
-    exchanges = [_exchange_fields(exchange) for exchange in fields.pop("exchanges")]
-    fields["redactions"] = dict(sorted(session.redactions.items()))
-    document = {"kind": KIND, "format": FORMAT, **fields}
-    # One exchange a line: readable, and `indent` would switch json to its slow encoder.
-    lines = ",\n".join(json.dumps(exchange, ensure_ascii=False) for exchange in exchanges)
-    head = json.dumps(document, ensure_ascii=False).removesuffix("}")
-    return f'{head}, "exchanges": [\n{lines}\n]}}\n'.encode()
+    """One exchange a line: readable, and `indent` would switch json to its slow encoder."""
+    fields = session._asdict() | {"redactions": dict(sorted(session.redactions.items()))}
+    lines = b",\n".join(_json(_exchange_fields(each)) for each in fields.pop("exchanges"))
+    head = _json({"kind": KIND, "format": FORMAT, **fields}).removesuffix(b"}")
+    return b'%b, "exchanges": [\n%b\n]}\n' % (head, lines)
 
 
 def decode(content: bytes) -> Session:
@@ -41,6 +38,11 @@ def decode(content: bytes) -> Session:
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError("not an archived session") from error
     return session
+
+
+def _json(fields: dict[str, Any]) -> bytes:
+    """Bytes at once: in joined text, one emoji would make every character take four."""
+    return json.dumps(fields, ensure_ascii=False).encode()
 
 
 def _exchange_fields(exchange: Exchange) -> dict[str, Any]:
