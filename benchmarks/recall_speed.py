@@ -1,12 +1,12 @@
 """Indexing, `recall` and `brief` on the 500-session history, beside a bare interpreter.
 
-`--palace` also mines the history, with cheap vectors, to time `mempalace search` beside them. That
-spares MemPalace the loading of its model, so the comparison flatters it.
+`--palace` times `mempalace search` beside them in two ways, and each spares it something: on the
+history with cheap vectors, so that it loads no model, and with its model on five sessions.
 """
 
 from argparse import ArgumentParser
 
-from benchmarks.harness import BARE_PYTHON, print_table, scratch_home
+from benchmarks.harness import BARE_PYTHON, Home, print_table, scratch_home
 from benchmarks.history import PROJECTS, write_history
 from tests.support.embedder import serving_embeddings
 
@@ -25,12 +25,14 @@ def main() -> None:
         "`recall --keywords --all-projects`": (*keywords, "--all-projects", QUERY),
         "`brief`": ("palace-keeper", "brief"),
     }
-    if with_palace:
-        commands["`recall`"] = ("palace-keeper", "recall", QUERY)
-        commands["`mempalace search`"] = ("mempalace", "search", QUERY)
     with serving_embeddings() as embedder, scratch_home(**embedder.variables) as home:
         write_history(home.folder)
         home.run("palace-keeper", "reseed", *([] if with_palace else ["--convert-only"]))
+        if with_palace:
+            search = ("mempalace", "search", QUERY)
+            commands["`recall`"] = ("palace-keeper", "recall", QUERY)
+            commands["`mempalace search`, cheap vectors"] = search
+            commands["`mempalace search`, its model"] = (*_with_small_real_palace(home), *search)
         seconds = home.medians(*commands.values(), cwd=home.folder / "work" / PROJECTS[0])
         seconds += home.medians((BARE_PYTHON[0], "-c", REBUILD), runs=3)
     rows = [
@@ -38,6 +40,17 @@ def main() -> None:
         for name, time in zip([*commands, "indexing all sessions"], seconds, strict=True)
     ]
     print_table(["500 sessions", "Time", "Times a bare interpreter"], rows)
+
+
+def _with_small_real_palace(home: Home) -> tuple[str, ...]:
+    """The start of a command that runs in another home, whose palace has the real model."""
+    other = home.folder / "other"
+    other.mkdir()
+    write_history(other, 5)
+    embedder = (f"-u{name}" for name in home.environment if name.startswith("MEMPALACE_"))
+    there = ("env", *embedder, f"HOME={other}", f"PALACE_KEEPER_HOME={other / 'keeper'}")
+    home.run(*there, "palace-keeper", "reseed")
+    return there
 
 
 if __name__ == "__main__":

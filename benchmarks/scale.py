@@ -3,12 +3,15 @@
 import json
 import os
 import statistics
+from contextlib import ExitStack
 from datetime import datetime, timezone
 
 from benchmarks.harness import Home, print_table, scratch_home
 from benchmarks.history import BYTES_PER_EXCHANGE, PROJECTS, Writer, write_history, write_session
+from tests.support.embedder import serving_embeddings
 
 SIZES = (500, 5000)
+PALACE_SIZES = (50, 500)
 RESEED = ("palace-keeper", "reseed", "--convert-only")
 RECALL = ("palace-keeper", "recall", "retry the queue timeout", "--keywords")
 
@@ -27,6 +30,7 @@ def main() -> None:
     print_table([*header, "`recall --keywords`"], rows)
     transcripts = [_transcript(size) for size in (1e8, 1e9)]
     print_table(["One transcript", "Import", "Peak memory"], transcripts)
+    print_table(["Sessions in the palace", "A capture that mines"], _with_palace())
 
 
 def _imported(home: Home, sessions: int) -> list[str]:
@@ -43,10 +47,24 @@ def _recall(home: Home, _: Writer) -> float:
     return home.run(*RECALL, cwd=home.folder / "work" / PROJECTS[0]).seconds
 
 
-def _capture(home: Home, writer: Writer) -> float:
+def _capture(home: Home, writer: Writer, *, mine: bool = False) -> float:
     path = write_session(home.folder, writer, PROJECTS[0], datetime.now(timezone.utc), 4)
     payload = json.dumps({"transcript_path": str(path)})
-    return home.run("palace-keeper", "capture", "--convert-only", stdin=payload).seconds
+    options = [] if mine else ["--convert-only"]
+    return home.run("palace-keeper", "capture", *options, stdin=payload).seconds
+
+
+def _with_palace() -> list[list[str]]:
+    """With cheap vectors, so that what remains is MemPalace's own cost for a palace's size."""
+    with ExitStack() as stack:
+        variables = stack.enter_context(serving_embeddings()).variables
+        homes = [stack.enter_context(scratch_home(**variables)) for _ in PALACE_SIZES]
+        for home, sessions in zip(homes, PALACE_SIZES, strict=True):
+            write_history(home.folder, sessions)
+            home.run("palace-keeper", "reseed")
+        rounds = [[_capture(h, Writer(seed), mine=True) for h in homes] for seed in range(10, 15)]
+    medians = map(statistics.median, zip(*rounds, strict=True))
+    return [[str(n), f"{seconds:.1f} s"] for n, seconds in zip(PALACE_SIZES, medians, strict=True)]
 
 
 def _transcript(size: float) -> list[str]:
