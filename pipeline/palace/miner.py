@@ -14,8 +14,8 @@ from pipeline.palace.batch import Batch, Destination
 from pipeline.palace.foreign import Existing
 from pipeline.palace.intake import Intake
 from pipeline.palace.program import Palace, own_palace
-from pipeline.palace.progress import Progress, progress_bar
 from pipeline.palace.record import Record
+from pipeline.progress import Progress, progress_bar
 from pipeline.session import Session
 from pipeline.settings import Settings
 
@@ -68,7 +68,8 @@ class Miner:
                 unfiled = {key for work in self._work(known, stamps).values() for key in work}
                 foreign.settle(self.palace, known, unfiled, existing, may_ask=not self.background)
         queue = self._queue(known, stamps)
-        with progress_bar(sum(each.segments for each in queue), hidden=self.background) as progress:
+        total = sum(each.segments for each in queue)
+        with progress_bar("Filing segments", total, hidden=self.background) as progress:
             while queue:
                 destination = queue[0].destination
                 alike = [each.key for each in queue if each.destination == destination]

@@ -6,7 +6,6 @@ from dataclasses import replace
 from doit.control import TaskControl
 from doit.dependency import Dependency, TimestampChecker
 from doit.loader import load_tasks
-from doit.reporter import ZeroReporter
 from doit.runner import Runner
 
 from pipeline import folders, health
@@ -16,6 +15,7 @@ from pipeline.steps.discover import Discovery
 from pipeline.steps.job import Job, Report
 from pipeline.tasks import rules, state
 from pipeline.tasks.actions import Actions
+from pipeline.tasks.reporter import Reporter
 
 
 def run(job: Job) -> Report:
@@ -50,5 +50,5 @@ def _execute(actions: Actions) -> None:
     control = TaskControl(load_tasks(rules.creators(actions), allow_delayed=True))
     control.process(["reseed"])
     dependencies = Dependency(state.State, str(state.file()), checker_cls=TimestampChecker)
-    if Runner(dependencies, ZeroReporter(None, {})).run_all(control.task_dispatcher()):
+    if Runner(dependencies, Reporter(actions)).run_all(control.task_dispatcher()):
         raise UserError("A rules file vanished while the tasks ran. Run the command again.")
