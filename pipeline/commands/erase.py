@@ -127,7 +127,7 @@ def _fields(plan: Plan) -> dict[str, object]:
             {"session": loss.key, "exchanges": loss.exchanges, "whole": loss.is_whole}
             for loss in plan.losses
         ],
-        "learnings": plan.learnings,
+        "learnings": len(plan.learnings),
         "damaged_files": len(plan.damaged_files),
     }
 

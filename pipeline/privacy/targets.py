@@ -66,9 +66,13 @@ class Loss(NamedTuple):
 
     key: str
     heading: str  # without an erased text
-    exchanges: int  # removed, or with the text removed from them
+    positions: list[int]  # of the exchanges that go, or that lose the text
     is_whole: bool
     erasures: Erasures
+
+    @property
+    def exchanges(self) -> int:
+        return len(self.positions)
 
 
 def cut(session: Session, target: Target) -> tuple[Loss, Session | None]:
@@ -89,7 +93,7 @@ def cut(session: Session, target: Target) -> tuple[Loss, Session | None]:
         frozenset() if target.span else erasures.handles(session, lost),
     )
     heading = (left if left and target.text else session).heading
-    return Loss(session.key, heading, len(lost), left is None, barred), left
+    return Loss(session.key, heading, lost, left is None, barred), left
 
 
 def _is_targeted(session: Session, position: int, target: Target) -> bool:

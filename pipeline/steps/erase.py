@@ -1,5 +1,6 @@
 """Erasing for good: from the archive, from all that was made from it, and from future reseeds."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from pipeline.steps import remnants, spans, traces
 class Plan(NamedTuple):
     target: Target
     losses: Sequence[Loss] = ()
-    learnings: int = 0
+    learnings: Sequence[kept.Kept] = ()  # that go, or that lose the text
     damaged_files: Sequence[Path] = ()
 
     @property
@@ -29,7 +30,7 @@ class Plan(NamedTuple):
         """What goes beside the first few sessions, as numbers and nouns."""
         amounts = (
             (len(self.losses) - shown, "more session"),
-            (self.learnings, "private or replaced learning"),
+            (len(self.learnings), "private or replaced learning"),
             (len(self.damaged_files), "damaged file"),
         )
         return [amount for amount in amounts if amount[0] > 0]
@@ -38,12 +39,13 @@ class Plan(NamedTuple):
 def plan(target: Target) -> Plan:
     """What would go. Nothing is changed."""
     losses = [loss for session in store.sessions() if (loss := cut(session, target)[0]).exchanges]
-    whole = {loss.key for loss in losses if loss.is_whole}
-    learnings = sum(
-        _is_lost(record, target, whole)
-        or record.learning.with_texts(target.without_text) != record.learning
+    by_key = {loss.key: loss for loss in losses}
+    learnings = [
+        record
         for record in kept.read()
-    )
+        if _is_lost(record, target, by_key.get(record.session))
+        or record.learning.with_texts(target.without_text) != record.learning
+    ]
     return Plan(target, losses, learnings, remnants.damaged_files_with(target))
 
 
@@ -63,7 +65,7 @@ def carry_out(planned: Plan) -> set[str]:
     store.wait_for_writers()
     again = plan(target)
     seen = {loss.key: loss.erasures for loss in planned.losses}
-    _erase_learnings(target, {loss.key for loss in again.losses if loss.is_whole})
+    _erase_learnings(again)
     for path in again.damaged_files:
         path.unlink(missing_ok=True)
     clear_partial_files(folders.home(), and_below=True)
@@ -86,14 +88,29 @@ def _erase_from(key: str, target: Target) -> None:
                 store.save(left) if left else store.remove(session)
 
 
-def _is_lost(record: kept.Kept, target: Target, whole_sessions: set[str]) -> bool:
-    if target.span is None:
-        return record.session in whole_sessions
-    noon = f"{record.learning.date}T12:00"
-    return record.session in whole_sessions or target.span.covers(noon, record.project)
+def _is_lost(record: kept.Kept, target: Target, loss: Loss | None) -> bool:
+    """`loss` is that of the session that the learning was filed from, which may be a fork."""
+    if target.span and target.span.covers(f"{record.learning.date}T12:00", record.project):
+        return True
+    if loss is None or target.text:
+        return False
+    if loss.is_whole:
+        return True
+    prompts = (
+        exchange.prompt
+        for session in store.sessions([loss.key])
+        for position, exchange in enumerate(session.exchanges)
+        if position in loss.positions
+    )
+    return any(_words(record.learning.decision) in _words(prompt) for prompt in prompts)
 
 
-def _erase_learnings(target: Target, whole_sessions: set[str]) -> None:
-    with kept.editing() as records:
-        records[:] = [each for each in records if not _is_lost(each, target, whole_sessions)]
-    upkeep.rewrite_stored(target.without_text)
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+def _erase_learnings(planned: Plan) -> None:
+    if not planned.target.text:
+        with kept.editing() as records:
+            records[:] = [each for each in records if each not in planned.learnings]
+    upkeep.rewrite_stored(planned.target.without_text)

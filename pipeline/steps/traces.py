@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pipeline import folders
 from pipeline.files import stamp, write_private
+from pipeline.learnings import kept
 from pipeline.palace import shelf
 from pipeline.recall import index
 from pipeline.session import Session
@@ -15,10 +16,14 @@ from pipeline.session import Session
 def removed(key: str, remains: Session | None) -> Iterator[None]:
     """Change the archive in this block, under the session's lock, so that a crash skips nothing.
 
-    Segments go at once, the index's old pages at `update_index`, and drawers at the next mine.
+    Segments and a whole session's private learnings go at once, the index's old pages at
+    `update_index`, and drawers at the next mine.
     """
     ask_for_purge()
     shelf.withdraw(key, remains)
+    if remains is None:
+        with kept.editing() as records:
+            records[:] = [each for each in records if each.session != key]
     yield
     ask_for_purge()  # another process may have purged while the archive still had the text
 

@@ -40,6 +40,6 @@ def in_names(remove: Callable[[str], str]) -> list[str]:
         return []
     more = f" and {len(masked) - NAMED} more" if masked[NAMED:] else ""
     return [
-        f"What was removed stays in the name of {', '.join(masked[:NAMED])}{more}, since chats are "
-        "filed under it. Such names are in the archive, the index and MemPalace."
+        "Names are not changed, since chats are filed under them. These keep the text, in the "
+        f"archive, the index and MemPalace: {', '.join(masked[:NAMED])}{more}."
     ]

@@ -60,7 +60,7 @@ def test_a_pass_tells_of_a_secret_in_a_projects_name(user, chat):
     user.run("reseed", "--convert-only")
     add_rule(user, r"badge-\w{12}")
     (note,) = rescrub.bring_up_to_date(force=True).notes
-    assert f"name of {user.home / '[REDACTED]'}," in note
+    assert note.endswith(f": {user.home / '[REDACTED]'}.")
 
 
 def test_broken_rules_store_nothing_and_are_named(user, chat):

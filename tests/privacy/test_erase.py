@@ -63,6 +63,16 @@ def test_a_session_goes_with_its_learnings_and_its_copies_in_earlier_and_later_f
     assert len(store.stamps()) == 2
 
 
+def test_a_learning_goes_with_its_exchange_although_it_was_filed_from_a_fork(user, shop, chat):
+    chat.say("Remember this: the Okapi deal closes in June.")
+    copy = fork(user, chat).say("Remember this: we always round prices half to even.")
+    reseed(user, copy.path)
+    reseed(user)
+    assert user.json("erase", "--session", chat.id, "--yes")["learnings"] == 1
+    assert_gone_for_good(user, "Okapi")
+    assert "half to even" in user.run("learnings", cwd=shop).stdout
+
+
 def test_a_text_goes_wherever_it_stands_and_the_rest_stays(user, shop, chat):
     reseed(user)
     user.run("remember", "--topic", "Deal", "--decision", "Never name OKAPI in commits", cwd=shop)
@@ -151,7 +161,7 @@ def test_a_text_is_found_however_it_was_typed_but_not_inside_a_marker(typed, sto
 def test_it_says_that_a_text_stays_in_a_projects_name(user, chat):
     Chat(user, user.repository("okapi-portal")).say("Hello.")
     assert "[ERASED]-portal" in user.run("erase", "--text", "okapi", "--yes").stderr
-    assert "name of" not in user.run("erase", "--text", "launch", "--yes").stderr
+    assert "Names" not in user.run("erase", "--text", "launch", "--yes").stderr
 
 
 def test_a_mistaken_choice_erases_nothing(user):

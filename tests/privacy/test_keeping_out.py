@@ -52,7 +52,7 @@ def test_private_text_is_not_stored_even_where_the_host_retells_it(user, chat):
 
 
 def test_a_marker_typed_late_takes_the_whole_chat_back(user, chat):
-    chat.say("the merger with okapi is on")
+    chat.say("remember this: the merger with okapi closes in June")
     reseed()
     before_the_marker = chat.path.read_bytes()
     chat.say("actually <No-Memory>")
