@@ -12,6 +12,7 @@ from pipeline.session import Session
 
 NAME = "text"
 
+_QUOTE_MARKS = ("> ", ">\N{NO-BREAK SPACE}")  # the second in text copied from a web page
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 
@@ -33,7 +34,7 @@ class _Run(NamedTuple):
 def recognises(head: bytes) -> bool:
     """A document that opens with a quotation has a gap or a heading after it, and no second one."""
     text = head.decode(errors="replace").lstrip()
-    if not text.startswith("> ") or text.startswith("> [!"):
+    if not text.startswith(_QUOTE_MARKS) or text.startswith("> [!"):
         return False
     runs = _runs(text.replace("\r\n", "\n").split("\n"))
     if len(runs) == 1 or runs[1].starts_at_once or runs[1].is_blank:
@@ -48,10 +49,10 @@ def read(path: Path) -> Iterator[Session]:
 
     dialogue = Dialogue()
     for quoted, answer in _exchanges(_runs(text_lines(path))):
-        prompt = "\n".join(line[1:].removeprefix(" ") for line in quoted)
+        prompt = "\n".join(line[2:] for line in quoted)
         if not is_machine_made(prompt):
             dialogue.begin(prompt)
-        dialogue.say("\n".join(answer).strip("\n"))
+        dialogue.say("\n".join(answer).lstrip("\n").rstrip())
     yield dialogue.session(*_identity(path))
 
 
@@ -71,7 +72,7 @@ def _runs(lines: list[str]) -> list[_Run]:
 
     def is_quoted(numbered: tuple[int, str]) -> bool:
         number, line = numbered
-        return (line == ">" or line.startswith("> ")) and number not in code
+        return (line == ">" or line.startswith(_QUOTE_MARKS)) and number not in code
 
     return [
         _Run(quoted, [line for _, line in run])

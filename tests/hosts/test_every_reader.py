@@ -92,6 +92,7 @@ SAVED_AS = {
     "byte order mark": lambda data: codecs.BOM_UTF8 + data,
     "UTF-16": lambda data: data.decode().encode("utf-16"),
     "Zstandard": compressed,
+    "trailing commas": lambda data: data.replace(b"}\n", b",}\n"),
     "CRLF": lambda data: data.replace(b"\n", b"\r\n"),
     "CR": lambda data: data.replace(b"\n", b"\r"),
     "lost line breaks": lambda data: data.replace(b"\n", b""),
@@ -275,3 +276,18 @@ def test_a_log_is_streamed(log, peak_memory):
         file.writelines(line for _ in range(100))
     assert turns_in(path) == TURNS
     assert peak_memory() < path.stat().st_size / 4
+
+
+def test_a_trailing_comma_is_taken_out_of_a_record_and_not_out_of_its_text(form):
+    turns = [Turn('Is [1, ] "or {a,}" valid?', "Looking, ]", "No.")]
+    assert turns_in(form.write(turns, lambda record: compact(record)[:-1] + ", }")) == turns
+
+
+@pytest.mark.parametrize("size", [1000, MEBIBYTE])
+def test_a_long_file_with_cr_line_ends_is_not_skimmed_as_one_line(log, size):
+    turns = [TURNS[0]._replace(closing="long " * size), TURNS[1]]
+    path = log.write(turns)
+    if log.host == "claude-code":
+        path.write_bytes(b'{"type":"file-history-snapshot","snapshot":{}}\n' + path.read_bytes())
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r"))
+    assert turns_in(path) == turns

@@ -16,6 +16,7 @@ def read(user):
         "> One\nFirst.\n\n> Two\nSecond.\n",
         "\ufeff\r\n> One\r\nFirst.\r\n\r\n> Two\r\nSecond.",
         "> One\n\nFirst.\n\n> Two\n\nSecond.\n",
+        ">\xa0One\nFirst.\n\n>\xa0Two\nSecond.\n   \n",
         "> One\nFirst.\n> Two\nSecond.\n",
     ],
 )

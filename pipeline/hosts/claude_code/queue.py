@@ -1,6 +1,6 @@
 """Messages typed while the assistant worked. Older versions record them only in their queue."""
 
-from pipeline.hosts.reading.fields import Record, blocks_at, text_at
+from pipeline.hosts.reading.fields import Record, prose_at, text_at
 
 _TASK = '{"task_id":'  # a background task's news waits in the same queue
 
@@ -12,7 +12,7 @@ class Queue:
 
     def apply(self, record: Record) -> None:
         operation = text_at(record, "operation")
-        text = "\n\n".join(text_at(block, "text") for block in blocks_at(record, "content"))
+        text = prose_at(record, "content")
         if operation == "enqueue":
             self._waiting.append(text)
         elif operation == "popAll":  # taken back to be edited

@@ -20,6 +20,7 @@ _PADDING = codecs.BOM_UTF8 + b"\0 \t\r\n"  # a crash can leave zeros before the 
 _INSIDE_A_RECORD = (b" ", b"\t", b"\r", b"\n", b'"')  # how its second line may start
 _LINE_END = re.compile(b"\n")
 _NEXT_RECORD = re.compile(rb"\n(?=\{)(?<![\[,]\n)(?<![\[,]\r\n)")  # and not a list's next item
+_STRING_OR_TRAILING_COMMA = re.compile(r'(?s)("[^"\\]*(?:\\.[^"\\]*)*"?)|,(?=\s*[}\]])')
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -63,7 +64,8 @@ class Records:
                 while data := file.readline(_BLOCK):
                     if len(data) == _BLOCK and not data.endswith(b"\n"):
                         data = self._extended(data, _LINE_END, file, scout())
-                    if self._skim(data):
+                    is_one_line = data.endswith(b"\n") or b"\r" not in data
+                    if is_one_line and self._skim(data):
                         continue
                     records = _parse_all(data)
                     if not records and data.lstrip(codecs.BOM_UTF8).startswith(b"{"):
@@ -129,11 +131,15 @@ def _parse_all(data: bytes) -> list[Record]:
     """After a crash, a host appends its next record to the line that it did not finish."""
     text = data.lstrip(_PADDING).decode("utf-8", "replace")
     records: list[Record] = []
-    position = 0
+    position, may_mend = 0, True
     while text.startswith("{", position):
         try:
             record, position = _DECODER.raw_decode(text, position)
         except json.JSONDecodeError as error:
+            if may_mend and _is_trailing_comma(text, error.pos):
+                text, may_mend = _STRING_OR_TRAILING_COMMA.sub(r"\1", text[position:]), False
+                position = 0
+                continue
             glued = text.find('{"', max(error.pos - 2, position + 1), error.pos + 8)
             with suppress(ValueError, RecursionError):
                 records += [_DECODER.decode(text[glued:])] if glued > 0 else []
@@ -143,6 +149,15 @@ def _parse_all(data: bytes) -> list[Record]:
         records.append(record)
         position += text.startswith("\r", position)
     return records
+
+
+def _is_trailing_comma(text: str, position: int) -> bool:
+    """Someone deleted a last field by hand. Python blames the comma from 3.13, else the bracket."""
+    near = text[max(position - 80, 0) : position + 1].rstrip("}]").rstrip()
+    return near.endswith(",") and text[position : position + 80].lstrip(", \t\r\n")[:1] in (
+        "}",
+        "]",
+    )
 
 
 @lru_cache(maxsize=1)  # every reader asks about the same head in turn

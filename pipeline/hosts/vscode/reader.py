@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from pipeline import times
@@ -11,8 +11,8 @@ from pipeline.hosts.copilot_cli import reader as events
 from pipeline.hosts.editors import path_of
 from pipeline.hosts.reading.dialogue import Dialogue
 from pipeline.hosts.reading.fields import Record, list_at, records_at, text_at, value_at
-from pipeline.hosts.reading.opening import MEBIBYTE
-from pipeline.hosts.reading.records import Records, first_record, is_only_begun
+from pipeline.hosts.reading.opening import MEBIBYTE, head_of
+from pipeline.hosts.reading.records import Records, first_record, is_only_begun, parse
 from pipeline.hosts.reading.wrappers import without_spans
 from pipeline.hosts.vscode import NAME
 from pipeline.hosts.vscode.buttons import is_machine_made
@@ -61,7 +61,7 @@ def _log_beside(path: Path, state: Record) -> Record | None:
 def _is_transcript(path: Path) -> bool:
     """A transcript opens with a short event, so no long record needs to be parsed."""
     short = Records(path, skim=lambda line: len(line) > 4096, limit=4096)
-    return any(map(events.is_event, islice(short, 200)))
+    return any(map(events.is_event, chain([parse(head_of(path)) or {}], islice(short, 200))))
 
 
 def _session(state: Record, path: Path) -> Session:
