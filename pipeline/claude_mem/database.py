@@ -1,6 +1,5 @@
 """claude-mem's SQLite file: finding it, and reading it while its worker may be writing."""
 
-import json
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -9,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.errors import UserError
-from pipeline.files import read_users_text
+from pipeline.hosts.reading.fields import text_at
+from pipeline.workspace import config_files
 
 Row = dict[str, Any]
 
@@ -51,11 +51,10 @@ class Database:
 
 def default_path() -> Path:
     usual = Path.home() / ".claude-mem"
-    chosen = os.environ.get(FOLDER_KEY)
-    with suppress(OSError, ValueError, AttributeError):
-        settings = json.loads(read_users_text(usual / "settings.json"))
-        chosen = chosen or settings.get(FOLDER_KEY) or settings.get("env", {}).get(FOLDER_KEY)
-    return Path(chosen or usual).expanduser() / "claude-mem.db"
+    if not (chosen := os.environ.get(FOLDER_KEY)):
+        settings = config_files.read(usual / "settings.json").get(())
+        chosen = text_at(settings, FOLDER_KEY) or text_at(settings, "env", FOLDER_KEY)
+    return Path(chosen or usual).expanduser().absolute() / "claude-mem.db"
 
 
 @contextmanager

@@ -1,11 +1,11 @@
 """One row of any of claude-mem's schemas, as an exchange."""
 
 import json
-import re
 from contextlib import suppress
 
 from pipeline import times
 from pipeline.claude_mem.database import Row
+from pipeline.hosts.reading.wrappers import without_injected
 from pipeline.session import Exchange, Mark, Note
 
 LONGEST_PROMPT = 4000  # claude-mem cuts them here
@@ -24,11 +24,9 @@ def exchange_of(table: str, row: Row) -> Exchange | None:
         # Without an id, so that it meets the same prompt from the transcript by its text.
         prompt = _text(row.get("prompt_text") or row.get("user_prompt"))
         is_cut = len(prompt.encode("utf-16")) // 2 >= LONGEST_PROMPT
-        return (
-            Exchange(prompt, time=time, marks=("cut",) if is_cut else ())
-            if prompt.strip()
-            else None
-        )
+        if not (prompt := without_injected(prompt)).strip():
+            return None
+        return Exchange(prompt, time=time, marks=("cut",) if is_cut else ())
     title = " ".join(_text(row.get("title") or row.get("request")).split())
     lines = [title, *(_text(row.get(column)) for column in BODIES)]
     lines += [_labelled(column, row.get(column)) for column in LABELLED]
@@ -45,7 +43,7 @@ def exchange_of(table: str, row: Row) -> Exchange | None:
         time=time,
         id=f"{id_prefix(table)}{row_id}:{prompt_number}:{time}",
         files=tuple(file for files in edited for file in files),
-        notes=(Note("observation", _without_injected("\n".join(lines))),),
+        notes=(Note("observation", without_injected("\n".join(lines))),),
         marks=marks,
     )
 
@@ -80,7 +78,3 @@ def _items(value: object) -> list[str]:
 
 def _text(value: object) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value or "")
-
-
-def _without_injected(text: str) -> str:
-    return re.sub(r"(?s)<claude-mem-context>.*?</claude-mem-context>", "", text)

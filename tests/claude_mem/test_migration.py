@@ -7,7 +7,10 @@ import pytest
 
 from pipeline.archive import store
 from pipeline.claude_mem import grouping
+from pipeline.claude_mem.database import default_path
 from pipeline.claude_mem.migration import migrate
+from pipeline.errors import UserError
+from pipeline.marking import mark
 from tests.support.chats import Chat
 from tests.support.claude_mem import ClaudeMem
 from tests.support.made_up import github_token
@@ -145,3 +148,18 @@ def test_every_text_of_a_real_database_arrives(user, shared, version):
     assert sum(len(session.exchanges) for session in store.sessions()) == len(rows)
     for value in (value for row in rows for value in row if value):
         assert all(text in stored for text in (json.loads(value) if value[0] == "[" else [value]))
+
+
+def test_its_settings_name_the_database_and_damaged_ones_are_not_passed_over(user):
+    settings = user.write(".claude-mem/settings.json", '// mine\n{"CLAUDE_MEM_DATA_DIR": "~/m",}')
+    assert default_path() == user.home / "m" / "claude-mem.db"
+    settings.write_text('{"CLAUDE_MEM_DATA_DIR": "~/m"')
+    with pytest.raises(UserError, match=r"settings\.json: line 1"):
+        default_path()
+
+
+def test_memories_that_were_injected_into_a_prompt_are_not_imported(user, memory):
+    memory.prompt(SESSION, f"{mark('Recalled okapi')}\n\nAnd now?")
+    migrate(memory.path, dry_run=False)
+    prompts = [each.prompt for session in store.sessions() for each in session.exchanges]
+    assert "And now?" in prompts and "okapi" not in "".join(prompts)
