@@ -16,7 +16,10 @@ from pipeline.workspace import launcher
 from tests.support.chats import Chat
 from tests.workspace.driving import HOOKS, SERVERS, command, hosts, install, posix_only, read
 
-pytestmark = posix_only
+pytestmark = [
+    posix_only,
+    pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning"),
+]
 USER_SETTINGS = ".vscode-server/data/User/settings.json"
 
 
@@ -215,3 +218,22 @@ def test_a_data_folder_that_goes_with_its_container_gets_a_warning(user, monkeyp
     assert "every memory goes" in found(user.home, "container", status="warning")
     monkeypatch.setenv("PALACE_KEEPER_HOME", "/dev/keeper")  # another file system; never written
     assert "every memory goes" not in found(user.home, "container", status="warning")
+
+
+def test_settings_that_do_not_parse_are_not_passed_as_sound(user, shop):
+    path = user.write(USER_SETTINGS, '{"chat.useHooks": false')
+    assert f"Not checked: {path}: line 1" in found(shop, "host settings", status="warning")
+
+
+def test_the_fix_for_a_failed_step_is_all_of_its_advice(user):
+    health.record_failure("mine", "The palace is locked. Close it. Nothing is lost.")
+    (finding,) = own_files.capture_is_going_well(user.home)
+    assert finding.fix == "Close it. Nothing is lost."
+
+
+def test_hand_made_hooks_are_to_be_taken_over_and_not_deleted(user):
+    hooks = {"hooks": {"Stop": [{"type": "command", "command": "./.bin/mempal_save_hook.sh"}]}}
+    user.write((shop := user.repository()) / HOOKS, json.dumps(hooks))
+    assert "install-workspace --host copilot" in found(shop, "other hooks", status="warning")
+    install(shop, *hosts("copilot"))
+    assert not found(shop, "other hooks", status="warning")

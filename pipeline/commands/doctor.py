@@ -33,10 +33,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     checks = CHECKS | DEEP_CHECKS if arguments.deep else CHECKS
+    workspace = choosing.existing(choosing.workspace(arguments.workspace))
     rows = []
-    for name, finding in examine(
-        checks, choosing.existing(choosing.workspace(arguments.workspace))
-    ):
+    for name, finding in examine(checks, workspace):
         rows.append({"check": name, **finding._asdict()})
         if not arguments.json:
             _print(name, finding)
@@ -44,11 +43,8 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         terminal.print_json({"ok": not counts["fault"], "checks": rows})
     else:
-        print(
-            "\n"
-            + ", ".join(terminal.counted(counts[kind], kind) for kind in ("fault", "warning"))
-            + "."
-        )
+        faults, warnings = (terminal.counted(counts[kind], kind) for kind in ("fault", "warning"))
+        print(f"\n{faults}, {warnings}.")
     return 1 if counts["fault"] else 0
 
 

@@ -67,8 +67,9 @@ def run(arguments: Namespace) -> int:
 
 
 def _likely_hosts(workspace: Path | None) -> list[str]:
-    earlier = installs.read().places.get(installs.place_of(workspace), installs.Install())
-    if hosts := choosing.named_hosts([*choosing.found_hosts(workspace), *earlier.hosts]):
+    applying = {installs.USER, installs.place_of(workspace)}
+    earlier = [host for host, places in installs.installed_hosts().items() if applying & {*places}]
+    if hosts := choosing.named_hosts([*choosing.found_hosts(workspace), *earlier]):
         return hosts
     terminal.warn("No assistant was found, so the usual ones are set up. --host names others.")
     return choosing.named_hosts(choosing.GROUPS)

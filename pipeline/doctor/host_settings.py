@@ -1,13 +1,12 @@
 """Checks on the hosts' own settings, which can switch us off or file the same chats again."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from pipeline.doctor.finding import Finding, fault, ok, warning
 from pipeline.doctor.sites import sites
-from pipeline.errors import UserError
+from pipeline.errors import UserError, describe
 from pipeline.hosts import codex, vscode
 from pipeline.workspace import config_files, neighbours
 
@@ -20,6 +19,8 @@ SWITCHES = (
 INSTRUCTIONS = "github.copilot.chat.codeGeneration.useInstructionFiles"
 UNKNOWN_TO_VS_CODE = "github.copilot.chat.modelContextProtocol.enabled"
 
+Values = dict[str, tuple[Any, Path]]  # each value, with the last file that gave it
+
 
 def nothing_is_switched_off(workspace: Path) -> Iterator[Finding]:
     found = [
@@ -28,10 +29,15 @@ def nothing_is_switched_off(workspace: Path) -> Iterator[Finding]:
         if config.get(("disableAllHooks",)) is True
     ]
     places = [site.workspace for site in sites(workspace) if vscode.NAME in site.hosts]
-    if places:
-        for users in vscode.setup(None).server_files:
-            files = (users.with_name("settings.json"), workspace / ".vscode" / "settings.json")
-            found += _in_vs_code(_settings_in(*files), places)
+    for users in vscode.setup(None).server_files if places else ():
+        settings: Values = {}
+        for path in (users.with_name("settings.json"), workspace / ".vscode" / "settings.json"):
+            try:
+                values = config_files.read(path).get(())
+                settings |= {key: (value, path) for key, value in values.items()}
+            except (UserError, OSError) as error:
+                found.append(warning(f"Not checked: {describe(error)}"))
+        found += _in_vs_code(settings, places)
     yield from found or [ok("None is in the way.")]
 
 
@@ -52,9 +58,7 @@ def nothing_else_files_chats(workspace: Path) -> Iterator[Finding]:
     yield from found or [ok("MemPalace's own hooks are off.")]
 
 
-def _in_vs_code(
-    settings: dict[str, tuple[Any, Path]], places: list[Path | None]
-) -> Iterator[Finding]:
+def _in_vs_code(settings: Values, places: list[Path | None]) -> Iterator[Finding]:
     for key, (value, path) in settings.items():
         for switch, values, effect in SWITCHES:
             if key == switch and value in values:
@@ -69,13 +73,3 @@ def _in_vs_code(
             )
         if key == UNKNOWN_TO_VS_CODE:
             yield ok(f"{path}: `{key}` is not a setting of VS Code's, and can go.")
-
-
-def _settings_in(*paths: Path) -> dict[str, tuple[Any, Path]]:
-    """Each value with its file. A later file overrides an earlier one."""
-    settings: dict[str, tuple[Any, Path]] = {}
-    for path in paths:
-        with suppress(UserError, OSError):
-            values = config_files.read(path).get(())
-            settings |= {key: (value, path) for key, value in values.items()}
-    return settings

@@ -83,7 +83,10 @@ def capture_is_going_well(workspace: Path) -> Iterator[Finding]:
     failing = [outcome for outcome in health.outcomes().values() if outcome.error]
     for outcome in failing:
         # Not a fault: the cause may be gone by now, and the other checks try each part afresh.
-        yield warning(f"The last {outcome.step} failed on {outcome.time[:10]}: {outcome.error}")
+        cause, _, fix = outcome.error.partition(". ")
+        yield warning(
+            f"The last {outcome.step} failed on {outcome.time[:10]}: {cause.rstrip('.')}.", fix
+        )
     if not failing:
         yield ok("No step has failed since it last went well.")
 

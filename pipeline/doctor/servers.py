@@ -5,6 +5,7 @@ Only a command that is exactly our own is run: the file may have come with a clo
 
 import subprocess
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from pipeline import __version__, terminal
@@ -77,6 +78,9 @@ def _start(name: str, command: Command, site: Site) -> Finding:
         return fault(message, "" if is_explained else site.reinstall)
     finally:
         process.kill()
+        with suppress(OSError):  # a request may be left in the pipe of one that did not start
+            if process.stdin:
+                process.stdin.close()
         process.wait()
     return ok(f"`{name}` starts, and offers {terminal.counted(count, 'tool')}.")
 

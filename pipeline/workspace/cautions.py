@@ -7,9 +7,9 @@ from pipeline import folders, schema
 from pipeline.errors import UserError
 from pipeline.scope import Scope, known_scopes
 from pipeline.workspace import choosing, config_files, hook_entries, launcher, neighbours
+from pipeline.workspace.config_files import Config
 from pipeline.workspace.json_config import JsonConfig
 from pipeline.workspace.plan import Plan
-from pipeline.workspace.server_entries import Config
 
 NOT_PLAIN_JSON = (
     "it has comments, trailing commas or a byte order mark, and some hosts ignore such a file "

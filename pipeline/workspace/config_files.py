@@ -10,8 +10,9 @@ from pipeline.errors import UserError
 from pipeline.workspace import launcher
 from pipeline.workspace.json_config import JsonConfig
 from pipeline.workspace.jsonc import Malformed
-from pipeline.workspace.server_entries import Config
 from pipeline.workspace.toml_config import TomlConfig
+
+Config = JsonConfig | TomlConfig
 
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",

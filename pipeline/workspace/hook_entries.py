@@ -93,7 +93,7 @@ def _item(shape: str, hook: Hook) -> dict[str, Any]:
 
 def _upgrade_hand_made(config: JsonConfig, shape: str, spelling: str, hook: Hook) -> bool:
     for address, entry in entries(config):
-        if address[1] in _spellings(shape, spelling) and _is_hand_made(entry):
+        if address[1] in _spellings(shape, spelling) and is_hand_made(entry):
             values: dict[str, Any] = commands(shape, hook.event)
             # A command for one system would win over ours.
             values |= {key: values["command"] for key in _SHELL_KEYS if key in entry}
@@ -107,7 +107,7 @@ def _upgrade_hand_made(config: JsonConfig, shape: str, spelling: str, hook: Hook
     return False
 
 
-def _is_hand_made(entry: Mapping[str, Any]) -> bool:
+def is_hand_made(entry: Mapping[str, Any]) -> bool:
     """Whether it calls a script of the hand-made Copilot set-up."""
     called = " ".join(str(entry.get(key, "")) for key in _SHELL_KEYS)
     return bool(re.search(r"(?<!\w)\.bin[\\/]mempal_(save|precompact)_hook\.sh", called))

@@ -20,8 +20,13 @@ _CALL = r"mempalace[\w.]*\W+hook\W+run\b|mempalace\.hooks_cli|mempal[\w-]*hook\w
 def unscrubbed_filers(workspace: Path, content: ContentOf = content_of) -> Iterator[str]:
     """A warning for each, with its fix."""
     for path, config in hook_files(workspace, content):
-        entries = (entry for _, entry in hook_entries.entries(config))
-        if any(re.search(_CALL, " ".join(map(str, entry.values()))) for entry in entries):
+        entries = [entry for _, entry in hook_entries.entries(config)]
+        if path.name == "mempalace.json" and any(map(hook_entries.is_hand_made, entries)):
+            yield (
+                f"{path}: the hand-made hooks file the same chats, unscrubbed. "
+                "Run `palace-keeper install-workspace --host copilot`, which takes them over."
+            )
+        elif any(re.search(_CALL, " ".join(map(str, entry.values()))) for entry in entries):
             yield f"{path}: MemPalace's own hooks file the same chats, unscrubbed. Delete them."
         for plugin in _enabled_plugins(config):
             if plugin.startswith("mempalace"):

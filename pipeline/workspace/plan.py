@@ -11,10 +11,9 @@ from pipeline.errors import UserError, describe
 from pipeline.files import clear_partial_files, write_users_file
 from pipeline.scrub import scrub
 from pipeline.workspace import config_files, installs
-from pipeline.workspace.config_files import content_of
+from pipeline.workspace.config_files import Config, content_of
 from pipeline.workspace.installs import Installs
 from pipeline.workspace.jsonc import Malformed
-from pipeline.workspace.server_entries import Config
 
 
 class Change(NamedTuple):
@@ -95,7 +94,8 @@ class Plan:
         for change in self._files.values():
             with self.going_on():
                 _write(change, keeping=self.kept_folders | set(map(Path, empty_folders)))
-                done += [change] * (change.before != change.after)
+                if change.before != change.after:
+                    done.append(change)
         if len(done) == len(self.changes):
             installs.save(goal if self.places else Installs({}, {}, frozenset()))
         return done

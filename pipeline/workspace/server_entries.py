@@ -6,10 +6,10 @@ from typing import Any, Literal
 
 from pipeline import schema
 from pipeline.workspace import launcher
+from pipeline.workspace.config_files import Config
 from pipeline.workspace.json_config import JsonConfig
 from pipeline.workspace.toml_config import TomlConfig
 
-Config = JsonConfig | TomlConfig
 PalaceAccess = Literal["none", "read-only", "writable"]
 
 KEEPER = "palace-keeper"

@@ -102,6 +102,6 @@ def _remove_instructions(
         plan.notices.append(f"{log}: its Session Learnings Log stays.")
     if install := plan.places.get(str(workspace)):
         recorded = [path for name, path in imports.items() if name in install.hosts]
-        for path in recorded + [log] * is_last:
+        for path in [*recorded, log] if is_last else recorded:
             if not os.path.lexists(path):
                 plan.put(path, None)  # an uninstall that was cut short may have left its folder

@@ -121,6 +121,13 @@ def test_with_no_host_found_copilot_and_claude_are_set_up(shop, monkeypatch):
     assert set(installs.installed_hosts()) == {"vscode", "copilot-cli", "claude-code"}
 
 
+def test_a_workspace_is_set_up_for_the_hosts_that_the_user_has_set_up(shop, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    install(None)
+    install(shop)
+    assert installs.installed_hosts()["copilot-cli"] == ["user", str(shop)]
+
+
 @pytest.mark.parametrize(
     "saved",
     [
