@@ -117,6 +117,11 @@ rules:
     body: '[0-9a-f]{24}-[0-9a-f]{40,}'
     examples: ['«v1.0-{hex:24}-{hex:146}»']
 
+  - kind: Cloudflare token
+    prefixes: [eyJhIjoi]
+    body: '[\w+/-]{60,}=*'
+    examples: ['cloudflared service install «eyJhIjoi{alnum:150}»']
+
   - kind: Heroku key
     prefixes: [HRKU-]
     examples: ['«HRKU-{url:60}»']
@@ -171,6 +176,11 @@ rules:
     prefixes: [dckr_pat_, dckr_oat_]
     examples: ['«dckr_pat_{url:27}»']
 
+  - kind: NuGet key
+    prefixes: [oy2]
+    body: '[a-z0-9]{43}\b'
+    examples: ['«oy2{lower:43}»']
+
   - kind: build service token
     prefixes: [CCIPAT_, bkua_, sqp_, squ_, sqa_, sgp_, AKCp, cmVmdGtu, CLOJARS_]
     examples: ['«sqp_{hex:40}»']
@@ -189,8 +199,8 @@ rules:
     examples: ['«xoxd-{base64:80}»']
 
   - kind: Twilio key
-    prefixes: [SK]
-    body: '[0-9a-f]{32,}'
+    prefixes: [SK0, SK1, SK2, SK3, SK4, SK5, SK6, SK7, SK8, SK9, SKa, SKb, SKc, SKd, SKe, SKf]  # "sk" is in every "task"
+    body: '[0-9a-f]{31,}'
     examples: ['«SK{hex:32}»']
 
   - kind: SendGrid key
@@ -306,6 +316,16 @@ rules:
     prefixes: [tskey-]
     examples: ['«tskey-auth-{alnum:12}-{alnum:32}»']
 
+  - kind: Mapbox token
+    prefixes: [sk.eyJ, tk.eyJ]
+    body: '[\w-]{20,}\.[\w-]{16,}'
+    examples: ['«sk.eyJ1Ijoi{url:50}.{url:22}»']
+
+  - kind: Airtable token
+    prefixes: [pat]
+    body: '[A-Za-z0-9]{14}\.[0-9a-f]{64}'
+    examples: ['«pat{alnum:14}.{hex:64}»']
+
   - kind: 1Password token
     prefixes: [ops_eyJ]
     body: '[\w+/-]{30,}=*'
@@ -370,6 +390,17 @@ rules:
     anchors: ['private-mac:']
     pattern: 'Private-MAC: (?P<value>[0-9a-f]{32,})'
     examples: ['Private-MAC: «{hex:64}»']
+
+  - kind: private key
+    anchors: ['"d":', '"p":', '"q":', '"dp":', '"dq":', '"qi":', '"k":']
+    pattern: '"\w+": ?"(?![0-9a-f]+")(?P<value>[\w-]{40,})"'
+    judge: random
+    examples: ['{"kty": "OKP", "x": "{url:43}", "d": "«{alnum:43}»"}']
+
+  - kind: recovery or licence code
+    anchors: [backup code, recovery code, scratch code, recovery key, licence key, license key, product key, activation key]
+    pattern: '(?i:\w+ (?:codes?|key))(?: (?:is|are))?[:*`\s-]{1,12}(?P<value>(?:(?=[\w-]{0,12}\d|[A-Z]{4,5}-\w{4,5}-)[A-Za-z0-9]{4,10}(?:-[A-Za-z0-9]{4,8}){0,7}(?<=[\w-]{8})(?:[,\s*-]{1,8}(?=[\w-]{8})(?=[\w-]{0,12}\d))?){1,20})\b'
+    examples: ["Backup codes:\n«1{hex:4}-{hex:5}\n2{hex:4}-{hex:5}»\nKeep them."]
 
   - kind: wallet recovery phrase
     anchors: [mnemonic, seed phrase, seed_phrase, seedphrase, recovery phrase, recovery_phrase]
@@ -450,6 +481,12 @@ rules:
       - 'https://discord.com/api/webhooks/«{digits:19}/{url:68}»'
       - 'https://x.webhook.office.com/webhookb2/«{uuid}@{uuid}/IncomingWebhook/{hex:32}/{uuid}»'
 
+  - kind: token in an address
+    anchors: [infura.io/, alchemy.com/, alchemyapi.io/, quiknode.pro/, rpc.ankr.com/, hc-ping.com/, ifttt.com/, exchangerate-api.com/, /integrations/deploy/, /build_hooks/]
+    pattern: '[\w./-]{0,80}?/(?P<value>[\w-]{20,})(?![\w-]|/[\w-]{10}\b)'
+    judge: random
+    examples: ['https://mainnet.infura.io/v3/«{hex:32}»', 'https://eth.g.alchemy.com/v2/«{url:32}»']
+
   - kind: signed address
     anchors: [sig=, signature=, '?code=', '&code=']
     pattern: '(?:(?<![A-Za-z])(?i:sig|signature)|[?&]code)=(?P<value>[\w%+/~.-]{15,}[\w%+/~-]=*)'
@@ -516,6 +553,19 @@ rules:
     judge: credential
     examples: ['Cookie: theme=dark; app_session=«{uuid}»; lang=en']
 
+  # Whatever its name, a long generated cookie is likely to log someone in.
+  - kind: session cookie
+    anchors: [cookie, ' -b ']
+    pattern: '(?:(?i:cookie)["'']?(?:: ?| )| -b )["'']?(?:[\w.-]{1,60}=[^\s;]{0,300}; ?){0,20}?[\w.-]{1,60}=(?P<value>[\w%+/.:|-]{40,}=*)'
+    judge: random
+    examples: ["curl -b 'lang=en; at=«{url:80}»; ab=«{url:48}»' https://example.com"]
+
+  - kind: session cookie
+    anchors: [x-session]
+    pattern: '(?i:x-session)["'']?: ?["'']?(?P<value>[\w.-]{20,})'
+    judge: random
+    examples: ['X-Session: «{hex:40}»']
+
   # Commands
 
   - kind: password in a command
@@ -561,11 +611,45 @@ rules:
     examples: ['echo "root:«{alnum:10}»" | chpasswd']
 
   - kind: password in a command
-    anchors: [--password-stdin, 'sudo -s', --with-token]
+    anchors: [--password-stdin, 'sudo -s', --with-token, cryptsetup, 'passwd --stdin', kinit, --passphrase-fd]
     before: 'echo (?:-n )?["'']?(?P<value>\S+?)["'']? ?\| ?(?:[^|\n]* )?'
-    pattern: '--|sudo -S'
+    pattern: '--|sudo -S|cryptsetup|passwd|kinit'
     judge: password
     examples: ['echo «{alnum:10}» | docker login -u me --password-stdin']
+
+  # In any program. The same options also take ports, paths and projects.
+  - kind: password in a command
+    anchors: [' -p', ' -k ', ' -w ', ' /user:', ' -u ']
+    before: '(?<!compose)(?<!mkdir)(?<!cargo build)(?<!cargo test)'
+    pattern: ' (?:-(?:[pPkw]|pw) |-[pP](?=[A-Z0-9])|/user:\S{1,80} |-u [\w.@-]{1,60}[:,])(?=\S{8})'
+    reader: word
+    judge: evident-password
+    examples:
+      - 'twine upload -u ann -p «Pw{alnum:12}7» dist/*'
+      - 'net use Z: \\nas\share /user:ann «Summer{digits:4}!»'
+
+  - kind: password in a command
+    anchors: [' /p:', ' /pass:']
+    before: ' /u(?:ser)?:[^\n]*'
+    pattern: ' /p(?:ass)?:'
+    reader: argument
+    judge: password
+    examples: ['xfreerdp /v:host /u:ann /p:«{alnum:10}» /f']
+
+  - kind: password in a command
+    anchors: [' -u ']
+    before: '\b(?:smb\w+|rpcclient|net|winexe) [^\n]*'
+    pattern: ' -U ["'']?[\w.\\/-]{1,60}%(?P<value>[^\s"'']+)'
+    judge: password
+    examples: ["smbclient //nas/share -U 'ann%«{alnum:10}»'"]
+
+  - kind: password in a command
+    anchors: [enable secret, enable password, snmp-server community, wpa-psk, pre-shared-key]
+    before: '(?:\A|[\n#>`]) {0,8}'
+    pattern: '(?:enable \w+|snmp-server community|wpa-psk|pre-shared-key)(?: \d)? '
+    reader: word
+    judge: password
+    examples: ['enable secret «C1sco{alnum:6}»']
 
   - kind: secret in a command
     anchors: [vault login, gh secret set]
@@ -613,6 +697,42 @@ rules:
     judge: password
     examples: ["CREATE USER app IDENTIFIED BY '«{alnum:10}»';", "ALTER ROLE app PASSWORD '«a b c d»';"]
 
+  - kind: password in SQL
+    anchors: [insert into]
+    pattern: '(?i:insert into) [^\s(]{1,80}\s{0,8}\((?P<columns>[^()]{1,600})\)\s{0,40}(?i:values)\s{0,40}'
+    reader: inserted
+    judge: password
+    examples: ["INSERT INTO users (id, password) VALUES (1, '«{alnum:10}»'), (2, '«swordfish»');"]
+
+  - kind: secret in code
+    anchors: ['new ']
+    pattern: 'new [A-Z][\w.]{1,60}\(\s{0,40}(?:["''][\w.:/@-]{1,100}["''],\s{0,40})?(?=["''][\w+/=-]{32,200}["'']\s{0,40}[,)])(?!.[0-9a-f]{8}-)'
+    reader: argument
+    judge: evident-key
+    examples: ['new Mailer("«{alnum:32}»")']
+
+  - kind: password in code
+    anchors: [wifi.begin(, softap(, 'new pdo(', mysqli(, create_user(, create_superuser(]
+    pattern: '(?:(?:WiFi.begin|softAP)\(|(?:new PDO|mysqli|create_\w+)\([^,\n]{1,200}, ?)[^,()\n]{1,100}, ?(?=["''])'
+    reader: argument
+    judge: password
+    examples: ['WiFi.begin("Home", "«swordfish»")', 'new PDO($dsn, "app", "«{alnum:10}»")']
+
+  - kind: password in code
+    anchors: [bcrypt., argon2., hashpw(, checkpw(, password_hash(, password_verify(, make_password(, hash_password(, hashpassword(, check_password(]
+    pattern: '\w+(?:\.(?:hash|compare)\w*)?\((?=b?["''])'
+    reader: word
+    judge: password
+    examples: ['bcrypt.hashSync("«{alnum:10}»", 10)']
+
+  # A generated string that a client or a cipher is made from.
+  - kind: secret in code
+    anchors: [client(, api(, sdk(, search(, ai(, credential(, credentials(, auth(, fernet(, cipher(, aes.new(, hmac.new(, totp(, bot(]
+    pattern: '[\w.]+\(\s{0,40}(?:["''][\w.:/@-]{1,100}["''],\s{0,40})??(?=b?["''][\w+/=-]{20,200}["'']\s{0,40}[,)])'
+    reader: argument
+    judge: evident-key
+    examples: ["Fernet(b'«{alnum:43}=»')", 'NewsClient("app", "«{hex:32}»")']
+
   - kind: password in code
     anchors: [auth, credential, login(, connect(, connection(]
     pattern: '(?i:auth(?:enticate|entication)?|credentials?|login|(?<=mysqli_)connect(?=\()|(?<=get)connection)["'']?(?: ?[=:] ?\(|(?<=\bauth)["'']? ?[=:]>? ?\[|(?<!_auth)\()\s{0,40}(?:(?<=ion\()[^,\n]{1,200}, ?|(?<=connect\()[^,\n]{1,100}, ?)?(?:["''][^"''\n]{0,100}["'']|[\w.]{1,40}),\s{0,40}(?=["''])'
@@ -630,8 +750,8 @@ rules:
   # Names. The label reader knows the ways from a name to its value, in code, files and prose.
 
   - kind: password
-    anchors: [pass, kennwort, contrase, mot de passe, senha, wachtwoord, ароль, 密码, パスワード]
-    pattern: 'pass(?:word|wd|wort|[ _-]?phrase|code)|kennwort|contrase[nñ]a|mot de passe|senha|wachtwoord|ароль|密码|パスワード'
+    anchors: [pass, pasw, kennwort, contrase, mot de passe, senha, wachtwoord, hasło, haslo, heslo, ösenord, salasana, adgangskode, şifre, Şifre, parola, mật khẩu, ароль, 密码, 密碼, パスワード, 비밀번호, 비번]
+    pattern: 'pas(?:s?w(?:or|ro|o|r)?d|sw[oö]rt|sord|s[ _-]?phrase|scode)|kennwort|contrase[nñ]a|mot de passe|senha|wachtwoord|h[ae]s[łl]o|ösenord|salasana|adgangskode|[şŞ]ifre|parola|mật khẩu|ароль|密[码碼]|パスワード|비밀번호|비번'
     reader: label
     judge: password
     not_after: has hashed forgot show hide require requires allow ask validate nop
@@ -675,8 +795,46 @@ rules:
     examples: ['The login is admin / «{letters:6}{digits:3}»']
 
   - kind: password
+    anchors: [app password, app-specific password, application password]
+    pattern: '[\w -]{3,12} password\b[^\n]{0,40}?[ :="''](?P<value>[a-z]{4}(?:[ -][a-z]{4}){3})\b'
+    judge: random
+    examples: ['my app password is «qwhz kxpd mvbr tjcn» and it fails']
+
+  # After the name of an account, as in "admin / X" and ("ann@example.com", "X").
+  - kind: password
+    anchors: [admin, root, postgres, '"sa"', "'sa'"]
+    before: '(?<![A-Za-z/])'
+    pattern: '(?:(?i:admin(?:istrator)?)|root|postgres|.sa(?=\W))(?:["''](?:,|:| =>) ?(?=["''])|`? ?[/:|] ?| )(?=\S{8})'
+    reader: word
+    judge: evident-password
+    examples: ['mc alias set local http://minio:9000 admin «Pw{alnum:16}7»']
+
+  - kind: password
+    anchors: [.com, .org, .net, .io, .dev, .local, .test]
+    before: '\w@[\w.-]{1,60}'
+    pattern: '\.[a-z]+(?:["''], ?(?=["''])|`? ?[/:|,] ?| (?:and|with|-) |\s{1,4})(?=\S{8})'
+    reader: word
+    judge: evident-password
+    examples: ['test account: ann@example.com / «Welcome{digits:3}!»']
+
+  - kind: password in code
+    anchors: [connect(, connection(, 'auth:', auth=, 'auth =']
+    pattern: '(?:\w+\((?:[^,()\n]{1,100}, ?){1,3}?(?=["''][^"''\n]{0,40}\d[^"''\n:/.]{0,40}["''])|(?i:auth) ?[:=] ?(?=["'']))'
+    reader: word
+    judge: evident-password
+    examples: ['oracle.connect("hr", "«Or4cle{digits:3}»", "db/xe")']
+
+  - kind: password
+    anchors: ['p:', p=]
+    before: '(?<!\w)(?i:u|un|user|l|login)[:=] ?\S{1,60}[\s,/|]{1,4}'
+    pattern: '[pP][:=] ?'
+    reader: word
+    judge: evident-password
+    examples: ['u: ann p: «Blue{digits:4}sky!»']
+
+  - kind: password
     anchors: [password, secret, token, api key, api_key]
-    pattern: '(?i:password|secret|token|api.key)["*`]{0,2}(?: {0,40}\|[^\r\n]{0,300}|(?:,[\w" ]{1,20}){0,20})(?=\r?\n)'
+    pattern: '(?i:password|secret|token|api.key)["*`]{0,2}(?: {0,40}[|\t][^\r\n]{0,300}|(?:,[\w" ]{1,20}){0,20})(?=\r?\n)'
     reader: column
     judge: short-password
     examples: ["| user | password |\n|---|---|\n| ann | «{letters:6}{digits:3}» |"]
@@ -691,6 +849,13 @@ rules:
       subscription app application client consumer admin service shared preshared functions role
     examples: ['API_KEY=«fake{digits:3}»', 'x-api-key: «{uuid}»', 'AccountKey=«{base64:86}==»;Endpoint=x']
 
+  - kind: key
+    anchors: [密钥, 秘钥, 密鑰, 令牌, トークン, キー, 토큰, окен, люч, schlüssel]
+    pattern: '[密秘][钥鑰]|令牌|トークン|キー|토큰|окен|люч|schlüssel'
+    reader: label
+    judge: key
+    examples: ['这是我的密钥：«{alnum:32}»']
+
   - kind: secret
     anchors: [secret]
     pattern: secret(?:[_-]?string|(?<=[_-]secret)_id|_id(?==))?
@@ -704,7 +869,7 @@ rules:
     pattern: token
     reader: label
     judge: token
-    not_after: >-
+    not_after: &no_secret_token >-
       max min num per eos bos pad unk sep cls mask stop start end special page next prev previous
       continuation pagination sync cancel cancellation design color colour idempotency
     examples: ['?token=«abc{digits:3}»&page=2', 'setAccessToken("«{alnum:24}»")']
@@ -727,9 +892,38 @@ rules:
     pattern: key|auth(?:orization)?|cred(?:ential)?s?|_pat|jwt|salt|pepper|hmac|appid|bearer
     reader: label
     judge: key
-    not_after: >-
+    not_after: &no_secret_key >-
       cache sort primary foreign partition row range hash public pub publishable idempotency object
       routing unique lookup map dict item index group dedup dedupe host site project issue mon hot
       don tur hoc joc whis registry translation message lock restore websocket socket gpg pgp ssh
       query record entity file blob bucket shard composite natural surrogate doc node react
     examples: ['WEATHER_KEY=«{hex:32}»', 'Here is the key: «{alnum:32}»']
+
+  # Sentences. A name that a value follows at once is a label, and was read above.
+
+  - kind: password
+    anchors: [passw, passphrase, pw, cred, login, keystore, access code, unlock, wi-fi, wifi, zugangsdaten, kennwort, clave, contrase, senha, mot de passe]
+    pattern: '(?<![^\s(."''])(?i:pass(?:word|wort|wd|phrase)s?|pwd?|cred(?:ential)?s|logins?|keystore|access code|unlock|wi-?fi|zugangsdaten|kennwort|clave|contrase[nñ]a|senha|mot de passe)(?![^\s,.?!):"'']|\.\w|(?<=[dDwW])["'']? ?[:=] ?[^\s="''])'
+    reader: nearby
+    judge: evident-password
+    examples:
+      - 'root pw on the new droplet = «Ocean{digits:4}!»'
+      - 'I typed «Harbour{digits:3}» as pw'
+
+  - kind: token
+    anchors: [token]
+    pattern: '(?<![^\s(])(?i:tokens?)(?![^\s,.?!):]|\.\w| ?[:=] ?\S)'
+    reader: nearby
+    judge: evident-key
+    not_after: *no_secret_token
+    examples: ['use this one, the old token expired: «{alnum:40}»']
+
+  - kind: key
+    anchors: [key, apikey, secret, cred, 2fa, totp]
+    pattern: '(?<![^\s(])(?i:(?:api)?keys?|secrets?|cred(?:ential)?s|2fa|totp)(?![^\s,.?!):]|\.\w| ?[:=] ?\S)'
+    reader: nearby
+    judge: evident-key
+    not_after: *no_secret_key
+    examples:
+      - 'I rotated the key. The new one is «{hex:32}»'
+      - "Your API key\nYou will not see it again.\n«{alnum:43}»\nDone"

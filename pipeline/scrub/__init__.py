@@ -19,7 +19,7 @@ from pipeline.files import stamp
 if TYPE_CHECKING:
     from pipeline.scrub.engine import Engine
 
-ENGINE_VERSION = 1  # raise it when the code removes more than before: archives are scrubbed again
+ENGINE_VERSION = 2  # raise it when the code removes more than before: archives are scrubbed again
 
 
 class Scrubbed(NamedTuple):
@@ -30,7 +30,9 @@ class Scrubbed(NamedTuple):
 
 def scrub(text: str) -> str:
     """The text with `[REDACTED]` in place of each secret."""
-    return scrub_together([text]).texts[0] if _engine().find(text) else text
+    engine = _engine()
+    findings = engine.find(text)
+    return engine.scrub([text], (), first={0: findings})[0][0] if findings else text
 
 
 def scrub_together(texts: Sequence[str], earlier: Sequence[str] = ()) -> Scrubbed:

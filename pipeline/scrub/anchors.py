@@ -8,6 +8,8 @@ from itertools import groupby
 Hit = tuple[int, int, int]  # which literal, its start and its end
 Finder = Callable[[str], Iterable[Hit]]
 
+_PIECE, _LONGEST_LITERAL = 1 << 18, 64
+
 
 def finder(literals: Sequence[str]) -> Finder:
     """A search for lower-case literals that finds overlapping ones too, in order of their ends."""
@@ -34,7 +36,19 @@ def portable_finder(literals: Sequence[str]) -> Finder:
     return lambda text: sorted(hits(text), key=lambda hit: (hit[2], hit[1]))
 
 
-def lowered(text: str) -> str:
+def hits_in(text: str, find: Finder) -> Iterable[Hit]:
+    """In any letter case. A huge text is searched in pieces, so that it is never copied whole."""
+    if len(text) <= _PIECE:
+        return find(_lowered(text))
+    return (
+        (literal, offset + start, offset + end)
+        for offset in range(0, len(text), _PIECE)
+        for literal, start, end in find(_lowered(text[offset : offset + _PIECE + _LONGEST_LITERAL]))
+        if start < _PIECE
+    )
+
+
+def _lowered(text: str) -> str:
     """Unlike `str.lower`, this never changes the length. A lone surrogate becomes `?`."""
     return text.lower() if text.isascii() else text.encode(errors="replace").lower().decode()
 

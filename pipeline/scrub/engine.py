@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pipeline.errors import UserError
-from pipeline.scrub.anchors import lowered
+from pipeline.scrub.anchors import hits_in
 from pipeline.scrub.judges import JUDGES
 from pipeline.scrub.model import REACH, regex
 from pipeline.scrub.readers import READERS
@@ -34,13 +34,17 @@ class Engine(NamedTuple):
     allowed: Sequence[re.Pattern[str]] = ()
 
     def scrub(
-        self, texts: Sequence[str], earlier: Sequence[str]
+        self,
+        texts: Sequence[str],
+        earlier: Sequence[str],
+        first: dict[int, list[Finding]] | None = None,
     ) -> tuple[list[str], list[str], Counter[str]]:
         """A removal can bring another secret into a rule's reach, so go on until none is left."""
         cleaned, repeats, kinds = [*texts, *earlier], Repeats(), Counter[str]()
         pending: Iterable[int] = range(len(texts))
         for _ in range(_MOST_PASSES):
-            found = {index: self.find(cleaned[index]) for index in pending if index < len(texts)}
+            found = first or {i: self.find(cleaned[i]) for i in pending if i < len(texts)}
+            first = None
             if repeats.learn((f.value, f.kind) for findings in found.values() for f in findings):
                 pending = range(len(cleaned))
             changed = []
@@ -71,7 +75,7 @@ class Engine(NamedTuple):
         found = []
         ranked, find_anchors, ranks_by_anchor = self.ours
         done_until: dict[int, int] = {}  # no rule reads its own finding again: that is quadratic
-        for anchor, position, _ in find_anchors(lowered(text)):
+        for anchor, position, _ in hits_in(text, find_anchors):
             for rank in ranks_by_anchor[anchor]:
                 rule = ranked[rank]
                 match = regex(rule.pattern).match(text, position, position + REACH)

@@ -23,6 +23,8 @@ _OR_ELSE = (
     rf"{_Q}?[\])]?(?: ?(?:\|\||\?\?|\?:|or) ?"
     r"|\.(?:unwrap_or|orElse|getOrElse)\(|, ?default ?[=:] ?)"
 )
+_SELECTOR_END = r"""[\w\]"' -]{0,20}["']"""
+_TYPES = "(?:fill|type|send_?[kK]eys|SendKeys|setValue)"
 _WHOSE = (
     r"(?: (?:for|of|to|on|in|at|from|I|we|you|that)(?: (?:[\w.@'`/-]|:(?=//)){1,40}){1,5}?"
     r"| \([^()\n]{1,40}\))?"
@@ -51,7 +53,7 @@ FORMS = (
     # name: value, perhaps in bold
     Form(
         "colon",
-        rf"{_CLOSE}(?:{_GAP}:(?![:=]|//)|：|[は是为][:：]?)(?:\*\*|</\w{{1,6}}>|[*_](?= ))?"
+        rf"{_CLOSE}(?:{_GAP}:(?![:=]|//)|：|[は是为는은][:：]?)(?:\*\*|</\w{{1,6}}>|[*_](?= ))?"
         rf"{_GAP}(?:\*\*(?=\w)|&\w+ (?=\S))?{_NO_SCHEME}",
         not_lead=r"://|\$\{",
     ),
@@ -69,6 +71,9 @@ FORMS = (
     # setName("value"), and a builder's .name("value")
     Form("argument", rf"\({_STRING}", name=r"(?:[sS]et|[wW]ith)[A-Z_]"),
     Form("loose", rf"\({_STRING}", lead=r"(?<![\w-])\.|\w\.", name=r"(?!get|has|is|find|read)"),
+    # A browser test's fill("#name", "value") and find("name").type("value")
+    Form("argument", rf"{_SELECTOR_END}, ?{_STRING}", lead=rf"\.{_TYPES}\([^(),]*"),
+    Form("argument", rf"{_SELECTOR_END}\)+\s{{0,40}}\.{_TYPES}\({_STRING}"),
     # env.NAME || "value"
     Form("argument", _OR_ELSE + _STRING),
     # name = getenv("OTHER", "value")
@@ -95,7 +100,7 @@ FORMS = (
     Form(
         "argument",
         rf"{_Q}?,?\s{{0,60}}(?:{_Q}|--)?(?i:(?:parameter)?value){_Q}? {{0,8}}[ :=] ?",
-        lead=rf"(?i:name|key){_Q}? *[ :=] *{_Q}?[\w/:-]*",
+        lead=rf"(?i:name|key|type){_Q}? *[ :=] *{_Q}?[\w/:-]*",
     ),
     # A Terraform variable's default
     Form("argument", r'" \{[^{}]{0,200}?default {0,12}= (?=")', lead='variable "'),

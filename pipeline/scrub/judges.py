@@ -5,10 +5,17 @@ from collections.abc import Callable
 
 from pipeline.scrub.code import is_argument, is_expression, is_variable, repeats_name
 from pipeline.scrub.model import Value, regex
-from pipeline.scrub.prose import is_passphrase, is_plain_word, is_unusual_word, looks_made
+from pipeline.scrub.prose import (
+    is_passphrase,
+    is_plain_word,
+    is_pointed_at,
+    is_unusual_word,
+    looks_like_a_password,
+    looks_made,
+)
 from pipeline.scrub.references import is_placeholder, is_reference
 from pipeline.scrub.vocabulary import MADE_UP, MESSAGE, ORDINARY
-from pipeline.scrub.words import is_generated, is_mixed, is_random, longest_run, words_of
+from pipeline.scrub.words import is_drawn, is_generated, is_mixed, is_random, longest_run, words_of
 
 Judge = Callable[[Value], bool]
 
@@ -108,6 +115,21 @@ def _key(value: Value) -> bool:
     return not regex(_COMPOSED).search(text) and (len(longest_run(text)) >= 12 or not has_one_case)
 
 
+def _evident_key(value: Value) -> bool:
+    """Where little but its looks speaks for a value: long, generated, and no id or hash."""
+    text = value.text
+    is_one_token = regex(r"[\w+][\w+/.~-]{19,}=*").fullmatch(text) and len(longest_run(text)) >= 10
+    if not (is_one_token and is_drawn(text) and is_pointed_at(value)):
+        return False
+    # A commit's hash looks the same as some tokens, and is seldom given a label.
+    is_labelled = value.lead.rstrip().endswith((":", "=")) and len(text) != 36
+    return _key(value._replace(name="label" if is_labelled else "key", lead=""))
+
+
+def _evident_password(value: Value) -> bool:
+    return looks_like_a_password(value) and not _stands_for_something(value)
+
+
 def _credential(value: Value) -> bool:
     """After `Bearer`, which also begins phrases such as "bearer authentication"."""
     text = value.text
@@ -175,6 +197,8 @@ JUDGES: dict[str, Judge] = {
     "secret": _secret,
     "token": _token,
     "key": _key,
+    "evident-key": _evident_key,
+    "evident-password": _evident_password,
     "credential": _credential,
     "basic": _basic,
     "wrapped-key": _wrapped_key,

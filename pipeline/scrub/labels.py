@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from pipeline.scrub.forms import FORMS, PLAIN_SENTENCE, Form
 from pipeline.scrub.judges import JUDGES, Judge
@@ -22,33 +23,40 @@ def label_pattern(word: str) -> str:
 
 def read_label(rule: Rule, word: re.Match[str], judge: Judge) -> Iterator[Span]:
     text, (position, end) = word.string, word.span()
-    backwards = text[max(position - 40, 0) : position][::-1]
-    is_a_word = backwards[:1] in (" ", "\n", "") and not word[0].isupper()
-    if (is_a_word and regex(PLAIN_SENTENCE).match(text, end)) or not _is_qualified(rule, backwards):
+    is_a_word = text[position - 1 : position] in (" ", "\n", "") and not word[0].isupper()
+    if is_a_word and regex(PLAIN_SENTENCE).match(text, end):
+        return
+    if not is_qualified(rule, text, position):
         return
     suffix = words_of(word["suffix"])
     if ABOUT.intersection(suffix[-1:]):
         return
     if not QUALIFIER.issuperset(suffix):
         judge = JUDGES["key"]
-    path = _start_of(r"[\w.-]*", backwards)[::-1].lstrip(".-")
+    path = _ending(r"[\w.-]*", text, position).lstrip(".-")
     name = (position - len(path.rpartition(".")[2]), end)
-    for form in FORMS:
-        link = regex(form.link).match(text, end, end + 3 * REACH)
+    for form, pattern in _compiled_forms():
+        link = pattern.match(text, end, end + 3 * REACH)
         fits = link and _fits(form, text, name, position - len(path))
         if link and fits and (span := _value(form, link, judge, name)):
             yield span
             return
 
 
-def _start_of(pattern: str, text: str) -> str:
-    match = regex(pattern).match(text)
-    return match[0] if match else ""
+@cache
+def _compiled_forms() -> list[tuple[Form, re.Pattern[str]]]:
+    return [(form, regex(form.link)) for form in FORMS]
 
 
-def _is_qualified(rule: Rule, backwards: str) -> bool:
+def _ending(backwards: str, text: str, position: int) -> str:
+    """What ends at `position`. The pattern is written from right to left."""
+    match = regex(backwards).match(text[max(position - 40, 0) : position][::-1])
+    return match[0][::-1] if match else ""
+
+
+def is_qualified(rule: Rule, text: str, position: int) -> bool:
     """Whether the word before lets the name be that of a secret: `api key`, but not `sort key`."""
-    previous = _start_of(r"[ _.-]?(?:[a-z]+[A-Z]?|[A-Z]+)", backwards)[::-1].lower()
+    previous = _ending(r"[ _.-]?(?:[a-z]+[A-Z]?|[A-Z]+)", text, position).lower()
     word = previous.rstrip(" _.-")
     if rule.after:
         return word in rule.after
@@ -62,8 +70,8 @@ def _fits(form: Form, text: str, name: Span, path_start: int) -> bool:
         return False
 
     def follows(lead: str) -> bool:
-        lines = (line_before(text, start)[-60:] for start in {name[0], path_start})
-        return any(map(regex(rf"(?:{lead})\Z").search, lines))
+        search = regex(rf"(?:{lead})\Z").search
+        return any(search(line_before(text, start, 60)) for start in {name[0], path_start})
 
     return (not form.lead or follows(form.lead)) and not (form.not_lead and follows(form.not_lead))
 

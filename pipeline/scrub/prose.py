@@ -2,11 +2,26 @@
 
 from pipeline.scrub.model import Value, regex
 from pipeline.scrub.vocabulary import MESSAGE, ORDINARY
-from pipeline.scrub.words import is_generated, is_mixed, words_of
+from pipeline.scrub.words import is_drawn, is_generated, is_mixed, words_of
 
 _INFLECTED = r"(?i)[a-z-]{2,}(?:ed|ing|ly|[ai]ble|less|ive|tions?|ment|ous|ory|ful|al|ent|ity|'t)"
 _NAME = r"[a-z][A-Za-z0-9]*(?:[_./-][A-Za-z][A-Za-z0-9]*)+|[A-Z][A-Z0-9_.]+_[A-Z]+|Test[A-Z]\w+"
 _SYNTAX = r"--.*|-[a-z]\w?|#\w+|[a-z_-]+=.*|\S+@\w+\.[a-z.]+"
+_POINTER_AFTER = r",? (?:(?:which |that )?is|as) (?:the|my|our|your) "
+_DIGIT_FOR_A_LETTER = r"(?<![0-9])[013457][a-z]{2}"
+_NUMBERED_WORD = (
+    r"(?!rfc|iso|sha|aes)[A-Za-z01][a-z01345]{2,}(?:[A-Z][a-z]+)?[0-9]{3,}(?P<tail>[a-z]{3,})?"
+    r"|[a-z]{9,}[0-9]{2}"
+)
+_POINTER = (
+    r"(?i)(?:\b(?:is|was|it's|now|to|be|or|nor|not|use|used|using|try|tried|trying|with|typed|typing"
+    r"|entered|pasted|one|here|again|me|key|lautet|ist|es|est)|[:.!?=>/→—–-]) \(?$"
+    r"|^[\s>*•-]*$|[=:]$| -[a-z]{1,2} ?$"
+)
+_NO_PASSWORD = (
+    r"^[0-9a-f]+$|^[$#@%-]|^[a-z][a-z-]*(?:#[0-9]+|@v?[0-9]{1,2}|@[a-z]+-?[0-9]*)$|%[0-9A-F]{2}"
+    r"|[a-z](?:128|192|256|384|512|1024|2048|4096|25519|365|8601)$"
+)
 _SENTENCE_GOES_ON = r" +(?:is|are|was|to|the|of|in|flag|option)\b"
 _CLAUSE_ENDS = r"\s*$|[.,!`\"')]|\s+(?:[#|(–—-]|(?:and|but|so|if) (?:it|I|the|my|you)\b)"
 _LINE_ENDS = r"\s*$|\s+#|\s+\w+: |[`\"']|\.(?: |$)"
@@ -23,6 +38,29 @@ def looks_made(value: Value) -> bool:
     if regex(_SYNTAX).fullmatch(text) or regex(_NAME).fullmatch(text):
         return (len(text) >= 10 and is_generated(text)) or bool(regex(r"\w.*\d\d").fullmatch(text))
     return (len(text) >= 5 and is_mixed(text)) or is_generated(text)
+
+
+def is_pointed_at(value: Value) -> bool:
+    """As in "the new one is X" and "try X", but not in "it fails for order X"."""
+    pointer = regex(_POINTER).search(value.lead[-24:]) or regex(_POINTER_AFTER).match(value.rest)
+    return bool(value.quote or pointer)
+
+
+def looks_like_a_password(value: Value) -> bool:
+    """As `blue!Sky7` and `Harb0urs` do, and no version, address, hash or name in code."""
+    text = value.text.removesuffix("\\r").removesuffix("\\n")
+    if not regex(r"[\w!#$%&*+?@^~-]{8,64}").fullmatch(text) or regex(_NO_PASSWORD).search(text):
+        return False
+    has_digit, has_both_cases = regex(r"\d").search(text), text not in (text.lower(), text.upper())
+    if regex(r"[!#$%&*?@^]").search(text):
+        return is_mixed(text) if has_digit else has_both_cases and is_drawn(text)
+    if not text.isalnum():
+        return False
+    if has_both_cases and (regex(_DIGIT_FOR_A_LETTER).search(text) or is_drawn(text)):
+        return bool(has_digit) or len(text) >= 12
+    # `Summer2024` is a password, but `backup2024` need not be.
+    numbered = regex(_NUMBERED_WORD).fullmatch(text)
+    return bool(numbered and (numbered["tail"] or is_pointed_at(value)))
 
 
 def is_unusual_word(value: Value) -> bool:

@@ -7,7 +7,8 @@ from pipeline.scrub.judges import Judge
 from pipeline.scrub.key_blocks import read_key_block, read_key_tail
 from pipeline.scrub.labels import read_label
 from pipeline.scrub.model import Rule, Setting, regex
-from pipeline.scrub.tables import read_column, read_secret_data
+from pipeline.scrub.nearby import read_nearby
+from pipeline.scrub.tables import read_column, read_inserted, read_secret_data
 from pipeline.scrub.values import Span, accepted_value, value_at
 from pipeline.scrub.words import is_random
 
@@ -87,8 +88,10 @@ READERS: dict[str, Reader] = {
     "argument": _read_argument,
     "word": _read_argument,
     "label": read_label,
+    "nearby": read_nearby,
     "key-block": read_key_block,
     "key-tail": read_key_tail,
     "column": read_column,
+    "inserted": read_inserted,
     "secret-data": read_secret_data,
 }

@@ -1,7 +1,8 @@
-"""Reading secrets that are named once, above them: table columns and Kubernetes Secret data."""
+"""Reading secrets that are named once, above them: columns and Kubernetes Secret data."""
 
 import re
 from collections.abc import Iterator
+from itertools import cycle, islice
 
 from pipeline.scrub.judges import Judge
 from pipeline.scrub.model import REACH, Rule, regex
@@ -9,19 +10,24 @@ from pipeline.scrub.values import Span, accepted_value, line_before, value_at
 
 _KIND = r"""kind["']?: ?["']?(\w+)|\n---|\n```"""
 _ENTRY = r"""[ \t]*["']?[\w.-]+["']?: ?"""
+_SECRET_COLUMN = r"(?i)(?:password|passwd|\bpass|pwd|secret|token|api_?key)\W*$"
+_SQL_VALUE = (
+    r"(?:,\s{0,40}\(|\(|(?<=,))\s{0,40}"
+    r"(?:N?'(?P<string>(?:[^']|'')*)'|[\w.$:?@%-]+(?:\([^()]*\))?)\s{0,40}[,)]"
+)
 _MOST_ROWS = 200
 
 
 def read_column(rule: Rule, heading: re.Match[str], judge: Judge) -> Iterator[Span]:
-    """The cells under a heading, in a Markdown table, a database client's output or CSV."""
+    """The cells under a heading, in a Markdown table, a database client's output, CSV or TSV."""
     text, position = heading.string, heading.start()
     lead = line_before(text, position)
-    separator = "|" if "|" in heading[0] + lead else ","
+    separator = next((mark for mark in "|\t" if mark in heading[0] + lead), ",")
     if separator == "," and not regex(r'(?:[\w" ]{1,20},(?! ))*[\w" ]{0,12}').fullmatch(lead):
         return
     column, width = lead.count(separator), (lead + heading[0]).count(separator)
     title = heading[0].partition(separator)[0].strip(" `\"'").lower()
-    cursor, is_ruled = heading.end(), separator == ","
+    cursor, is_ruled = heading.end(), separator != "|"
     for _ in range(_MOST_ROWS):
         row = regex(r"\r?\n([^\r\n]{1,1000})").match(text, cursor)
         if not row or not width:
@@ -42,6 +48,18 @@ def read_column(rule: Rule, heading: re.Match[str], judge: Judge) -> Iterator[Sp
             and judge(value_at(text, start, start + len(cell), "stated")._replace(rest=""))
         ):
             yield start, start + len(cell)
+
+
+def read_inserted(rule: Rule, insert: re.Match[str], judge: Judge) -> Iterator[Span]:
+    """The strings of an SQL `INSERT` that go into a column with the name of a secret."""
+    text, cursor = insert.string, insert.end()
+    is_secret = [regex(_SECRET_COLUMN).search(name) for name in insert["columns"].split(",")]
+    for column in islice(cycle(is_secret), _MOST_ROWS * len(is_secret) if any(is_secret) else 0):
+        if not (cell := regex(_SQL_VALUE).match(text, cursor, cursor + REACH)):
+            return
+        cursor = cell.end()
+        if column and cell["string"] and judge(value_at(text, *cell.span("string"))):
+            yield cell.span("string")
 
 
 def read_secret_data(rule: Rule, heading: re.Match[str], judge: Judge) -> Iterator[Span]:

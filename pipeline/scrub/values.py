@@ -23,8 +23,8 @@ _QUOTE_IN_A_PASSWORD = r"[\"'`][!#$%&*?@^~_=-]{0,3}[A-Za-z0-9]"
 _OPENERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 
 
-def line_before(text: str, position: int) -> str:
-    return text[max(position - _JUDGED, 0) : position].rpartition("\n")[2]
+def line_before(text: str, position: int, longest: int = _JUDGED) -> str:
+    return text[max(position - longest, 0) : position].rpartition("\n")[2]
 
 
 def value_at(text: str, start: int, end: int, setting: Setting = "argument") -> Value:

@@ -1,8 +1,11 @@
 """Text as a person reads it: without colour codes, invisible characters and escapes."""
 
 import re
+from array import array
 from bisect import bisect_right
+from collections.abc import Sequence
 from html import unescape
+from io import StringIO
 from typing import NamedTuple
 
 _PLAIN = {"\xa0": " ", "“": '"', "”": '"', "‘": "'", "’": "'"}
@@ -32,8 +35,8 @@ _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 
 class View(NamedTuple):
     text: str
-    starts: list[int]  # where each piece of `text` starts
-    origins: list[int]  # where the same piece starts in the original
+    starts: Sequence[int]  # where each piece of `text` starts
+    origins: Sequence[int]  # where the same piece starts in the original
 
     def original(self, start: int, end: int) -> tuple[int, int]:
         """The stretch of the original that reads as `text[start:end]`."""
@@ -47,14 +50,16 @@ class View(NamedTuple):
 
 def undisguised(text: str) -> View | None:
     """None if the text reads as it is written."""
-    pieces: list[str] = []
-    starts, origins = [0], [0]
+    if not _DISGUISE.search(text):
+        return None
+    # A pasted log can have millions of escapes, so no object is kept for each.
+    seen, starts, origins = StringIO(newline=""), array("I", [0]), array("I", [0])
     for match in _DISGUISE.finditer(text):
-        plain, decoded = text[origins[-1] : match.start()], _decode(match)
-        pieces += [plain, decoded]
-        starts += [starts[-1] + len(plain), starts[-1] + len(plain) + len(decoded)]
-        origins += match.span()
-    return View("".join(pieces) + text[origins[-1] :], starts, origins) if pieces else None
+        starts.append(starts[-1] + seen.write(text[origins[-1] : match.start()]))
+        starts.append(starts[-1] + seen.write(_decode(match)))
+        origins.extend(match.span())
+    seen.write(text[origins[-1] :])
+    return View(seen.getvalue(), starts, origins)
 
 
 def _decode(match: re.Match[str]) -> str:

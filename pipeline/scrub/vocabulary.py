@@ -66,3 +66,11 @@ QUALIFIER = _words("""
     primary secondary backup admin root value val str string plain plaintext raw base b confirm
     confirmation again db default v
 """)
+
+# What follows one of these is no secret, however close to the name of one it stands.
+OTHER_THINGS = _words("""
+    id ids uuid guid uid kid sid hash sha md checksum digest fingerprint thumbprint etag commit
+    branch tag revision version build release image container pod trace request error code ticket
+    issue name named called user username host hostname file folder class function method type
+    public publishable address deploy deployment job run row order
+""")

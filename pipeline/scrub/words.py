@@ -60,6 +60,13 @@ def is_generated(text: str) -> bool:
     return is_random(text) or (not text.isupper() and text.isalnum() and scraps > len(text) / 2.5)
 
 
+def is_drawn(text: str) -> bool:
+    """Stricter than `is_random`, which a name such as `Ed25519PublicKey` can pass."""
+    words = (word.lower() for word in _WORD.findall(text) if len(word) > 3 and not word.isupper())
+    readable = (word for word in words if _USUAL_PAIRS.issuperset(map("".join, pairwise(word))))
+    return is_random(text) and sum(map(len, readable)) < len(text) / 4
+
+
 def is_mixed(text: str) -> bool:
     """Whether letters come with digits or symbols, as in `hunter2` but not in `sha256`."""
     has_letter = any(map(str.isalpha, text))

@@ -68,7 +68,7 @@ def test_anchors_are_found_alike_without_the_compiled_library(monkeypatch):
     pytest.importorskip("ahocorasick_rs")
     ranked = rules.parse(RULES_FILE.read_bytes()).ranked
     literals = sorted({anchor for rule in ranked for anchor in rule.anchors})
-    text = anchors.lowered(fill(Path(__file__).with_name("secrets.txt").read_text("utf-8")))
+    text = fill(Path(__file__).with_name("secrets.txt").read_text("utf-8")).lower()
     text += "".join(literals)
     compiled = anchors.finder(literals)(text)
     monkeypatch.setitem(sys.modules, "ahocorasick_rs", None)

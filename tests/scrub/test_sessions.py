@@ -1,10 +1,12 @@
 """Scrubbing the texts of a session together, and any text at all."""
 
+import tracemalloc
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.scrub import engine, scrub, scrub_together
+from pipeline.scrub import anchors, engine, scrub, scrub_together
 from pipeline.session import REDACTED
 from tests.scrub.templates import cases, expand, fill
 
@@ -84,6 +86,27 @@ def test_what_is_read_grows_in_step_with_the_text(unit, monkeypatch):
     text = unit * 600 + fill("{base64:64}@host")
     scrub_together([text])
     assert 0 < sum(finding.end - finding.start for finding in found) <= 4 * len(text)
+
+
+def test_a_long_list_under_one_name_goes_whole():
+    text, expected = expand("The keys:\n" + "- «{hex:32}»\n" * 100)
+    assert scrub(text) == expected
+
+
+@pytest.mark.parametrize("shift", range(-9, 2))
+def test_a_secret_is_found_across_the_pieces_of_a_huge_text(shift):
+    filler = "é" * (anchors._PIECE + shift - 1)
+    assert scrub(f"{filler} password={VALUE}") == f"{filler} password={REDACTED}"
+
+
+def test_a_huge_text_is_not_copied_many_times():
+    text = "In main.go, tests pass and the café has nothing else to say.\n" * 30_000
+    scrub(f"password={VALUE}")
+    tracemalloc.start()
+    scrub(f"{text} password={VALUE}")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 4 * len(text)
 
 
 FRAGMENTS = [

@@ -1,0 +1,89 @@
+"""Reading a secret that a sentence speaks of without labelling it: "I rotated the key. Now: X".
+
+Nothing but closeness ties the two, so these rules take judges that accept only an evident secret.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from pipeline.scrub.judges import Judge
+from pipeline.scrub.labels import is_qualified
+from pipeline.scrub.model import Rule, regex
+from pipeline.scrub.values import Span, accepted_value, line_before
+from pipeline.scrub.vocabulary import ABOUT, OTHER_THINGS
+from pipeline.scrub.words import MARKER, words_of
+
+_BEHIND, _AHEAD = 80, 160  # characters
+_MOST_LINES, _MOST_TRIES = 5, 5
+_TO_THE_NEXT_OF_MANY, _TO_ONE_MORE = 40, len(" and then ")
+_NOT_THE_SECRET = ABOUT - {"at", "in"}  # "key length", but "the key in production"
+
+# For each judge, the gap before a word that is worth its time.
+_CANDIDATE = {
+    "evident-key": r"""[\s(=](?=\S{20})(?=["'`*]{0,2}[\w+][\w+/.~-]{19})(?=\S{0,60}(?:\d|[A-Z]{2}))""",
+    "evident-password": r"[\s(=](?=[^\s(=]{8})(?=[^\s=]{0,60}(?:[\d#!]|[a-z][A-Z]))",
+}
+_ENDS_THE_LINE_ABOVE = r"\S+ ?\r?\n.*"
+_NEXT_SETTING = r"""[,;{&] ?[\w.-]+ ?[:=] ?$|["']: $"""
+_SETTING = rf"\w=$|^[\W\d]*[\w.-]+(?: [\w.-]+)? *[:=] $|{_NEXT_SETTING}"
+
+
+class _Search(NamedTuple):
+    text: str
+    candidate: re.Pattern[str]
+    judge: Judge
+
+    def words(self, start: int, end: int) -> Iterator[int]:
+        stretch = self.text[start - 1 : end + 60] if start else f" {self.text[: end + 60]}"
+        words = (start + gap.start() for gap in self.candidate.finditer(stretch))
+        return islice((word for word in words if word < end), _MOST_TRIES)
+
+    def value(self, word: int) -> Span | None:
+        return accepted_value(self.text, word, self.judge, "loose")
+
+
+def read_nearby(rule: Rule, name: re.Match[str], judge: Judge) -> Iterator[Span]:
+    text, (start, end) = name.string, name.span()
+    next_word = "".join(words_of(text[end : end + 16])[:1])
+    if next_word in _NOT_THE_SECRET or not is_qualified(rule, text, start):
+        return
+    search = _Search(text, regex(_CANDIDATE[rule.judge]), judge)
+    yield from _before(search, start)
+    is_plural, reach = name[0].endswith(("s", "S")), _AHEAD
+    while span := _next_value(search, end, reach, is_plural=is_plural):
+        yield span
+        end, reach = span[1], _TO_THE_NEXT_OF_MANY if is_plural else _TO_ONE_MORE
+
+
+def _before(search: _Search, name: int) -> Iterator[Span]:
+    """As in "I typed X as the password", on the name's line or at the end of the one above."""
+    text = search.text
+    for word in search.words(max(name - _BEHIND, 0), name):
+        between, subject = text[word:name], _subject(text[max(word - 40, 0) : word])
+        if MARKER.search(between) or subject & OTHER_THINGS or subject & _NOT_THE_SECRET:
+            continue
+        is_above = regex(_ENDS_THE_LINE_ABOVE).fullmatch(between)
+        is_close = "\n" not in between or (is_above and "=" not in line_before(text, word))
+        if is_close and (span := search.value(word)):
+            yield span
+
+
+def _next_value(search: _Search, cursor: int, reach: int, *, is_plural: bool) -> Span | None:
+    for word in search.words(cursor, cursor + reach):
+        between, lead = search.text[cursor:word], line_before(search.text, word, 60)
+        if MARKER.search(between) or between.count("\n") > _MOST_LINES:
+            break  # what the name spoke of has gone already, or is not there
+        is_listed = is_plural and lead.lstrip().startswith(("- ", "* "))
+        has_another_name = regex(_SETTING if "\n" in between else _NEXT_SETTING).search(lead)
+        if (has_another_name and not is_listed) or _subject(lead) & OTHER_THINGS:
+            continue
+        if span := search.value(word):
+            return span
+    return None
+
+
+def _subject(lead: str) -> set[str]:
+    """The last words before a value, as "commit is"."""
+    return set(words_of(lead)[-2:])
