@@ -86,3 +86,9 @@ def test_a_subagents_file_gives_nothing():
 def test_a_copied_chat_names_its_folder_in_what_the_model_was_told():
     context = "<session_context>\n- **Workspace Directories:**\n  - /srv/shop\n</session_context>"
     assert read_one([HEADER, message("0", "user", context), *FIRST]).folder == "/srv/shop"
+
+
+def test_a_kind_in_another_letter_case_loses_no_answer():
+    assert said(read_one([HEADER, FIRST[0], message("2", "Gemini", "Going.")])) == [
+        ("Go", "Going.")
+    ]

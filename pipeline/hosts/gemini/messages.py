@@ -100,7 +100,7 @@ def _are_together(first: Message, second: Message) -> bool:
 
 
 def _message(record: Record) -> Message:
-    kind = text_at(record, "type")
+    kind = text_at(record, "type").strip().lower()
     parts = blocks_at(record, "displayContent") or blocks_at(record, "content")
     text = "".join(text_at(part, "text") for part in parts if not part.get("thought"))
     if kind == "user":
