@@ -6,13 +6,12 @@ duplicate must also have no difference that could matter. When in doubt, both ro
 
 from typing import Literal, NamedTuple
 
-from pipeline.learnings import order, overruling, vocabulary
-from pipeline.learnings.contrast import LIGHT, Contrast, contrast
+from pipeline.learnings import coexistence, order, overruling, vocabulary
+from pipeline.learnings.contrast import Contrast, contrast
 from pipeline.learnings.learning import Learning
 from pipeline.learnings.wording import is_number, normal_set
 
 _QUALIFIERS = normal_set(vocabulary.QUALIFIERS)
-_SCOPES = [normal_set(group.replace("/", " ")) for group in vocabulary.SCOPES.split()]
 
 
 class Verdict(NamedTuple):
@@ -33,9 +32,12 @@ def compare(old: Learning, new: Learning, threshold: float) -> Verdict:
     if not reversal and _says_the_same(pair):
         is_duplicate = similarity >= threshold and _is_covered(pair)
         return Verdict("duplicate" if is_duplicate else "new", similarity)
-    if not reversal and _both_can_hold(pair):
+    if not reversal and coexistence.are_about_different_cases(pair):
         return Verdict("new", similarity)
-    return Verdict("changed", similarity, reversal or _difference(pair), overruling.is_sure(pair))
+    is_sure = overruling.is_sure(pair)
+    if not is_sure and coexistence.are_about_different_things(pair):
+        return Verdict("new", similarity)
+    return Verdict("changed", similarity, reversal or _difference(pair), is_sure)
 
 
 def _reversal(pair: Contrast) -> str:
@@ -70,19 +72,10 @@ def _says_the_same(pair: Contrast) -> bool:
 def _is_covered(pair: Contrast) -> bool:
     """A rule under the topic Backend does not cover the same words under Frontend."""
     old, new = pair
-    is_narrower = any(side.own_topic & scopes for side in pair for scopes in _SCOPES)
+    is_narrower = any(side.own_topic & scopes for side in pair for scopes in coexistence.SCOPES)
     reasons = old.wording.reason, new.wording.reason
     has_another_reason = all(reasons) and not reasons[0] & reasons[1]
     return not ((old.own_topic and new.own_topic) or is_narrower or has_another_reason)
-
-
-def _both_can_hold(pair: Contrast) -> bool:
-    """Whether the two are about different cases."""
-    old, new = (side.only | side.own_topic for side in pair)
-    if len(old | new) > 2 and any(old & scopes and new & scopes for scopes in _SCOPES):
-        return True
-    old, new = (side.wording.case - LIGHT for side in pair)
-    return bool(old and new) and not old & new and not any(map(is_number, old))
 
 
 def _difference(pair: Contrast) -> str:

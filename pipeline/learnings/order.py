@@ -46,13 +46,13 @@ def is_rearranged(old: Wording, new: Wording) -> bool:
 
 def swaps_one_small_word(old: Wording, new: Wording) -> bool:
     """Whether a single small word, ending or capital is all that differs, and so is the point."""
-    edits = _edits(old, new)
-    if not edits:
+    changes = edits(old, new)
+    if not changes:
         respelled = [pair for pair in zip(old.words, new.words, strict=True) if len({*pair}) > 1]
         return len(respelled) == 1 and _is_another_name(*respelled[0])
-    if len(edits) > 1 or not all(edits[0]):
+    if len(changes) > 1 or not all(changes[0]):
         return False
-    return not any({*edits[0][0], *edits[0][1]} <= group for group in _INTERCHANGEABLE)
+    return not any({*changes[0][0], *changes[0][1]} <= group for group in _INTERCHANGEABLE)
 
 
 def _is_another_name(old: Word, new: Word) -> bool:
@@ -62,7 +62,7 @@ def _is_another_name(old: Word, new: Word) -> bool:
     return old.is_term and short != long and (long == f"{short}s" or is_camel_case)
 
 
-def _edits(old: Wording, new: Wording) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
+def edits(old: Wording, new: Wording) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
     a, b = old.texts, new.texts
     steps = SequenceMatcher(None, a, b).get_opcodes()
     return [(tuple(a[i:j]), tuple(b[k:m])) for step, i, j, k, m in steps if step != "equal"]
@@ -78,7 +78,7 @@ def _repeats(wording: Wording, shared: frozenset[str]) -> list[str]:
 
 def _has_a_swap(old: Wording, new: Wording) -> bool:
     shared = old.terms & new.terms
-    return any(shared & {*gone} and shared & {*come} for gone, come in _edits(old, new))
+    return any(shared & {*gone} and shared & {*come} for gone, come in edits(old, new))
 
 
 def _numbers(sequence: list[str]) -> list[str]:

@@ -64,6 +64,8 @@ PHRASES = {
     r"(?:go(?:es)?|went) (?:through|via|with)|rel(?:y|ies) on|stick (?:to|with)": "use",
     r"go(?:es)?(?= (?:in|into|under) )": "store",
     r"(?:has|have|needs?|ought) to|make sure(?: to| that)?|be sure to|ensure(?: that)?": "must",
+    r"(listen(?:s|ing)?) on :?(\d{2,5})(?![.-]?\d| [a-z]+s\b)": r"\1 on port \2",
+    r"(run(?:s|ning)?|serve[sd]?|available) on :?(\d{4,5})(?![.-]?\d| [a-z]+s\b)": r"\1 on port \2",
     r"in order to": "to",
     r"prior to|ahead of": "before",
     r"out of": "not in",
@@ -118,6 +120,16 @@ QUALIFIERS = """
     only except unless without optional may can could max min exceed above below over before
     after until from or enable disable allow stop drop delete skip retire deprecate abandon
     off true false
+"""
+
+# A rule that says one of these tells of a change itself.
+CHANGE = "now move switch replace migrate change anymore drop stop"
+
+# Verbs that rules start with, and that often stand for one another.
+VERBS = """
+    hash encrypt sign send deliver emit log record return respond build bundle compile deploy host
+    publish release ship install fetch load read query format lint test check validate verify cache
+    retain retry limit expire name indent sort draw render show create generate merge
 """
 
 OPPOSITES = """

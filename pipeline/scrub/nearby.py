@@ -22,7 +22,8 @@ _NOT_THE_SECRET = ABOUT - {"at", "in"}  # "key length", but "the key in producti
 
 # For each judge, the gap before a word that is worth its time.
 _CANDIDATE = {
-    "evident-key": r"""[\s(=](?=\S{20})(?=["'`*]{0,2}[\w+][\w+/.~-]{19})(?=\S{0,60}(?:\d|[A-Z]{2}))""",
+    "evident-key": r"[\s(=](?=\S{20})"
+    r"""(?=["'`*]{0,2}[\w+][\w+/.~-]{19})(?=\S{0,60}(?:\d|[A-Z]{2}))""",
     "evident-password": r"[\s(=](?=[^\s(=]{8})(?=[^\s=]{0,60}(?:[\d#!]|[a-z][A-Z]))",
 }
 _ENDS_THE_LINE_ABOVE = r"\S+ ?\r?\n.*"

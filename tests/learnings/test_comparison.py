@@ -38,6 +38,7 @@ def test_other_pairs_meet_the_targets(shared):
         ("dev server on port 8080", "dev server on port 9090"),
         ("Prefer tea over coffee", "Prefer coffee over tea"),
         ("Use npm", "Use pnpm instead of npm"),
+        ("The API listens on 8080", "The API listens on 9090"),
         ("Use 1.5", "Use 15"),
         ("Enable the cache", "Disable the cache"),
     ],
@@ -50,6 +51,8 @@ def test_a_plain_reversal_is_sure(old, new):
     ("old", "new"),
     [
         ("Open port 80", "Open port 443"),
+        ("Retry on 429", "Retry on 503"),
+        ("Builds run on 2048 cores", "Builds run on 4096 cores"),
         ("Never use eval", "Never use exec"),
         ("Grant read access", "Grant read and write access"),
         ("Use TypeScript for new files", "Use TypeScript for files"),
@@ -67,6 +70,22 @@ def test_a_doubtful_difference_keeps_both(old, new):
     for found in (verdict(old, new, 0.1), verdict(new, old, 0.1)):
         assert found.outcome != "duplicate"
         assert not found.is_sure
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "outcome"),
+    [
+        ("Never use eval", "Never use exec", "new"),
+        ("Keep audit events for a year", "Keep click events for a week", "new"),
+        ("Mock the payment gateway", "Run the whole suite before pushing", "new"),
+        ("Never keep over 5 branches", "Never keep over 9 branches", "changed"),
+        ("Hash passwords with bcrypt", "Encrypt passwords with argon2", "changed"),
+        ("Mock the payment gateway", "We switched to a recorded sandbox", "changed"),
+        ("Write specs with Mocha", "Vitest covers each package", "changed"),
+    ],
+)
+def test_an_older_row_is_named_only_if_it_may_no_longer_hold(old, new, outcome):
+    assert verdict(old, new).outcome == outcome
 
 
 def test_a_topic_does_not_stand_in_for_an_added_item():
