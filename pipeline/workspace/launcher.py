@@ -49,8 +49,19 @@ def powershell_hook(event: str) -> str:
 
 
 def either_hook(event: str) -> str:
-    """For a host with one command for all systems. To each shell, the other half is a comment."""
-    return f"echo \\'' <#' >/dev/null; {sh_hook(event)}; exit #> >$null; {powershell_hook(event)}"
+    r"""For a host with one command for all systems.
+
+    To sh, PowerShell's half is a string, which `\''` opens. To PowerShell, sh's half is a comment.
+    Cursor pipes the payload into PowerShell's first command, where `set` keeps it, or appends it
+    to sh's last as a here-document. So the line can neither start nor end with a comment.
+    """
+    # Gemini would put its value, unquoted, in the place of a plain `$HOME`.
+    script = f"$pkScript = Join-Path $global:HOME {FOLDER_NAME}/launcher.cmd"
+    call = f"& $pkScript hook {event}"
+    fed = f"if ($pkPiped) {{ $pkPiped | {call} }} else {{ {call} }}"
+    powershell = f"{script}; if (Test-Path -LiteralPath $pkScript) {{ {fed} }}"
+    sh = f"pk() {{ {sh_hook(event)}; }}; pk"
+    return rf"set pkPiped; set pk \''; {powershell}; set pk <#'; {sh} '#>'\'"
 
 
 def server(*arguments: str, is_committed: bool) -> dict[str, Any]:

@@ -16,6 +16,8 @@ from tests.workspace.driving import HOOKS, hook_of, hosts, in_editor, install, p
 
 pytestmark = posix_only
 PROBE = {"PALACE_KEEPER_PROBE": "1"}
+QUIET = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+ODD = json.dumps({"prompt": "it's `echo one`, $(echo two) and #> (three"})
 FILES = (HOOKS, ".claude/settings.json")
 
 
@@ -65,11 +67,39 @@ def test_a_hook_runs_with_no_path_and_is_silent_for_a_teammate(user, shop, tmp_p
 def test_powershell_runs_the_same_entries(user, shop, tmp_path, file, key):
     powershell = shutil.which("pwsh") or pytest.skip("pwsh is missing")
     words = [powershell, "-NoProfile", "-Command", hook_of(shop / file, "Stop")[key]]
-    quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
-    done = in_editor(words, user.home, shop, **quiet)
+    done = in_editor(words, user.home, shop, **QUIET)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     shutil.copy(launcher.path(), launcher.folder() / "launcher.cmd")  # there is no cmd.exe here
-    assert notice(in_editor(words, user.home, shop, **quiet, **PROBE)) == "palace-keeper: ok"
+    assert notice(in_editor(words, user.home, shop, **QUIET, **PROBE)) == "palace-keeper: ok"
+
+
+@pytest.mark.parametrize("shell", ["sh", "bash", "dash", "zsh"])
+def test_a_payload_that_cursor_appends_to_the_command_arrives_as_text(user, shell):
+    shell = shutil.which(shell) or pytest.skip(f"{shell} is missing")
+    script(launcher.path(), 'echo "$@"; cat')
+    line = f"{launcher.either_hook('Stop')} <<'CURSOR_HOOK_EOF'\n{ODD}\nCURSOR_HOOK_EOF"
+    done = in_editor([shell, "-c", line], user.home, user.home)
+    assert (done.returncode, done.stdout, done.stderr) == (0, f"hook Stop\n{ODD}\n", "")
+
+
+@pytest.mark.parametrize(
+    "wrapping",
+    [
+        "Get-Content -LiteralPath payload.json -Raw | & { $input | COMMAND }",  # Cursor
+        f"@'\n{ODD}\n'@ | & COMMAND",  # its command line
+        "COMMAND; if ($LASTEXITCODE -ne 0) { exit $LASTEXITCODE }",  # Gemini
+    ],
+)
+def test_a_payload_arrives_however_a_host_wraps_the_command_for_powershell(user, wrapping):
+    powershell = shutil.which("pwsh") or pytest.skip("pwsh is missing")
+    home = user.home / "Ada O'Brien"
+    script(home / ".palace-keeper/launcher.cmd", 'echo "$@"; cat')
+    user.write("payload.json", ODD)
+    command = launcher.either_hook("Stop").replace("$HOME", str(home))  # as Gemini does
+    words = [powershell, "-NoProfile", "-Command", wrapping.replace("COMMAND", command)]
+    sent = json.loads(ODD) if wrapping.startswith("COMMAND") else None
+    done = in_editor(words, home, user.home, sent, **QUIET)
+    assert (done.returncode, done.stdout.strip(), done.stderr) == (0, f"hook Stop\n{ODD}", "")
 
 
 def test_a_chat_lands_in_the_installers_data_folder(user, shop):
@@ -130,8 +160,9 @@ def test_nothing_that_the_repository_supplies_is_run(user, shop, program):
 
 def test_the_commands_never_change_since_hosts_trust_them_by_their_text():
     path = '"$HOME/.palace-keeper/launcher"'
-    windows = "(Join-Path $HOME .palace-keeper/launcher.cmd)"
     assert launcher.either_hook("Stop") == (
-        f"echo \\'' <#' >/dev/null; [ ! -f {path} ] || {path} hook Stop || exit 1; exit #> >$null; "
-        f"if (Test-Path -LiteralPath {windows}) {{ & {windows} hook Stop }}"
+        r"set pkPiped; set pk \''; $pkScript = Join-Path $global:HOME .palace-keeper/launcher.cmd; "
+        "if (Test-Path -LiteralPath $pkScript) { if ($pkPiped) { $pkPiped | & $pkScript hook Stop "
+        "} else { & $pkScript hook Stop } }; set pk <#'; "
+        rf"pk() {{ [ ! -f {path} ] || {path} hook Stop || exit 1; }}; pk '#>'\'"
     )
