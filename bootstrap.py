@@ -7,6 +7,7 @@ python3 bootstrap.py test       the tests; further arguments go to pytest
 
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,8 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parent
 VENV = CHECKOUT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+SUFFIX = ".exe" if os.name == "nt" else ""
+PYTHON = PROGRAMS / f"python{SUFFIX}"
 
 
 def main(arguments: "list[str]") -> int:
@@ -21,9 +24,9 @@ def main(arguments: "list[str]") -> int:
         sys.exit(f"palace-keeper needs Python 3.10 or newer, and {sys.executable} is older.")
     if arguments[:1] == ["test"]:
         install("test")
-        return run([PROGRAMS / "python", "-m", "pytest", "-n", "auto", *arguments[1:]], CHECKOUT)
+        return run([PYTHON, "-m", "pytest", "-n", "auto", *arguments[1:]], CHECKOUT)
     install("")
-    return run([PROGRAMS / "palace-keeper", *arguments], Path.cwd())
+    return run([PROGRAMS / f"palace-keeper{SUFFIX}", *arguments], Path.cwd())
 
 
 def install(extra: str) -> None:
@@ -41,8 +44,9 @@ def install(extra: str) -> None:
     )
     package = f"{CHECKOUT}[{extra}]" if extra else CHECKOUT
     step(
-        [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--editable", package],
-        "pip could not install palace-keeper. See above, check the network and try again.",
+        [PYTHON, "-m", "pip", "install", "--quiet", "--editable", package],
+        "pip could not install palace-keeper. See above, check the network and try again. "
+        "docs/platforms.md says which Pythons have all that it needs.",
     )
     for each in (receipt, VENV / "installed-plain"):
         each.write_text(version)
@@ -58,6 +62,7 @@ def run(command: "list[str | Path]", folder: Path) -> int:
     if os.name != "nt":  # become the command, so that it gets Ctrl-C and other signals alone
         os.chdir(folder)
         os.execv(command[0], tuple(command))
+    signal.signal(signal.SIGINT, lambda *_: None)  # the command gets it too, and ends tidily
     return subprocess.call(command, cwd=folder)
 
 

@@ -5,14 +5,18 @@ import os
 import stat
 import sys
 import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 from zlib import adler32, crc32
 
 from pipeline.errors import UserError
 
 PARTIAL_SUFFIX = ".palace-keeper-partial"
+_F_BARRIERFSYNC = 85  # in macOS's fcntl.h
+_T = TypeVar("_T")
 
 
 def make_private_folder(folder: Path) -> Path:
@@ -20,7 +24,10 @@ def make_private_folder(folder: Path) -> Path:
     if not folder.is_dir():
         if folder.parent != folder:
             make_private_folder(folder.parent)
-        folder.mkdir(mode=0o700, exist_ok=True)
+        # A Windows profile is private already. And there 0o700 admits only the folder's owner,
+        # who after a run as administrator is not the user.
+        inherits = sys.platform == "win32" and folder.is_relative_to(Path.home())
+        folder.mkdir(mode=0o777 if inherits else 0o700, exist_ok=True)
     return folder
 
 
@@ -31,6 +38,16 @@ def write_private(
     make_private_folder(path.parent)
     data = content.encode() if isinstance(content, str) else content
     _replace(path, data, mode=0o600, durable=durable, mtime=mtime)
+
+
+def read_private(path: Path) -> bytes:
+    """One of our own files, which another process may be replacing."""
+    return _patiently(path.read_bytes, attempts=10)
+
+
+def delete(path: Path) -> None:
+    """Delete a file, if it is there, which another process may be reading."""
+    _patiently(lambda: path.unlink(missing_ok=True))
 
 
 def write_users_file(path: Path, content: bytes) -> None:
@@ -70,12 +87,12 @@ def _write_and_rename(
             file.write(content)
             if durable:
                 file.flush()
-                os.fsync(file.fileno())
+                _sync(file.fileno())
         if mode is not None:
             os.chmod(partial, mode)
         if mtime is not None:
             os.utime(partial, (mtime, mtime))
-        _rename(partial, path)
+        _patiently(lambda: os.replace(partial, path))
     except BaseException as error:
         with suppress(OSError):
             partial.unlink()
@@ -84,13 +101,24 @@ def _write_and_rename(
         raise
 
 
-def _rename(source: Path, target: Path) -> None:
-    # Windows refuses to replace a file while another process has it open.
-    for _ in range(40 if sys.platform == "win32" else 0):
+def _sync(descriptor: int) -> None:
+    if sys.platform == "darwin":
+        import fcntl
+
+        # After its fsync the drive may still store the rename first, and the content never.
+        with suppress(OSError):  # only Apple's own file systems have barriers
+            fcntl.fcntl(descriptor, _F_BARRIERFSYNC)
+            return
+    os.fsync(descriptor)
+
+
+def _patiently(action: Callable[[], _T], *, attempts: int = 45) -> _T:
+    """Windows lets no file be renamed or deleted while it is open, nor opened meanwhile."""
+    for attempt in range(attempts if sys.platform == "win32" else 0):
         with suppress(PermissionError):
-            return os.replace(source, target)
-        time.sleep(0.05)
-    return os.replace(source, target)
+            return action()
+        time.sleep(0.005 * (attempt + 1))  # five seconds in all, for 45
+    return action()
 
 
 def read_users_text(path: Path) -> str:
@@ -102,6 +130,26 @@ def read_users_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UserError(f"{path}: line {line} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def find_program(name: str, folders: Iterable[str] | None = None) -> str | None:
+    """Like `shutil.which`, which on Windows tries the current folder, perhaps a clone, first."""
+    suffixes: tuple[str, ...] = (".exe", ".cmd", ".bat")
+    if sys.platform != "win32" or name.lower().endswith(suffixes):
+        suffixes = ("",)
+    if os.path.dirname(name):
+        places = [os.path.abspath(name)]
+    else:
+        searched = os.get_exec_path() if folders is None else folders
+        places = [os.path.join(folder, name) for folder in searched if os.path.isabs(folder)]
+    files = (place + suffix for place in places for suffix in suffixes)
+    return next((file for file in files if os.path.isfile(file) and os.access(file, os.X_OK)), None)
+
+
+def sqlite_address(path: Path) -> str:
+    """A file's URI. SQLite refuses one with a host, which that of a Windows share would have."""
+    address = path.as_uri()
+    return address if address.startswith("file:///") else address.replace("//", "////", 1)
 
 
 def short_name(content: bytes) -> str:

@@ -21,6 +21,10 @@ def _home(chosen: str | None, *_other_variables: str | None) -> Path:
     if chosen:
         return user_path(chosen, named_in="PALACE_KEEPER_HOME")
     if sys.platform == "win32":
+        # What the Microsoft Store's Python writes to AppData is deleted together with that Python.
+        outside = Path.home() / ".palace-keeper" / "data"
+        if "PythonSoftwareFoundation." in sys.base_prefix or outside.is_dir():
+            return outside
         base = Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local")
     elif sys.platform == "darwin":
         base = Path.home() / "Library" / "Application Support"

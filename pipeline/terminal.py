@@ -9,6 +9,7 @@ import sys
 from typing import Literal, TextIO
 
 STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
+_ESCAPE_CODES = 4  # Windows's ENABLE_VIRTUAL_TERMINAL_PROCESSING
 
 
 def use_utf8() -> None:
@@ -16,6 +17,8 @@ def use_utf8() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(newline="\n")  # and would turn a text's own CR LF into CR CR LF
 
 
 def is_closed_pipe(error: Exception) -> bool:
@@ -26,7 +29,9 @@ def is_closed_pipe(error: Exception) -> bool:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, ensure_ascii=False, indent=2))
+    # PowerShell decodes what is piped to it by a code page, which only ASCII survives.
+    is_escaped = sys.platform == "win32" and not sys.stdout.isatty()
+    print(json.dumps(value, ensure_ascii=is_escaped, indent=2))
 
 
 def warn(message: str) -> None:
@@ -44,11 +49,27 @@ def styled(text: str, style: Literal["bold", "dim", "red", "green", "yellow", "c
     """Colour, on a terminal only, and never with NO_COLOR."""
     if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not sys.stdout.isatty():
         return text
-    return f"\x1b[{STYLES[style]}m{text}\x1b[0m"
+    return f"\x1b[{STYLES[style]}m{text}\x1b[0m" if _is_console(sys.stdout, colour=True) else text
 
 
 def can_ask() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    return sys.stdin is not None and all(
+        stream.isatty() and _is_console(stream) for stream in (sys.stdin, sys.stderr)
+    )
+
+
+def _is_console(stream: TextIO, *, colour: bool = False) -> bool:
+    """To Windows NUL is a terminal too, and a console shows colours only once it is asked to."""
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        kernel, mode = ctypes.windll.kernel32, ctypes.c_ulong()
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
+        if not kernel.GetConsoleMode(handle, ctypes.byref(mode)):
+            return False
+        return not colour or bool(kernel.SetConsoleMode(handle, mode.value | _ESCAPE_CODES))
+    return True
 
 
 def confirm(question: str) -> bool:

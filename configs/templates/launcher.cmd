@@ -1,7 +1,7 @@
 @echo off
 rem Starts palace-keeper for an assistant's hooks and MCP servers, whatever the editor's PATH is.
 rem `palace-keeper install-workspace` notes in installed.cmd where the program is.
-setlocal
+setlocal EnableExtensions DisableDelayedExpansion
 set "PYTHONPATH="
 set "PYTHONHOME="
 set "program="

@@ -1,6 +1,8 @@
 """What a hook was called for, whatever the host's spelling."""
 
 import os
+import re
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, get_args
 
@@ -74,8 +76,8 @@ def call_of(event: Event, payload: Mapping[str, Any]) -> Call:
     """Fields of the wrong type count as missing."""
     roots = payload.get("workspace_roots")
     root = roots[0] if isinstance(roots, list) and roots and _is_path(roots[0]) else ""
-    folder = _absolute(root or _path(payload, "cwd") or os.environ.get("MEMPAL_DIR") or ".")
-    transcript = _path(payload, "transcript_path", "transcriptPath")
+    folder = _absolute(_native(root or _path(payload, "cwd") or os.environ.get("MEMPAL_DIR", "")))
+    transcript = _native(_path(payload, "transcript_path", "transcriptPath"))
     return Call(
         event=event,
         host=hosts.sender_of(payload),
@@ -88,11 +90,16 @@ def call_of(event: Event, payload: Mapping[str, Any]) -> Call:
     )
 
 
+def _native(path: str) -> str:
+    """On Windows, Cursor writes a drive as `/c:/` and Git Bash as `/c/`."""
+    if sys.platform == "win32" and (drive := re.match(r"/([A-Za-z]):?(?:/|$)", path)):
+        return f"{drive[1]}:/{path[drive.end() :]}"
+    return path
+
+
 def _absolute(folder: str) -> str:
     if folder[1:3] in (":\\", ":/"):  # also under WSL, where it would pass for a relative path
         return folder
-    if os.name == "nt" and folder[:1] + folder[2:3] == "/:":  # the path of a file URI
-        return folder[1:]
     try:
         return os.path.abspath(os.path.expanduser(folder))
     except FileNotFoundError:  # the folder that we run in was deleted

@@ -31,8 +31,7 @@ def read_payload(patience: float = PATIENCE) -> dict[str, Any] | None:
 
 
 def _parse(received: bytearray) -> dict[str, Any] | None:
-    # PowerShell may add a byte order mark, or send UTF-16.
-    text = received.decode(json.detect_encoding(received), errors="replace")
+    text = _decoded(received)
     if not text.strip():
         return None
     with suppress(ValueError, RecursionError):
@@ -41,6 +40,17 @@ def _parse(received: bytearray) -> dict[str, Any] | None:
     raise UserError(
         "The payload on stdin is not a JSON object. `palace-keeper doctor` tests hooks."
     )
+
+
+def _decoded(received: bytearray) -> str:
+    """PowerShell may add byte order marks, or send UTF-16."""
+    encoding = json.detect_encoding(received)
+    text = received.decode(encoding, errors="replace").lstrip("\ufeff")
+    if sys.platform == "win32" and encoding == "utf-8-sig":
+        # Cursor has Windows PowerShell read a UTF-8 file, which that takes for the code page.
+        with suppress(UnicodeError):
+            return text.encode("mbcs").decode()
+    return text
 
 
 def _chunks(deadline: float) -> Iterator[bytes]:

@@ -19,7 +19,7 @@ def main() -> int | str:
         os.environ.update({**program.QUIET, **program.own_palace(chosen).variables})
         if sys.platform != "win32":
             os.execvp(command[0], command)
-        return subprocess.call(command)
+        return subprocess.call(command, stdin=sys.stdin, stdout=sys.stdout, stderr=sys.stderr)
     except (UserError, OSError) as error:
         return f"palace-keeper: {describe(error)}"
 
