@@ -1,10 +1,12 @@
-"""examples:
-palace-keeper learnings
-palace-keeper learnings --replaced
-palace-keeper learnings check --topic Ports --decision "The dev server listens on 8080"
-palace-keeper learnings remove 3fa85f64
-palace-keeper learnings --suggest
-palace-keeper learnings --suggest --accept 9c1d02be
+"""Shows the rows of this repository's log, and your own learnings that hold here.
+
+examples:
+  palace-keeper learnings
+  palace-keeper learnings --replaced
+  palace-keeper learnings check --topic Ports --decision "The dev server listens on 8080"
+  palace-keeper learnings remove 3fa85f64
+  palace-keeper learnings --suggest
+  palace-keeper learnings --suggest --accept 9c1d02be
 """
 
 from argparse import ArgumentParser, Namespace

@@ -47,6 +47,10 @@ def run(arguments: Namespace) -> int:
     removed, report.scrubbed = report.scrubbed, {}
     print_problems(report)
     _print(removed, "Removed these. Rotate any that are real:", arguments)
+    if removed:
+        terminal.warn(
+            "MemPalace leaves deleted text in its files until `palace-keeper erase --purge`."
+        )
     return int(report.has_failed)
 
 

@@ -7,5 +7,13 @@ from pipeline.scrub import scrub_together
 
 def cleaned(learning: Learning) -> Learning:
     """A secret that is recognised in one field goes from the others too."""
-    texts = [without_private(text.encode(errors="replace").decode()) for text in learning]
+    texts = [without_private(_as_unicode(text)) for text in learning]
     return Learning(*map(str.strip, scrub_together(texts).texts))
+
+
+def _as_unicode(text: str) -> str:
+    """In an ASCII locale, the UTF-8 of a command line arrives as stray bytes."""
+    try:
+        return text.encode(errors="surrogateescape").decode()
+    except UnicodeError:
+        return text.encode(errors="replace").decode()

@@ -39,7 +39,7 @@ def write(file: LogFile, *, add: Sequence[Learning], drop: Collection[str]) -> N
     if re.search(r"(?m)^<{7} (?s:.*?)^>{7} ", text):
         raise UserError(f"{file.path} has a merge conflict. Resolve it, then save again.")
     if not (log := file.log or table.find(text)):
-        raise UserError(f"{file.path} ends inside a code block or comment. Close it first.")
+        raise template.unclosed(file.path)
     lines = {row.line for row in file.rows if row.learning.id in drop}
     content = places.encode(table.edited(text, log, add=add, drop=lines), like=file.content)
     if places.content_of(file.path) != file.content:

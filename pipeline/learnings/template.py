@@ -13,7 +13,7 @@ from pipeline.scope import Scope
 _MANAGED = (
     r"(?s)<!-- palace-keeper:begin -->(?:(?!<!-- palace-keeper:).)*<!-- palace-keeper:end -->"
 )
-_CANON_KEEPERS_TOOL = r"canon[_-]keeper(?=\.(?:extract_and_save_learnings|check_learning_exists))"
+_BEFORE_A_TOOL = r"(?=\.(?:extract_and_save_learnings|check_learning_exists))"
 
 
 def planned_edits(workspace: Path, scope: Scope, host_names: Iterable[str]) -> dict[Path, bytes]:
@@ -23,7 +23,7 @@ def planned_edits(workspace: Path, scope: Scope, host_names: Iterable[str]) -> d
     root, log = Path(scope.project.root or workspace), places.required_log_path(scope)
     planned = {log: with_log(places.content_of(log))}
     if not table.find(places.decode(planned[log])):
-        raise UserError(f"{log} ends inside a code block or comment. Close it first.")
+        raise unclosed(log)
     for host in set(host_names) & loading.IMPORTING_FILE.keys():
         path = places.inside(root, loading.IMPORTING_FILE[host])
         if path and path != log and not loading.is_loaded(log, root, host):
@@ -45,8 +45,9 @@ def planned_removals(workspace: Path, scope: Scope) -> dict[Path, bytes | None]:
 def with_log(existing: bytes | None) -> bytes:
     """The file with the protocol and a table. Whatever it has of either stays as it is."""
     text = _template("practices") if existing is None else places.decode(existing)
-    text = re.sub(_CANON_KEEPERS_TOOL, "palace-keeper", text)
-    if not any(markdown.sections(markdown.blocks_of(text), "memory persistence protocol")):
+    if _has_a_protocol(text):
+        text = re.sub(f"canon[_-]keeper{_BEFORE_A_TOOL}", "palace-keeper", text)
+    else:
         text = _appended(text, _template("protocol"))
     if not (log := table.find(text)):
         text = _appended(text, _template("log"))
@@ -59,7 +60,10 @@ def without_log(existing: bytes | None) -> bytes | None:
     """The file without what an install added. A log that has rows stays."""
     text = places.decode(existing)
     if not (managed := re.search(_MANAGED, text)):
-        return existing
+        # Canon Keeper's server comes back with an uninstall, so its protocol must name it again.
+        restored = re.sub(f"palace-keeper{_BEFORE_A_TOOL}", "canon_keeper", text)
+        is_taken_over = restored != text and _has_a_protocol(text)
+        return places.encode(restored, like=existing) if is_taken_over else existing
     log, empty_log = table.find(text), _like(text, _template("log")).rstrip()
     start = text.find(empty_log, managed.end())
     if log and start >= 0 and log.end == len(markdown.lines_of(text[: start + len(empty_log)])):
@@ -68,6 +72,15 @@ def without_log(existing: bytes | None) -> bytes | None:
     if not text or text == _like(text, _template("practices")):
         return None
     return places.encode(text, like=existing)
+
+
+def unclosed(path: Path) -> UserError:
+    """Why a file can have no log even after one was appended."""
+    return UserError(f"{path} ends inside a code block or comment. Close it first.")
+
+
+def _has_a_protocol(text: str) -> bool:
+    return any(markdown.sections(markdown.blocks_of(text), "memory persistence protocol"))
 
 
 def _with_import(existing: bytes | None, log: str) -> bytes:

@@ -39,7 +39,10 @@ class Engine(NamedTuple):
         earlier: Sequence[str],
         first: dict[int, list[Finding]] | None = None,
     ) -> tuple[list[str], list[str], Counter[str]]:
-        """A removal can bring another secret into a rule's reach, so go on until none is left."""
+        """A removal can bring another secret into a rule's reach, so go on until none is left.
+
+        `first` is what `find` gives for each text, if the caller has it already.
+        """
         cleaned, repeats, kinds = [*texts, *earlier], Repeats(), Counter[str]()
         pending: Iterable[int] = range(len(texts))
         for _ in range(_MOST_PASSES):

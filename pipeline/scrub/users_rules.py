@@ -1,6 +1,7 @@
 """Reading the user's `rules.yaml`. No message quotes a pattern or value: it may be a secret."""
 
 import re
+import unicodedata
 import warnings
 from pathlib import Path
 from typing import Any
@@ -79,7 +80,7 @@ def _pattern(entry: dict[str, Any], place: str) -> Pattern:
         raise UserError(f"{place} needs either `pattern` or `text`. Give exactly one.")
     if "\b" in entry.get("pattern", ""):
         raise UserError(f"{place}: YAML read `\\b` as a backspace. Put `pattern` in single quotes.")
-    source = entry.get("pattern") or r"\s+".join(map(re.escape, entry["text"].split()))
+    source = entry.get("pattern") or _spellings(entry["text"])
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # a warning would quote the pattern
@@ -91,3 +92,9 @@ def _pattern(entry: dict[str, Any], place: str) -> Pattern:
             f"{place}: `pattern` is not a Python regular expression{where}. "
             "Correct it, or use `text` to remove it as it is written."
         ) from None
+
+
+def _spellings(text: str) -> str:
+    """A pattern for the text, however it is wrapped and whether or not its accents are composed."""
+    forms = dict.fromkeys([text, *(unicodedata.normalize(form, text) for form in ("NFC", "NFD"))])
+    return "|".join(r"\s+".join(map(re.escape, form.split())) for form in forms)

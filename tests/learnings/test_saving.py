@@ -25,6 +25,12 @@ def test_a_learning_is_saved_listed_checked_and_removed(user):
     assert (shop / LOG).read_bytes() == before
 
 
+def test_accents_survive_an_ascii_locale(user):
+    shop, ascii_only = with_log(user), {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    user.run("remember", "Greet with grüß", cwd=shop, env=ascii_only)
+    assert standing(shop) == ["Greet with grüß"]
+
+
 def test_a_dry_run_writes_nothing(user):
     shop = with_log(user, row("Style", "Use tabs"))
     result = user.run("remember", "--topic", "Style", "Do not use tabs", "--dry-run", cwd=shop)

@@ -50,6 +50,12 @@ def test_canon_keepers_file_is_taken_over_with_every_row(user):
     install(user, shop)
     assert (shop / LOG).read_text() == old.replace("canon_keeper", "palace-keeper")
     assert standing(shop) == ["Use 9090"]
+    assert template.planned_removals(shop, scope_of(shop)) == {shop / LOG: old.encode()}
+
+
+def test_an_uninstall_leaves_the_users_own_mention_of_a_tool():
+    own = b"Ask `palace-keeper.check_learning_exists` first.\n"
+    assert template.without_log(own) == template.without_log(template.with_log(own)) == own
 
 
 def test_a_real_canon_keeper_file_takes_a_row_above_its_footer(user, shared):

@@ -37,6 +37,12 @@ def test_patterns_groups_and_texts_are_removed_under_their_kinds(write_rules):
     assert scrubbed.kinds == {"Acme key": 1, "door code": 1, "code name": 1}
 
 
+@pytest.mark.parametrize("written", ["Z\xfcrich", "Zu\u0308rich"], ids=ascii)
+def test_a_text_is_found_whether_or_not_its_accents_are_composed(write_rules, written):
+    write_rules(f"rules: [{{kind: town, text: {written}}}]")
+    assert scrub("Z\xfcrich or Zu\u0308rich") == f"{REDACTED} or {REDACTED}"
+
+
 def test_a_text_is_found_across_a_line_break_or_another_kind_of_space(write_rules):
     write_rules(RULES)
     assert scrub("Blue\n  (Heron), Blue\xa0(Heron)") == f"{REDACTED}, {REDACTED}"
