@@ -23,6 +23,7 @@ NoteKind = Literal[
 
 Mark = Literal[
     "interrupted",  # the person stopped the assistant, or it failed
+    "compacted",  # its summary was written after all of its prose
     "learned",  # the assistant called our tool to save a learning
     "sensitive",  # may be searched for, but is never injected
     "cut",  # the source kept only the start of the prompt

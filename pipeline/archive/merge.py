@@ -182,8 +182,8 @@ def _combine(old: Exchange, new: Exchange) -> Exchange:
     new = new.with_texts(lambda text: _as_redacted(text, earlier))
     fuller = max(old, new, key=lambda each: (*_fullness(each.answer), bool(each.id), each is new))
     worded = max(new, old, key=lambda each: ("cut" not in each.marks, *_fullness(each.prompt)))
-    marks = {*old.marks, *new.marks} - {"interrupted", "cut"}
-    marks |= {*fuller.marks} & {"interrupted"} | {*worded.marks} & {"cut"}
+    marks = {*old.marks, *new.marks} - {"interrupted", "compacted", "cut"}
+    marks |= {*fuller.marks} & {"interrupted", "compacted"} | {*worded.marks} & {"cut"}
     return fuller._replace(
         prompt=worded.prompt,
         time=old.time or new.time,

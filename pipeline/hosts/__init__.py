@@ -8,7 +8,7 @@ from pipeline.hosts import archived, claude_code, codex, copilot_cli, cursor, ge
 from pipeline.hosts.host import Host, Reader
 from pipeline.session import Session
 
-READER_VERSION = 1  # raise it when a reader is mended: every transcript is then read again
+READER_VERSION = 2  # raise it when a reader is mended: every transcript is then read again
 
 _HOSTS: tuple[Host, ...] = (
     claude_code,

@@ -1,4 +1,5 @@
 import json
+from datetime import datetime, timedelta, timezone
 
 import pytest
 
@@ -8,6 +9,7 @@ from tests.hosts.formats import ID, NOISE, clock, read_one, said, text, write
 from tests.hosts.formats import claude_call as call
 from tests.hosts.formats import claude_record as record
 from tests.hosts.formats import claude_result as result
+from tests.support.chats import Chat
 
 REFUSAL = "The user doesn't want to proceed with this tool use. To go on, the user said:\n"
 PLAN = "# Move the orders\n\n1. Copy them."
@@ -284,3 +286,18 @@ def test_a_prompt_appended_to_half_of_a_tools_output_is_read(cut):
     path = write("chat.jsonl", [ask("Go"), result(LONG)])
     path.write_bytes(path.read_bytes()[:-cut] + write("more.jsonl", [ask("Again")]).read_bytes())
     assert said(next(read_transcript(path))) == [("Go", ""), ("Again", "")]
+
+
+def test_pending_tasks_are_in_the_brief_until_the_assistant_goes_on(user):
+    shop = user.repository()
+    chat = Chat(user, shop, start=datetime.now(timezone.utc) - timedelta(hours=1))
+    chat.append("user", "Migrate the invoices table to bigint keys.")
+    chat.append("assistant", [text("Looking."), {"type": "tool_use", "name": "Read", "input": {}}])
+    chat.append("assistant", [text("The new column is in place.")])
+    summary = "7. Pending Tasks:\n - Backfill old invoices\n\n"
+    chat.append("user", f"This session is being continued from a previous conversation.\n{summary}")
+    user.run("reseed", "--convert-only")
+    assert "Unfinished: Backfill old invoices" in user.run("brief", cwd=shop).stdout
+    chat.append("assistant", [text("They are filled in too.")])
+    user.run("reseed", "--convert-only")
+    assert "Unfinished" not in user.run("brief", cwd=shop).stdout

@@ -53,7 +53,10 @@ def test_a_summary_is_a_note_and_its_copies_of_turns_are_dropped():
     summary = "Another language model started to solve this problem. Its summary:\nSo far"
     compacted = line("compacted", message=summary, replacement_history=[message("user", "Go")])
     (exchange,) = read_one([ask("Go"), compacted, line("event_msg", type="turn_aborted")]).exchanges
-    assert (exchange.notes, exchange.marks) == ((("summary", "So far"),), ("interrupted",))
+    assert (exchange.notes, exchange.marks) == (
+        (("summary", "So far"),),
+        ("compacted", "interrupted"),
+    )
 
 
 def test_answers_and_commits_are_noted():

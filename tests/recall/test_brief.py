@@ -97,18 +97,26 @@ def test_a_change_of_mind_outlasts_the_bigger_edit(shop):
     assert "truncated toward zero" in shop.brief().text and ROUNDED not in shop.brief().text
 
 
+PENDING = (Note("summary", "7. Pending Tasks:\n - Backfill invoices\n\n"),)
+
+
 @pytest.mark.parametrize(
     ("last", "evidence"),
     [
         (said("Migrate the invoices table to bigint", ""), "Unfinished: Migrate the invoices"),
         (said("Migrate invoices to bigint keys", marks=("interrupted",)), "Unfinished: Migrate"),
         (said("go on", "Should old invoices be backfilled?"), "Left open: Should old invoices"),
-        (
-            said("go on", notes=(Note("summary", "7. Pending Tasks:\n - Backfill invoices\n\n"),)),
-            "Unfinished: Backfill invoices",
-        ),
+        (said("go on", notes=PENDING, marks=("compacted",)), "Unfinished: Backfill invoices"),
+        (said("go on", notes=PENDING), None),
         (said("go on", "Would you like me to commit these changes?"), None),
-        (said("go on", notes=(Note("summary", "7. Pending Tasks:\n - None\n\n"),)), None),
+        (
+            said(
+                "go on",
+                notes=(Note("summary", "7. Pending Tasks:\n - None\n\n"),),
+                marks=("compacted",),
+            ),
+            None,
+        ),
         (said("thanks", ""), None),
         (said("/exit", ""), None),
     ],

@@ -157,7 +157,7 @@ class _Chat:
             if self.dialogue.is_empty():
                 self.dialogue.begin("", record_id)
             self.dialogue.withdraw_command()
-            self.dialogue.note("summary", prompts.summary_in(whole))
+            self.dialogue.compact(prompts.summary_in(whole))
             return
         plan, remark = prompts.plan_in(whole)
         if plan := text_at(record, "planContent") or plan:

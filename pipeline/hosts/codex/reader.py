@@ -90,7 +90,7 @@ class _Rollout:
         if kind == "event_msg":
             self._take_event(payload)
         elif kind == "compacted":
-            self._shown.note("summary", self._summary or _summary_in(text_at(payload, "message")))
+            self._shown.compact(self._summary or _summary_in(text_at(payload, "message")))
             self._summary = ""
         elif value_at(record, "metadata", "compaction_output"):
             self._summary = prose_at(payload, "content")

@@ -150,7 +150,7 @@ class Events:
         elif what == "task_complete":
             self._conclude(text_at(data, "summary"))
         elif what == "compaction_complete":
-            self._dialogue.note("summary", text_at(data, "summaryContent"))
+            self._dialogue.compact(text_at(data, "summaryContent"))
         elif what == "title_changed":
             self._title = text_at(data, "title")
 

@@ -49,7 +49,7 @@ def _take_message(dialogue: Dialogue, message: Message) -> None:
     elif message.kind == "gemini":
         dialogue.say(message.text)
     elif message.kind == "summary":
-        dialogue.note("summary", message.text)
+        dialogue.compact(message.text)
     elif message.kind == "error" or message.text == "Request cancelled.":
         dialogue.interrupt()
     for call in message.calls:

@@ -88,7 +88,7 @@ class Dialogue:
             draft = self._current()
             draft.prose.append(prose)
             draft.latest = self.time
-            draft.marks.discard("interrupted")
+            draft.marks -= {"interrupted", "compacted"}
 
     def call(self, tool: str = "", arguments: object = None, call_id: str = "") -> None:
         """The assistant used a tool, so its prose up to here was narration."""
@@ -131,6 +131,12 @@ class Dialogue:
         # An empty `typed` note says that all of the prompt was pasted.
         if (text := without_injected(text)).strip() or kind == "typed":
             self._current().notes.append(Note(kind, text))
+
+    def compact(self, summary: str) -> None:
+        """The host summed up the chat. Until the assistant goes on, that is its latest word."""
+        self.note("summary", summary)
+        if summary and self._drafts:
+            self._drafts[-1].marks.add("compacted")
 
     def interrupt(self) -> None:
         if self._drafts:

@@ -26,7 +26,7 @@ def find(stretch: Stretch, topic: str) -> Found | None:
 
 def _evidence(last: Exchange, topic: str) -> str:
     # After a compaction in the middle of its work, the assistant carries on to a closing answer.
-    has_carried_on = last.closing and (last.narration or not last.prompt)
+    has_carried_on = last.closing and "compacted" not in last.marks
     if not has_carried_on and (tasks := _pending(dict(last.notes).get("summary", ""))):
         return f"Unfinished: {tasks}"
     ends_by_itself = {"observation", "commit", "pull-request"} & dict(last.notes).keys()
