@@ -13,6 +13,7 @@ from pipeline.hook import detach, queue, state
 from pipeline.hook.faults import Faults
 from pipeline.hook.payload import Call, Given, call_of, event_of
 from pipeline.hook.stdin import read_payload
+from pipeline.hosts import copilot_cli
 from pipeline.privacy.erasures import is_erased
 from pipeline.privacy.markers import keeps_chat_out
 from pipeline.privacy.pauses import is_paused
@@ -35,10 +36,11 @@ def answer_stdin(arguments: Sequence[str]) -> bytes:
         given = _probe(call) if is_probe else _act(call, faults)
     if call is None:
         return b"{}\n"
-    notice = given.notice
-    if is_probe or call.event == "SessionStart":
-        notice = _warning(faults, is_probe=is_probe) or notice
-    return json.dumps(_reply(call, _encodable(given.context), _encodable(notice))).encode() + b"\n"
+    is_told = is_probe or call.event == "SessionStart"
+    warning = _encodable(_warning(faults, is_probe=is_probe)) if is_told else ""
+    lines = copilot_cli.progress_lines(warning) if call.host is copilot_cli else []
+    reply = _reply(call, _encodable(given.context), warning or _encodable(given.notice))
+    return "".join(f"{json.dumps(line)}\n" for line in (*lines, reply)).encode()
 
 
 def _call(arguments: Sequence[str], payload: Mapping[str, Any] | None) -> Call:

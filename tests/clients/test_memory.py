@@ -4,6 +4,7 @@ import uuid
 
 import pytest
 
+from pipeline import health
 from tests.clients.clients import ROOT, ClaudeCode, Codex, CopilotCli, Gemini
 from tests.hook.background import taken, wait_until_idle
 from tests.support.chats import Chat
@@ -116,3 +117,13 @@ def test_a_learning_saved_by_the_tool_is_in_the_log_and_the_next_request(
     log = (shop / ".github" / "copilot-instructions.md").read_text()
     assert "| Queues | Name queues after zebras | Short |" in log
     assert assistant.chat(shop, "Hello.").sent.count("Name queues after zebras") == 1
+
+
+def test_the_copilot_cli_shows_a_failure_and_is_still_briefed(user, shop, no_miner):
+    copilot = CopilotCli(user)
+    Chat(user, shop).say(FACT, "Done. The invoice queue is now called zebra-jobs.")
+    install(user, shop, copilot, options=["--user"])
+    health.record_failure("mine", "The disk is full.")
+    turn = copilot.run(shop, "-p", "Where were we?", answer="Noted.")
+    assert "The disk is full." in turn.printed
+    assert "zebra-jobs" in turn.sent and "The disk is full." not in turn.sent

@@ -62,6 +62,12 @@ def reply(event: Event, context: str, notice: str) -> dict[str, Any]:
     return {"additionalContext": context, **nested} if "hookSpecificOutput" in nested else nested
 
 
+def progress_lines(warning: str) -> list[dict[str, str]]:
+    """The CLI shows only these, each on a line before the reply. VS Code would refuse it all."""
+    is_read_by_the_cli = os.environ.get("COPILOT_CLI") == "1"
+    return [{"type": "progress", "message": warning}] if warning and is_read_by_the_cli else []
+
+
 def resume_command(session: Session) -> list[str]:
     return ["copilot", f"--resume={session.id}"]
 
