@@ -7,14 +7,16 @@ from dataclasses import dataclass, field
 from os.path import isfile
 from pathlib import Path
 
-from pipeline import folders
+from pipeline import folders, times
 from pipeline.archive import store
 from pipeline.capture import notes, saving
 from pipeline.errors import UserError
 from pipeline.files import stamp, write_private
 from pipeline.hook import detach, queue, state
 from pipeline.hook.queue import Note
+from pipeline.hosts import HOSTS
 from pipeline.scope import scope_of
+from pipeline.session import Session
 from pipeline.steps.job import Report
 
 # All in seconds.
@@ -80,6 +82,16 @@ def _save(session: Note, transcripts: list[Path], watch: Watch) -> None:
         watch.prompts[archived.key] = sum(bool(each.prompt) for each in archived.exchanges)
         if archived.key in watch.report.changed and archived.exchanges:
             watch.has_answer = bool(archived.exchanges[-1].closing)
+            _notice_compaction(archived)
+
+
+def _notice_compaction(archived: Session) -> None:
+    """Where no hook tells of one, a summary since the last brief does."""
+    if archived.host in HOSTS and "PreCompact" not in HOSTS[archived.host].EVENTS:
+        summed_up = (each.time for each in archived.exchanges if "summary" in dict(each.notes))
+        latest = max(summed_up, default="")
+        if latest > times.normalise(state.load(archived.key).briefed * 1000):
+            state.change(archived.key, compacted=True)
 
 
 def _finish(session: Note, group: dict[Path, Note], watch: Watch) -> None:

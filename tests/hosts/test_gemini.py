@@ -3,9 +3,13 @@ from hashlib import sha256
 
 import pytest
 
+from pipeline import times
 from pipeline.hosts import read_transcript
-from tests.hosts.formats import FORMATS, NOISE, clock, read_one, said, write
+from tests.hook.background import taken
+from tests.hook.calls import context_of, send, wait_for_capture
+from tests.hosts.formats import FORMATS, ID, NOISE, clock, read_one, said, write
 from tests.hosts.formats import GEMINI_HEADER as HEADER
+from tests.support.chats import Chat
 
 
 def message(key, kind, content, minute=0, **extra):
@@ -92,3 +96,30 @@ def test_a_kind_in_another_letter_case_loses_no_answer():
     assert said(read_one([HEADER, FIRST[0], message("2", "Gemini", "Going.")])) == [
         ("Go", "Going.")
     ]
+
+
+def test_a_compressed_chat_is_briefed_again_once(user):
+    shop, path = user.repository(), user.home / FORMATS["gemini-log"].place
+    Chat(user, shop).say("Rename the invoice queue to zebra-jobs.", "It is now called zebra-jobs.")
+    user.run("reseed", "--convert-only")
+    user.write(path.parent.parent / ".project_root", str(shop))
+    records = [HEADER]
+
+    def call(event):
+        payload = {"session_id": ID, "transcript_path": str(path), "cwd": str(shop)}
+        reply = send(user, payload, event)
+        wait_for_capture(user)
+        return context_of(reply)
+
+    def turn(*messages):
+        given = call("BeforeAgent")
+        records.extend({**each, "timestamp": times.now()} for each in messages)
+        write(path, records)
+        call("AfterAgent")
+        return given
+
+    with taken("miner"):
+        assert "zebra-jobs" in call("SessionStart")
+        assert turn(*FIRST, COMPRESSED[0]) == ""
+        assert "palace-keeper-memory" in turn(*SECOND)
+        assert call("BeforeAgent") == ""
