@@ -61,7 +61,7 @@ def test_a_record_within_the_limit_is_read(user):
 @long_form
 def test_a_prompt_that_fills_a_whole_record_is_archived_and_recalled(user):
     Chat(user, user.repository()).say(prose(63))
-    assert capped("reseed", "--convert-only", mebibytes=1000).returncode == 0
+    assert capped("reseed", "--convert-only", mebibytes=300).returncode == 0
     assert (
         "queue" in capped("recall", "queue", "--keywords", "--all-projects", mebibytes=300).stdout
     )
