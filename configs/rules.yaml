@@ -846,7 +846,7 @@ rules:
     judge: secret
     after: >-
       api secret access private priv auth account master encryption signing license licence
-      subscription app application client consumer admin service shared preshared functions role
+      subscription app application client consumer admin service shared preshared functions role wpa wep wifi
     examples: ['API_KEY=«fake{digits:3}»', 'x-api-key: «{uuid}»', 'AccountKey=«{base64:86}==»;Endpoint=x']
 
   - kind: key
@@ -896,14 +896,14 @@ rules:
       cache sort primary foreign partition row range hash public pub publishable idempotency object
       routing unique lookup map dict item index group dedup dedupe host site project issue mon hot
       don tur hoc joc whis registry translation message lock restore websocket socket gpg pgp ssh
-      query record entity file blob bucket shard composite natural surrogate doc node react
+      query record entity file blob bucket shard composite natural surrogate doc node react duplicate
     examples: ['WEATHER_KEY=«{hex:32}»', 'Here is the key: «{alnum:32}»']
 
   # Sentences. A name that a value follows at once is a label, and was read above.
 
   - kind: password
-    anchors: [passw, passphrase, pw, cred, login, keystore, access code, unlock, wi-fi, wifi, zugangsdaten, kennwort, clave, contrase, senha, mot de passe]
-    pattern: '(?<![^\s(."''])(?i:pass(?:word|wort|wd|phrase)s?|pwd?|cred(?:ential)?s|logins?|keystore|access code|unlock|wi-?fi|zugangsdaten|kennwort|clave|contrase[nñ]a|senha|mot de passe)(?![^\s,.?!):"'']|\.\w|(?<=[dDwW])["'']? ?[:=] ?[^\s="''])'
+    anchors: [passw, htpasswd, passphrase, pw, cred, login, keystore, access code, unlock, wi-fi, wifi, zugangsdaten, kennwort, clave, contrase, senha, mot de passe]
+    pattern: '(?<![^\s(."''])(?i:pass(?:word|wort|wd|phrase)s?|htpasswd|pwd?|cred(?:ential)?s|logins?|keystore|access code|unlock|wi-?fi|zugangsdaten|kennwort|clave|contrase[nñ]a|senha|mot de passe)(?![^\s,.?!):"'']|\.\w|(?<=[dDwW])["'']? ?[:=] ?[^\s="''])'
     reader: nearby
     judge: evident-password
     examples:

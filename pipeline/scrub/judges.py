@@ -24,7 +24,9 @@ _PUBLIC = (
     r"(?i:sha(?:1|256|384|512)[-:]|md5:)|ssh-|ecdsa-|AAAA[BCE]|pk[_-]|age1|MII|MFkw|MIGf|data:"
     r"|(?:msg|req|toolu|call|chatcmpl|cus|price|prod|sub|evt|pi|ch|run|thread|asst|i|vol)[_-]"
 )
-_COMPOSED = r"^[a-z]{3,}[:/]|\.[a-z]{2,4}$|^[0-9T:.Z_-]+$"
+_COMPOSED = r"^[a-z]{3,}[:/]|^[a-z]+_id=|\.[a-z]{2,4}$|^[0-9T:.Z_-]+$"
+_WALLET_ADDRESS = r"0x[0-9a-fA-F]{40}"
+_SETTING_BEFORE = r"^\W*[\w.-]+ ?[:=] ?$|\w=$"
 _NUMBERED = r"(?:^|[a-zA-Z_-])(?!20[0-3][0-9]\b)[0-9]{3,}$|[0-9]{6}|^[0-9]{3,}-[0-9]"
 _PRETEND = r"(?i)(?:^|[-_])(?:fake|dummy)|^(?:(?:my|super|top|very)[-_]?)+secret"
 _NEXT_SETTING = r"[A-Z_]{3,}=[^=]|#[a-z]+$"  # what follows an empty value
@@ -119,11 +121,13 @@ def _evident_key(value: Value) -> bool:
     """Where little but its looks speaks for a value: long, generated, and no id or hash."""
     text = value.text
     is_one_token = regex(r"[\w+][\w+/.~-]{19,}=*").fullmatch(text) and len(longest_run(text)) >= 10
-    if not (is_one_token and is_drawn(text) and is_pointed_at(value)):
+    if not is_one_token or not is_drawn(text) or regex(_WALLET_ADDRESS).fullmatch(text):
         return False
-    # A commit's hash looks the same as some tokens, and is seldom given a label.
-    is_labelled = value.lead.rstrip().endswith((":", "=")) and len(text) != 36
-    return _key(value._replace(name="label" if is_labelled else "key", lead=""))
+    is_unmistakable = len(text) >= 32 and text.isalnum() and not (text.islower() or text.isupper())
+    # A commit's hash looks the same as some tokens, but is seldom the value of a setting.
+    is_setting = regex(_SETTING_BEFORE).search(value.lead) and len(text) != 36
+    is_key = _key(value._replace(name="setting" if is_setting else "key", lead=""))
+    return is_key and (is_unmistakable or is_pointed_at(value))
 
 
 def _evident_password(value: Value) -> bool:

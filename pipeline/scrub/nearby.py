@@ -18,7 +18,8 @@ from pipeline.scrub.words import MARKER, words_of
 _BEHIND, _AHEAD = 80, 160  # characters
 _MOST_LINES, _MOST_TRIES = 5, 5
 _TO_THE_NEXT_OF_MANY, _TO_ONE_MORE = 40, len(" and then ")
-_NOT_THE_SECRET = ABOUT - {"at", "in"}  # "key length", but "the key in production"
+# As in "key length" and "the key point", but not in "the key in production".
+_NOT_THE_SECRET = ABOUT - {"at", "in"} | {"point", "points", "findings", "difference", "test"}
 
 # For each judge, the gap before a word that is worth its time.
 _CANDIDATE = {

@@ -62,9 +62,10 @@ def is_generated(text: str) -> bool:
 
 def is_drawn(text: str) -> bool:
     """Stricter than `is_random`, which a name such as `Ed25519PublicKey` can pass."""
-    words = (word.lower() for word in _WORD.findall(text) if len(word) > 3 and not word.isupper())
-    readable = (word for word in words if _USUAL_PAIRS.issuperset(map("".join, pairwise(word))))
-    return is_random(text) and sum(map(len, readable)) < len(text) / 4
+    words = _WORD.findall(text)
+    readable = sum(len(word) for word in words if _is_readable(word))
+    scraps = sum(len(word) <= 2 for word in words)
+    return is_random(text) and (readable < len(text) / 4 or scraps > max(4, len(text) / 6))
 
 
 def is_mixed(text: str) -> bool:
@@ -77,3 +78,8 @@ def is_mixed(text: str) -> bool:
 def longest_run(text: str) -> str:
     """The longest stretch of letters and digits."""
     return max(_RUN.findall(text), key=len, default="")
+
+
+def _is_readable(word: str) -> bool:
+    pairs = map("".join, pairwise(word.lower()))
+    return len(word) > 3 and not word.isupper() and _USUAL_PAIRS.issuperset(pairs)
