@@ -21,6 +21,7 @@ from pipeline.errors import UserError
 from pipeline.scope import Scope, known_scopes, project_named, scope_of
 from pipeline.steps import team_sync
 from pipeline.steps.job import Job
+from pipeline.steps.preview import preview
 from pipeline.team import choices, membership, sending, standing
 from pipeline.team.membership import Team
 from pipeline.terminal import counted
@@ -86,12 +87,23 @@ def _share(team: Team, arguments: Namespace) -> dict[str, Any]:
         projects.register(scope.project)
     heading = f"To send to the team {team.namespace} as {team.author}, with every later chat"
     fields = _list(team, scope, arguments, heading)
-    if not arguments.dry_run:
-        is_agreed = arguments.yes or scope.project.id in choices.shared_projects(team)
-        if not (is_agreed or terminal.confirm("Everyone in the team can read these. Share?")):
-            raise UserError("Nothing was shared. To go ahead without being asked, add --yes.")
-        choices.set_shared(team, scope.project.id, True)
+    if arguments.dry_run:
+        return fields | {"unarchived": _tell_of_unarchived(scope.project.id)}
+    is_agreed = arguments.yes or scope.project.id in choices.shared_projects(team)
+    if not (is_agreed or terminal.confirm("Everyone in the team can read these. Share?")):
+        raise UserError("Nothing was shared. To go ahead without being asked, add --yes.")
+    choices.set_shared(team, scope.project.id, True)
     return fields
+
+
+def _tell_of_unarchived(project_id: str) -> int:
+    number = sum(each.sessions for each in preview(Job())[1] if each.project == project_id)
+    if number:
+        terminal.warn(
+            f"Also {counted(number, 'new or changed session')} that the archive lacks. "
+            "`team share` imports them before it asks."
+        )
+    return number
 
 
 def _unshare(team: Team, arguments: Namespace) -> dict[str, Any]:

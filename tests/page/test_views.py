@@ -221,6 +221,12 @@ def test_health_shows_each_steps_last_run_backlog_and_error(visitor, history):
     assert "The disk is full" in visitor.open("/").words
 
 
+def test_health_has_the_teams_step_only_in_a_team(user, visitor):
+    assert "team's server" not in visitor.open("/health").words
+    user.configure(team={"namespace": "acme"})
+    assert "team's server" in visitor.open("/health").words
+
+
 def test_settings_that_break_while_it_runs_are_explained(user, visitor):
     user.write(user.data / "config.yaml", "brief_tokens: many")
     assert "config.yaml" in visitor.open("/", status=409).words

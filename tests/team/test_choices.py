@@ -55,11 +55,13 @@ def test_share_shows_what_would_go_and_needs_a_yes(user, shop):
 def test_a_dry_run_lists_the_sessions_and_writes_nothing(user, shop):
     chat = Chat(user, shop).say("Why is the basket slow?")
     tasks.run(Job(mine=False))
+    Chat(user, shop).say("Not archived yet.")
     before = {path: path.stat().st_mtime_ns for path in user.data.rglob("*")}
 
     listed = user.json("team", "share", shop, "--dry-run", "--yes")
 
     assert [each["id"] for each in listed["sessions"]] == [chat.id]
+    assert listed["unarchived"] == 1
     assert {path: path.stat().st_mtime_ns for path in user.data.rglob("*")} == before
 
 

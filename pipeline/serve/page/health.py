@@ -20,6 +20,7 @@ PURPOSES = {
     "index": "Keeps search and briefs current",
     "instructions": "Files learnings",
     "mine": "Files sessions in MemPalace",
+    "team": "Sends shared projects to the team's server",
 }
 
 views = Blueprint("health", __name__)
@@ -41,6 +42,9 @@ def read() -> tuple[Status, list[Step]]:
         "instructions": "" if instructions.is_current() else "changed sessions or logs",
         "mine": counted(state.unfiled, "session") if state.unfiled else "",
     }
+    if state.team:
+        backlogs["team"] = state.team.backlog
+    names = [name for name in PURPOSES if name != "team" or state.team]
     # Each host records its own captures. A failure stands for the step, and else the latest.
     outcomes = {
         "capture" if each.step.startswith("capture-") else each.step: each
@@ -49,7 +53,7 @@ def read() -> tuple[Status, list[Step]]:
     failing = [name for name, outcome in outcomes.items() if outcome.error]
     return state, [
         Step(name, PURPOSES.get(name, ""), outcomes.get(name), backlogs.get(name, ""))
-        for name in dict.fromkeys([*PURPOSES, *failing])
+        for name in dict.fromkeys([*names, *failing])
     ]
 
 
