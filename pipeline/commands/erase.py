@@ -21,7 +21,7 @@ from pipeline.errors import UserError
 from pipeline.privacy.targets import Target
 from pipeline.recall import dates
 from pipeline.scope import project_named
-from pipeline.steps import erase, unerased
+from pipeline.steps import erase, traces, unerased
 from pipeline.steps.erase import Plan
 from pipeline.steps.job import Job
 from pipeline.terminal import counted
@@ -83,7 +83,8 @@ def _erase(target: Target, arguments: Namespace) -> bool:
         return False
     if not (arguments.yes or terminal.confirm("Erase for good?")):
         raise UserError("Nothing was erased. To go ahead without being asked, add --yes.")
-    report = tasks.clean_up(Job(), erase.carry_out(plan))
+    keys = erase.carry_out(plan)
+    report = tasks.clean_up(Job(mine=traces.may_be_in_a_palace()), keys)
     print_problems(report)
     _tell_what_remains(plan, is_purging=arguments.purge)
     return report.has_failed

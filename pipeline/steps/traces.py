@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pipeline import folders
+from pipeline import folders, settings
 from pipeline.files import stamp, write_private
 from pipeline.learnings import kept
-from pipeline.palace import shelf
+from pipeline.palace import record, shelf
+from pipeline.palace.program import own_palace
 from pipeline.recall import index
 from pipeline.session import Session
 
@@ -26,6 +27,11 @@ def removed(key: str, remains: Session | None) -> Iterator[None]:
             records[:] = [each for each in records if each.session != key]
     yield
     ask_for_purge()  # another process may have purged while the archive still had the text
+
+
+def may_be_in_a_palace() -> bool:
+    """If nothing was ever mined, an erase need not start MemPalace, or fetch its model."""
+    return folders.segments().exists() or record.has_drawers(own_palace(settings.load()))
 
 
 def ask_for_purge() -> None:

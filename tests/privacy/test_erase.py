@@ -164,6 +164,12 @@ def test_it_says_that_a_text_stays_in_a_projects_name(user, chat):
     assert "Names" not in user.run("erase", "--text", "launch", "--yes").stderr
 
 
+def test_it_needs_no_mempalace_if_nothing_was_ever_mined(user, chat):
+    user.configure(mempalace_command=["gone", "mempalace"])
+    user.run("erase", "--text", "okapi", "--yes")
+    assert user.files_holding("Okapi") == []
+
+
 def test_a_mistaken_choice_erases_nothing(user):
     user.run("erase", "--everything", "--session", "3f2a", "--yes", status=2)
     backwards = ("--since", "2026-03-03", "--until", "2026-03-01", "--yes")

@@ -11,7 +11,7 @@ from pipeline.archive import store
 from pipeline.errors import UserError
 from pipeline.privacy.targets import Target
 from pipeline.serve.page import asked, markup, previews, scopes
-from pipeline.steps import erase, unerased
+from pipeline.steps import erase, traces, unerased
 from pipeline.steps.erase import Plan
 from pipeline.steps.job import Job
 
@@ -57,7 +57,8 @@ def carry_out() -> str:
         plan = _previewed.pop(request.form.get("plan", ""), None)
         if plan is None:
             abort(409, "That preview is used up or out of date, so nothing was erased just now.")
-        report = tasks.clean_up(Job(background=True), erase.carry_out(plan))
+        keys = erase.carry_out(plan)
+        report = tasks.clean_up(Job(mine=traces.may_be_in_a_palace(), background=True), keys)
         markup.markdown.cache_clear()
     left = unerased.after(plan.target, plan.losses)
     return render_template("erased.html", plan=plan, report=report, left=left)
