@@ -144,6 +144,8 @@ def _cmd_note(places: dict[str, str], variables: dict[str, str]) -> bytes:
     lines = [f'set "{name}={value}"' for name, value in places.items()]
     lines += [f'if not defined {name} set "{name}={value}"' for name, value in variables.items()]
     text = "".join(f"{line}\r\n" for line in lines).replace("%", "%%")
-    # cmd reads a script in the console's code page, and chcp would swallow the hook's payload.
+    # cmd reads a script in the console's code page, so a user's name is safer in a variable.
+    text = text.replace(f"={Path.home()}{os.sep}", f"=%USERPROFILE%{os.sep}")
+    # Without `<nul`, chcp would swallow the hook's payload.
     to_utf8 = '"%SystemRoot%\\System32\\chcp.com" 65001 <nul >nul\r\n'
     return (text if text.isascii() else to_utf8 + text).encode()

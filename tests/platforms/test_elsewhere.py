@@ -14,6 +14,7 @@ import pytest
 from pipeline import files, folders, terminal
 from pipeline.hook import stdin
 from pipeline.hook.payload import call_of
+from pipeline.workspace import launcher
 
 
 @pytest.fixture
@@ -67,6 +68,21 @@ def test_the_stores_python_keeps_the_archive_where_it_outlives_that_python(
     assert kept == user.home / ".palace-keeper/data"
     kept.mkdir(parents=True)
     assert home_with(r"C:\Python312") == kept
+
+
+def test_the_note_for_cmd_spells_no_users_name(user, windows, monkeypatch):
+    home = user.home / "José 数"
+    program = user.write(home / "100%" / "palace-keeper.exe", "")
+    for name, value in {
+        "HOME": home,
+        "USERPROFILE": home,
+        "PALACE_KEEPER_HOME": home / "a",
+    }.items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.setattr(launcher, "program", lambda: program)
+    note = launcher.files()[launcher.folder() / "installed.cmd"].decode("ascii").replace("/", "\\")
+    assert r'set "program=%USERPROFILE%\100%%\palace-keeper.exe"' in note
+    assert r'set "PALACE_KEEPER_HOME=%USERPROFILE%\a"' in note
 
 
 @pytest.mark.parametrize("folder", ["/c:/Users/ada/shop", "/c/Users/ada/shop", "c:/Users/ada/shop"])
