@@ -70,6 +70,7 @@ def carry_out(planned: Plan) -> set[str]:
         path.unlink(missing_ok=True)
     clear_partial_files(folders.home(), and_below=True)
     shelf.retire_orphans(store.stamps().keys())
+    remnants.retire_lost_segments(loss.key for loss in again.losses)
     health.forget_messages()
     traces.ask_for_purge()
     # The session that was named goes last, so that after a crash it can be named again.

@@ -2,12 +2,15 @@
 
 import json
 import re
+from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 
-from pipeline import folders
+from pipeline import folders, settings
 from pipeline.archive import store
 from pipeline.files import clear_partial_files, write_private
-from pipeline.palace import shelf
+from pipeline.palace import record, shelf
+from pipeline.palace.program import own_palace
 from pipeline.privacy.targets import Target
 from pipeline.scrub import scrub
 from pipeline.steps import traces
@@ -28,6 +31,17 @@ def scrub_all() -> None:
         if tainted := [path for path in shelved[key] if scrub(text := _text_of(path)) != text]:
             traces.ask_for_purge()
             shelf.retire(tainted, wanted={})
+
+
+def retire_lost_segments(keys: Iterable[str]) -> None:
+    """If `segments/` was deleted, no file says which drawers these sessions have in the palace."""
+    palace = own_palace(settings.load())
+    if record.identity(palace) and not record.load(palace).identity:
+        intake = palace.intake()
+        for session in store.sessions(keys):
+            wing = intake.wing_of(session.key, session.project, session.wing) or session.wing
+            for mode, segment in product(("exchange", "general"), intake.cut(session, 0)):
+                shelf.retire([palace.shelf / mode / wing / segment.name], wanted={})
 
 
 def damaged_files_with(target: Target) -> list[Path]:

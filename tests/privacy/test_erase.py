@@ -164,6 +164,15 @@ def test_it_says_that_a_text_stays_in_a_projects_name(user, chat):
     assert "Names" not in user.run("erase", "--text", "launch", "--yes").stderr
 
 
+def test_the_palace_forgets_although_our_segments_were_deleted(user, shop, chat, cheap_palace):
+    Chat(user, shop).say("Fix the feed.")
+    user.run("reseed")
+    shutil.rmtree(user.data / "segments")
+    user.run("erase", "--session", chat.id, "--yes")
+    left = palace_text()
+    assert "Okapi" not in left and "Fix the feed." in left
+
+
 def test_it_needs_no_mempalace_if_nothing_was_ever_mined(user, chat):
     user.configure(mempalace_command=["gone", "mempalace"])
     user.run("erase", "--text", "okapi", "--yes")
