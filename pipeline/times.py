@@ -17,7 +17,7 @@ def now() -> str:
 
 
 def normalise(value: object) -> str:
-    """A host's time (ISO text, or milliseconds since 1970) in our form. Empty if it is neither."""
+    """A host's time (ISO text, or milliseconds or seconds since 1970) in our form, or nothing."""
     from datetime import datetime, timezone
 
     try:
@@ -25,7 +25,9 @@ def normalise(value: object) -> str:
             # Python 3.10 reads only fractions of three or six digits.
             moment = parse(re.sub(r"\.(\d+)", lambda m: f".{m[1][:6]:0<6}", value))
         elif isinstance(value, int | float) and value > 1:
-            moment = datetime.fromtimestamp(value / 1000, timezone.utc)
+            moment = datetime.fromtimestamp(
+                value / (1 if 1e9 < value < 1e10 else 1000), timezone.utc
+            )
         else:
             return ""
         utc = moment.astimezone(timezone.utc)

@@ -16,7 +16,8 @@ class NewerFormat(Exception):
 def encode(session: Session) -> bytes:
     """One exchange a line: readable, and `indent` would switch json to its slow encoder."""
     fields = session._asdict() | {"redactions": dict(sorted(session.redactions.items()))}
-    lines = b",\n".join(_json(_exchange_fields(each)) for each in fields.pop("exchanges"))
+    del fields["exchanges"]
+    lines = b",\n".join(_json(_exchange_fields(each)) for each in session.exchanges)
     head = _json({"kind": KIND, "format": FORMAT, **fields}).removesuffix(b"}")
     return b'%b, "exchanges": [\n%b\n]}\n' % (head, lines)
 

@@ -68,7 +68,8 @@ def _reseed(job: Job, *, as_json: bool) -> Report:
             _counts(report, "converted"), f"Filed {counted(report.filed, 'segment')} in MemPalace."
         )
     else:
-        print(_counts(report, "converted"), "`palace-keeper reseed` files them in MemPalace.")
+        later = "`palace-keeper reseed` files them in MemPalace." if report.sessions else ""
+        print(f"{_counts(report, 'converted')} {later}".rstrip())
     return report
 
 

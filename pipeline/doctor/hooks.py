@@ -11,12 +11,11 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline import folders
+from pipeline import folders, health
 from pipeline.doctor.finding import Finding, fault, ok, warning
 from pipeline.doctor.sites import Site, editor_environment, sites
 from pipeline.errors import UserError, describe
 from pipeline.hook.answering import PROBE
-from pipeline.hook.faults import for_the_person
 from pipeline.workspace import cautions, config_files, hook_entries, launcher, neighbours, targets
 
 ALL_WELL = "palace-keeper: ok"
@@ -84,7 +83,7 @@ def _probe(command: list[str], event: str, folder: Path, environment: dict[str, 
     except subprocess.TimeoutExpired:
         return f"did not answer in {LONGEST_WAIT} seconds."
     if done.returncode:
-        return f"exits with status {done.returncode}: {for_the_person(done.stderr)[-300:]}"
+        return f"exits with status {done.returncode}: {health.scrubbed(done.stderr)[-300:]}"
     if not done.stdout.strip():
         return f"does nothing without {launcher.path()}."
     try:

@@ -8,11 +8,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from pipeline import __version__, terminal
+from pipeline import __version__, health, terminal
 from pipeline.doctor.finding import Finding, fault, ok, warning
 from pipeline.doctor.sites import Site, editor_environment, sites
 from pipeline.errors import UserError, describe
-from pipeline.hook.faults import for_the_person
 from pipeline.palace.process import PalaceError, Running
 from pipeline.palace.server import Server
 from pipeline.workspace import cautions, config_files, server_entries, targets
@@ -72,7 +71,7 @@ def _start(name: str, command: Command, site: Site) -> Finding:
     try:
         count = _count_tools(Server(running, LONGEST_WAIT))
     except PalaceError:
-        said = for_the_person(["it does not answer.", *running.last_words][-1])[:300]
+        said = health.scrubbed(["it does not answer.", *running.last_words][-1])[:300]
         is_explained = said.startswith("palace-keeper: ")
         message = f"`{name}` does not start: {said.removeprefix('palace-keeper: ')}"
         return fault(message, "" if is_explained else site.reinstall)

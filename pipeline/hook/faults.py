@@ -26,6 +26,3 @@ class Faults:
         else:
             if self._is_recorded:
                 health.clear(step)
-
-
-for_the_person = health.scrubbed
