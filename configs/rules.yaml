@@ -750,7 +750,7 @@ rules:
   # Names. The label reader knows the ways from a name to its value, in code, files and prose.
 
   - kind: password
-    anchors: [pass, pasw, kennwort, contrase, mot de passe, senha, wachtwoord, hasło, haslo, heslo, ösenord, salasana, adgangskode, şifre, Şifre, parola, mật khẩu, ароль, 密码, 密碼, パスワード, 비밀번호, 비번]
+    anchors: [passw, pasw, passo, passc, passp, pass p, pass_p, pass-p, kennwort, contrase, mot de passe, senha, wachtwoord, hasło, haslo, heslo, ösenord, salasana, adgangskode, şifre, Şifre, parola, mật khẩu, ароль, 密码, 密碼, パスワード, 비밀번호, 비번]
     pattern: 'pas(?:s?w(?:or|ro|o|r)?d|sw[oö]rt|sord|s[ _-]?phrase|scode)|kennwort|contrase[nñ]a|mot de passe|senha|wachtwoord|h[ae]s[łl]o|ösenord|salasana|adgangskode|[şŞ]ifre|parola|mật khẩu|ароль|密[码碼]|パスワード|비밀번호|비번'
     reader: label
     judge: password
@@ -769,6 +769,13 @@ rules:
       db database mysql pg postgres redis mongo rabbitmq smtp mail email ftp sftp ssh admin root
       user proxy store keystore key ldap auth wifi vpn sudo become app
     examples: ['DB_PASS: «{letters:9}»', 'keytool -storepass «{alnum:9}»']
+
+  - kind: password
+    anchors: [wpa key, wpa2 key, wep key, wifi key, wi-fi key]
+    pattern: '[\w-]+ key'
+    reader: label
+    judge: password
+    examples: ['WPA key: «{letters:12}»']
 
   - kind: password
     anchors: [pass, pwd, pw, psk]
@@ -846,7 +853,7 @@ rules:
     judge: secret
     after: >-
       api secret access private priv auth account master encryption signing license licence
-      subscription app application client consumer admin service shared preshared functions role wpa wep wifi
+      subscription app application client consumer admin service shared preshared functions role
     examples: ['API_KEY=«fake{digits:3}»', 'x-api-key: «{uuid}»', 'AccountKey=«{base64:86}==»;Endpoint=x']
 
   - kind: key

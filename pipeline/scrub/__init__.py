@@ -56,16 +56,16 @@ def fingerprint() -> str:
 def _engine() -> "Engine":
     # Working out the folder and failing to stat would take as long as scrubbing a message.
     users_file = _file_for(os.environ.get("PALACE_KEEPER_HOME") or os.environ.get("HOME"))
-    return _load(users_file, stamp(users_file) if os.access(users_file, os.F_OK) else "")
+    return _load(users_file, stamp(Path(users_file)) if os.access(users_file, os.F_OK) else "")
 
 
 @lru_cache(maxsize=1)
-def _file_for(_variable: str | None) -> Path:
-    return _users_file()
+def _file_for(_variable: str | None) -> str:
+    return str(_users_file())
 
 
 @lru_cache(maxsize=1)
-def _load(users_file: Path, users_stamp: str) -> "Engine":
+def _load(users_file: str, users_stamp: str) -> "Engine":
     from pipeline.scrub import rules
     from pipeline.scrub.engine import Engine
 
@@ -73,7 +73,7 @@ def _load(users_file: Path, users_stamp: str) -> "Engine":
         return Engine(rules.parse(_our_rules()))
     from pipeline.scrub import users_rules
 
-    return Engine(rules.parse(_our_rules()), *users_rules.load(users_file))
+    return Engine(rules.parse(_our_rules()), *users_rules.load(Path(users_file)))
 
 
 @cache

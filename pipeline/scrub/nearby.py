@@ -48,10 +48,13 @@ class _Search(NamedTuple):
 
 def read_nearby(rule: Rule, name: re.Match[str], judge: Judge) -> Iterator[Span]:
     text, (start, end) = name.string, name.span()
+    candidate = regex(_CANDIDATE[rule.judge])
+    if start > _BEHIND and not candidate.search(text, start - _BEHIND - 1, end + _AHEAD + 60):
+        return  # as for nearly every name
     next_word = "".join(words_of(text[end : end + 16])[:1])
     if next_word in _NOT_THE_SECRET or not is_qualified(rule, text, start):
         return
-    search = _Search(text, regex(_CANDIDATE[rule.judge]), judge)
+    search = _Search(text, candidate, judge)
     yield from _before(search, start)
     is_plural, reach = name[0].endswith(("s", "S")), _AHEAD
     while span := _next_value(search, end, reach, is_plural=is_plural):
