@@ -32,7 +32,13 @@ SHOWN = 20
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("action", nargs="?", choices=ACTIONS, default="status", help="what to do (default: status)")
+    add(
+        "action",
+        nargs="?",
+        choices=tuple(ACTIONS),
+        default="status",
+        help="what to do (default: status)",
+    )
     add(
         "subject",
         nargs="?",

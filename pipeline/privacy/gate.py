@@ -1,12 +1,17 @@
 """What of a freshly read session may be stored."""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 
 from pipeline.archive import ledger
+from pipeline.errors import UserError
 from pipeline.privacy import clock, erasures
 from pipeline.privacy.markers import keeps_chat_out, without_private
-from pipeline.scope import Scope
+from pipeline.scope import Scope, scope_of
 from pipeline.session import Session
+
+PAGE = "excluded"
 
 
 def is_kept_out(session: Session) -> bool:
@@ -18,15 +23,21 @@ def is_excluded(scope: Scope, *, remember: bool) -> bool:
     """A project that excluded itself stays excluded when its folder, with that file, is deleted."""
     root = scope.project.root
     if not os.path.isdir(root):
-        below = (
-            f"{root}{os.sep}".startswith(f"{each}{os.sep}") for each in ledger.read("excluded")
-        )
+        below = (f"{root}{os.sep}".startswith(f"{each}{os.sep}") for each in ledger.read(PAGE))
         return scope.settings.excluded or any(below)
-    if remember and scope.settings.excluded != (root in ledger.read("excluded")):
-        with ledger.editing("excluded") as roots:
+    if remember and scope.settings.excluded != (root in ledger.read(PAGE)):
+        with ledger.editing(PAGE) as roots:
             roots.pop(root, None)
             roots |= {root: True} if scope.settings.excluded else {}
     return scope.settings.excluded
+
+
+def excluded_roots() -> Iterator[str]:
+    """Of the projects that were found excluded, those that still are."""
+    for root in ledger.read(PAGE):
+        with suppress(UserError):  # broken settings, which that project's conversion will report
+            if is_excluded(scope_of(root), remember=False):
+                yield root
 
 
 def admit(session: Session) -> Session:
@@ -44,12 +55,6 @@ def admit(session: Session) -> Session:
     kept = tuple(each for n, each in enumerate(session.exchanges) if not is_barred(n))
     admitted = session._replace(exchanges=kept).with_texts(without_private)
     return admitted if admitted == session else without_retellings(admitted)
-
-
-def clock_warning() -> str:
-    """Call this after each run of the tasks: it first mends what it can."""
-    clock.keep_corrections()
-    return clock.warning()
 
 
 def without_retellings(session: Session) -> Session:

@@ -89,7 +89,7 @@ class Converter:
 
     def _take_back(self, read: Session, archived: Session | None) -> None:
         if not self.dry_run:
-            copies = erasures.handles(read, range(len(read.exchanges)))
+            copies = erasures.handles(read)
             erasures.record(erasures.Erasures(erasures.keys_of(archived or read), copies))
             if archived:
                 with traces.removed(archived.key, None):

@@ -1,16 +1,13 @@
 """What doit remembers of a transcript's conversion, and whether that still holds."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from pipeline.archive import ledger, store
+from pipeline.archive import store
 from pipeline.archive.projects import UNASSIGNED
-from pipeline.errors import UserError
 from pipeline.files import short_name
 from pipeline.privacy import gate
-from pipeline.scope import scope_of
 from pipeline.steps.convert import Converted
 from pipeline.steps.job import Job
 
@@ -53,11 +50,7 @@ class Circumstances:
 
     @cached_property
     def _still_excluded(self) -> set[str]:
-        roots = []
-        for root in ledger.read("excluded"):
-            with suppress(UserError):  # broken settings, which the conversion will report
-                roots += [root] if gate.is_excluded(scope_of(root), remember=False) else []
-        return set(_checksums(roots))
+        return set(_checksums(gate.excluded_roots()))
 
 
 def _checksums(names: Iterable[str]) -> list[str]:

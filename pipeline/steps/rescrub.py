@@ -7,7 +7,7 @@ from pipeline.archive import store
 from pipeline.errors import UserError
 from pipeline.learnings import upkeep
 from pipeline.privacy import rules_in_force
-from pipeline.recall import database
+from pipeline.recall import prepared
 from pipeline.scrub import fingerprint, scrub, scrub_together
 from pipeline.session import REDACTED, Session
 from pipeline.steps import remnants, traces, unerased
@@ -66,7 +66,7 @@ def bring_up_to_date(*, force: bool = False) -> Findings:
                     store.save(cleaned)
     remnants.scrub_all()
     upkeep.rewrite_stored(scrub)
-    if database.folder().exists():
+    if prepared.folder().exists():
         traces.ask_for_purge()  # a prepared brief may quote a learning or identity.txt
     findings.notes = unerased.in_names(scrub)
     rules_in_force.record(rules)

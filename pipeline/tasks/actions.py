@@ -16,7 +16,7 @@ from pipeline.files import stamp
 from pipeline.hosts import READER_VERSION
 from pipeline.learnings import instructions
 from pipeline.palace import backlog
-from pipeline.privacy import gate, rules_in_force
+from pipeline.privacy import clock, rules_in_force
 from pipeline.recall import index
 from pipeline.scrub import fingerprint
 from pipeline.steps import rescrub, tally, traces
@@ -71,6 +71,7 @@ class Actions:
         with self._recording("scrub"):
             findings = rescrub.bring_up_to_date(force=self.job.force_scrub)
             self.report.scrubbed = findings.sessions
+            self.report.notices += findings.notes
             return {}
         return {"refused": fingerprint()}
 
@@ -136,7 +137,8 @@ class Actions:
         report = self.report
         if self.job.whole_archive and (damage := health.outcomes().get("archive")):
             report.notices.append(damage.error)
-        if warning := gate.clock_warning():
+        clock.keep_corrections()
+        if warning := clock.warning():
             report.notices.append(warning)
             health.record_failure("clock", warning)
         else:

@@ -4,8 +4,9 @@ import uuid
 
 import pytest
 
+from pipeline import tasks
 from pipeline.archive import store
-from pipeline.steps import rescrub
+from pipeline.steps.job import Job
 from tests.hook.background import taken
 from tests.support.chats import Chat
 from tests.support.made_up import github_token, random_text
@@ -59,7 +60,7 @@ def test_a_pass_tells_of_a_secret_in_a_projects_name(user, chat):
     Chat(user, user.repository(BADGE)).say("Hello.")
     user.run("reseed", "--convert-only")
     add_rule(user, r"badge-\w{12}")
-    (note,) = rescrub.bring_up_to_date(force=True).notes
+    (note,) = tasks.run(Job(mine=False, force_scrub=True)).notices
     assert note.endswith(f": {user.home / '[REDACTED]'}.")
 
 
