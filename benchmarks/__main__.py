@@ -14,6 +14,7 @@ BENCHMARKS = {
     "replay": ["--wake-up"],
     "brief_size": [],
     "learnings": [],
+    "mcp_start": [],
     "migration": [],
     "page": [],
     "team": [],

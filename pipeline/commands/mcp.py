@@ -8,8 +8,6 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from pipeline.serve.mcp_server import Server
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
@@ -18,5 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    Server(arguments.workspace).serve()
+    from pipeline.serve.mcp_server import serve  # the SDK takes a second to import
+
+    serve(arguments.workspace)
     return 0

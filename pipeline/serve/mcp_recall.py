@@ -6,6 +6,7 @@ from pipeline.archive import store
 from pipeline.errors import UserError
 from pipeline.learnings import upkeep
 from pipeline.marking import mark
+from pipeline.presentation import under_current_rules
 from pipeline.recall import search
 from pipeline.recall.hits import Hit
 from pipeline.scope import Scope, visible_projects
@@ -95,7 +96,7 @@ def _visible_session(name: str, scope: Scope) -> Session:
     with suppress(UserError):
         session = store.find(name)
         if session.project in visible_projects(scope, all_projects=True):
-            return session
+            return under_current_rules(session)
     raise UserError("No one session that this project may read has that id. Take it from `recall`.")
 
 

@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from pipeline import folders
 from pipeline.errors import UserError
@@ -34,8 +35,6 @@ def choose(option: str | None, root_uris: list[str]) -> Path:
 
 
 def _folder_of(uri: str) -> Path | None:
-    from urllib.request import url2pathname  # it loads an HTTP client, which would slow the start
-
     parts = urlsplit(uri)
     is_local = parts.scheme == "file" and parts.netloc in ("", "localhost")
     # VS Code encodes the colon of a drive, which `url2pathname` then does not recognise.
