@@ -3,6 +3,7 @@ import shutil
 import subprocess
 
 import pytest
+import shtab
 
 from pipeline import __version__, terminal
 from tests.support.chats import Chat
@@ -49,6 +50,11 @@ def test_bash_completes_commands_and_options(user):
     ask = f"""source '{script}'; COMP_WORDS=(palace-keeper reseed --conv); COMP_CWORD=2
         _shtab_palace_keeper; echo "${{COMPREPLY[@]}}" """
     assert user.run("-c", ask, program="bash").stdout == "--convert-only\n"
+
+
+@pytest.mark.parametrize("shell", shtab.SUPPORTED_SHELLS)
+def test_every_shell_on_offer_gets_a_script(user, shell):
+    assert "convert-only" in user.run("completion", shell).stdout
 
 
 def test_status_fits_one_screen_and_counts_what_is_stored(user):

@@ -24,7 +24,13 @@ from pipeline.scope import Scope, scope_of
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("action", nargs="?", choices=_ACTIONS, default="list", help="what to do (default: list)")
+    add(
+        "action",
+        nargs="?",
+        choices=tuple(_ACTIONS),
+        default="list",
+        help="what to do (default: list)",
+    )
     add("words", nargs="*", metavar="ID", help="the learnings to remove, or a decision to check")
     add("--replaced", action="store_true", help="list replaced learnings too")
     add("--topic", default="", help="the topic to check")
