@@ -45,3 +45,7 @@ class KnownLearning(NamedTuple):
     @property
     def learning(self) -> Learning:
         return Learning(self.date, self.topic, self.decision, self.rationale)
+
+    def wording(self, *, with_reason: bool = True) -> str:
+        stated = ": ".join(filter(None, (self.topic, self.decision)))
+        return f"{stated} ({self.rationale})" if self.rationale and with_reason else stated

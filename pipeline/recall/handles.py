@@ -8,7 +8,6 @@ from pipeline.archive import store
 from pipeline.errors import UserError
 from pipeline.learnings.prepared import learnings_for
 from pipeline.recall import index, pins
-from pipeline.recall.learned import wording
 from pipeline.recall.statements import DECISIONS, DETAILS, HEADS, Statement, Statements
 from pipeline.scope import Scope, visible_projects
 
@@ -24,7 +23,7 @@ def find(wanted: str, scope: Scope) -> str:
         return statements.latest((*HEADS, *DETAILS, *DECISIONS, "request"), limit=-1)
 
     texts = [(pins.handle_of(each), each.text) for each in index.consult(read)]
-    texts += [(pins.handle_of_learning(each.id), wording(each)) for each in learnings_for(scope)]
+    texts += [(pins.handle_of_learning(each.id), each.wording()) for each in learnings_for(scope)]
     known = {handle for handle, _ in texts}
     if named := known & {wanted, pins.handle_of_learning(wanted)}:
         return named.pop()

@@ -20,11 +20,6 @@ class Visible(NamedTuple):
     project: str
 
 
-def wording(learning: KnownLearning, *, with_reason: bool = True) -> str:
-    stated = ": ".join(filter(None, (learning.topic, learning.decision)))
-    return f"{stated} ({learning.rationale})" if learning.rationale and with_reason else stated
-
-
 def visible(scope: Scope, projects: Collection[str]) -> list[Visible]:
     others = sorted(set(projects) - {scope.project.id})
     scopes = known_scopes() if others else {}
@@ -60,7 +55,7 @@ def _may_lead(hit: Hit) -> bool:
 
 def _matching(learnings: list[Visible], rarity: Mapping[Term, float]) -> list[Hit]:
     """Scored by the share of the query that each holds: current ones first, then the latest."""
-    texts = loose.matched([wording(each.learning) for each in learnings], list(rarity))
+    texts = loose.matched([each.learning.wording() for each in learnings], list(rarity))
     shares = {
         each.learning.id: sum(rarity[term] for term in text.terms) / sum(rarity.values())
         for each, text in zip(learnings, texts, strict=True)

@@ -17,7 +17,6 @@ from pipeline.learnings.prepared import learnings_for
 from pipeline.marking import mark
 from pipeline.recall import brief, index, pins, tokens
 from pipeline.recall.brief import Brief, Line
-from pipeline.recall.learned import wording
 from pipeline.recall.statements import Statements
 from pipeline.scope import Scope, visible_projects
 from pipeline.serve.page import catalog, scopes
@@ -104,7 +103,7 @@ def _hidden(
     connection: Connection, scope: Scope, projects: Collection[str]
 ) -> Iterator[tuple[str, str]]:
     corrections = pins.read()
-    texts = {pins.handle_of_learning(each.id): wording(each) for each in learnings_for(scope)}
+    texts = {pins.handle_of_learning(each.id): each.wording() for each in learnings_for(scope)}
     for key in corrections.sessions("hidden"):
         if (entry := catalog.entry(connection, key)) and entry.project in projects:
             said = Statements(connection, projects).of_session(key)
