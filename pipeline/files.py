@@ -157,6 +157,16 @@ def short_name(content: bytes) -> str:
     return f"{crc32(content):08x}{adler32(content):08x}"
 
 
+def size_of(folder: Path) -> int:
+    """In bytes, with all below it."""
+    size = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(OSError):  # a running miner's journal comes and goes
+                size += os.lstat(os.path.join(parent, name)).st_size
+    return size
+
+
 def stamp(path: Path | os.DirEntry[str]) -> str:
     """A value that changes whenever the file does, without reading it. Empty if it is gone."""
     try:

@@ -1,14 +1,13 @@
 """The state of everything, gathered for the `status` command and the local page."""
 
-import os
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pipeline import folders, health, locks
 from pipeline.archive import store
+from pipeline.files import size_of
 from pipeline.health import Outcome
 from pipeline.hook import queue
 from pipeline.hosts import HOSTS
@@ -86,10 +85,10 @@ def gather(folder: Path) -> Status:
         home=str(folders.home()),
         palace=str(palace.folder),
         disk_bytes={
-            "archive": _size(folders.archive()),
-            "index": _size(folders.derived()),
-            "segments": _size(folders.segments()),
-            "palace": _size(palace.folder),
+            "archive": size_of(folders.archive()),
+            "index": size_of(folders.derived()),
+            "segments": size_of(folders.segments()),
+            "palace": size_of(palace.folder),
         },
         team=_team(scope.settings),
     )
@@ -137,12 +136,3 @@ def _warnings(palace: Palace, has_sessions: bool) -> list[str]:
             "Delete what you do not need from there."
         )
     return warnings
-
-
-def _size(folder: Path) -> int:
-    total = 0
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            with suppress(OSError):
-                total += os.lstat(os.path.join(parent, name)).st_size
-    return total

@@ -11,7 +11,7 @@ from typing import Any
 
 from pipeline import folders
 from pipeline.errors import UserError
-from pipeline.files import write_private
+from pipeline.files import read_private, write_private
 from pipeline.locks import lock
 
 FORMAT = 1
@@ -24,7 +24,7 @@ def path_of(page: str) -> Path:
 def read(page: str) -> dict[str, Any]:
     path = path_of(page)
     try:
-        document = json.loads(path.read_bytes())
+        document = json.loads(read_private(path))
         is_newer, entries = document["format"] > FORMAT, dict(document["entries"])
     except (FileNotFoundError, NotADirectoryError):
         return {}

@@ -9,7 +9,7 @@ from zlib import crc32
 from pipeline import folders, health
 from pipeline.archive import document
 from pipeline.errors import UserError
-from pipeline.files import make_private_folder, stamp, write_private
+from pipeline.files import delete, make_private_folder, read_private, stamp, write_private
 from pipeline.locks import lock
 from pipeline.session import Session, session_key
 
@@ -36,14 +36,14 @@ def stamps(keys: Iterable[str] | None = None) -> dict[str, str]:
         f"{host.name}/{entry.name.removesuffix('.json')}": mark
         for host in _entries(folders.archive() / "sessions")
         for entry in _entries(host)
-        if entry.name.endswith(".json") and (mark := stamp(entry))
+        if entry.name.endswith(".json") and entry.name[0] != "." and (mark := stamp(entry))
     }
 
 
 def load(key: str) -> Session | None:
     path = path_of(key)
     try:
-        return document.decode(path.read_bytes())
+        return document.decode(read_private(path))
     except FileNotFoundError:
         return None
     except document.NewerFormat:
@@ -106,8 +106,8 @@ def load_or_set_aside(key: str) -> Session | None:
 
 def remove(session: Session) -> None:
     for alias in session.aliases:
-        _alias_path(session_key(session.host, alias)).unlink(missing_ok=True)
-    path_of(session.key).unlink(missing_ok=True)
+        delete(_alias_path(session_key(session.host, alias)))
+    delete(path_of(session.key))
 
 
 def key_for(host: str, ids: Iterable[str]) -> str:

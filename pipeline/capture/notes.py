@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pipeline import health, hosts, schema
 from pipeline.errors import UserError
+from pipeline.files import delete, read_private
 from pipeline.hook import queue
 from pipeline.hook.queue import Note, Tray
 from pipeline.scrub import scrub
@@ -17,7 +18,7 @@ from pipeline.steps import discover
 def read(path: Path, tray: Tray) -> Note | None:
     """The note, unless another process has dealt with it. A damaged one is reported and dropped."""
     try:
-        fields = json.loads(path.read_bytes())
+        fields = json.loads(read_private(path))
         if tray not in ("miner", "team"):
             schema.check(fields, "hook-payload", source=path)
         return Note(**{name: str(fields.get(name) or "") for name in Note._fields})
@@ -26,7 +27,7 @@ def read(path: Path, tray: Tray) -> Note | None:
     except (ValueError, AttributeError, UserError):
         advice = "The next chat's start finds its session anyway."
         health.record_failure("capture", f"Dropped the damaged note {path}. {advice}")
-        path.unlink(missing_ok=True)
+        delete(path)
         return None
 
 
@@ -59,8 +60,7 @@ def keep_for_retry(session: Note) -> None:
 
 def discard(paths: Iterable[Path]) -> None:
     for path in paths:
-        with suppress(FileNotFoundError):
-            path.unlink()
+        delete(path)
 
 
 def transcripts_of(note: Note) -> list[Path]:

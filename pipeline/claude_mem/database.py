@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.errors import UserError
+from pipeline.files import sqlite_address
 from pipeline.hosts.reading.fields import text_at
 from pipeline.workspace import config_files
 
@@ -83,7 +84,9 @@ def _connect(path: Path) -> sqlite3.Connection:
     # In a read-only folder SQLite cannot make its side files. Without a log it needs none.
     is_frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
     options = "immutable=1" if is_frozen else "mode=ro"
-    return sqlite3.connect(f"{path.as_uri()}?{options}", uri=True, timeout=30, isolation_level=None)
+    return sqlite3.connect(
+        f"{sqlite_address(path)}?{options}", uri=True, timeout=30, isolation_level=None
+    )
 
 
 def _quoted(name: str) -> str:

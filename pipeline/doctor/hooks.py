@@ -5,7 +5,6 @@ Only a command that is exactly our own is run: the file may have come with a clo
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -15,6 +14,7 @@ from pipeline import folders, health
 from pipeline.doctor.finding import Finding, fault, ok, warning
 from pipeline.doctor.sites import Site, editor_environment, sites
 from pipeline.errors import UserError, describe
+from pipeline.files import find_program
 from pipeline.hook.answering import PROBE
 from pipeline.workspace import cautions, config_files, hook_entries, launcher, neighbours, targets
 
@@ -63,7 +63,7 @@ def _in_shell(commands: dict[str, str]) -> list[str]:
     if sys.platform != "win32":
         return ["/bin/sh", "-c", commands["command"]]
     command = commands.get("powershell", commands["command"])
-    return [shutil.which("powershell") or "powershell", "-NoProfile", "-Command", command]
+    return [find_program("powershell") or "powershell", "-NoProfile", "-Command", command]
 
 
 def _probe(command: list[str], event: str, folder: Path, environment: dict[str, str]) -> str:

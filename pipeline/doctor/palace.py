@@ -1,14 +1,12 @@
 """Checks on MemPalace, its model and the palace."""
 
-import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from pipeline import folders, settings, terminal
 from pipeline.doctor.finding import Finding, fault, ok
-from pipeline.files import make_private_folder
+from pipeline.files import make_private_folder, size_of
 from pipeline.palace import model, program
 from pipeline.palace.process import PalaceError, running
 from pipeline.palace.program import Palace
@@ -54,7 +52,7 @@ def opens_and_has_normal_size(workspace: Path) -> Iterator[Finding]:
         f"Move {palace.folder} away, and run `palace-keeper reseed` to fill a new one from the "
         "archive. For drawers that you filed yourself, try `mempalace repair` first."
     )
-    drawers, size = 0, _size_of(palace.folder)
+    drawers, size = 0, size_of(palace.folder)
     try:
         with connect(palace, timeout=LONGEST_WAIT) as server:
             drawers = server.call("list_drawers", limit=1)["total"]
@@ -105,12 +103,3 @@ def _reinstall_advice(chosen: settings.Settings) -> str:
     return (
         f"Check MemPalace's settings, or delete {model.folder()} and install palace-keeper again."
     )
-
-
-def _size_of(folder: Path) -> int:
-    size = 0
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            with suppress(OSError):  # a running miner's journal comes and goes
-                size += os.lstat(os.path.join(parent, name)).st_size
-    return size

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from zlib import crc32
 
 from pipeline import __version__, folders, locks, times
-from pipeline.files import short_name, stamp, write_private
+from pipeline.files import delete, short_name, stamp, write_private
 from pipeline.hook.payload import Given
 from pipeline.recall import identity, prepared
 from pipeline.scope import Scope, visible_projects
@@ -58,7 +58,7 @@ def prepare(scope: Scope, host: str) -> None:
     write_private(_path(scope), json.dumps([inputs, now, until, branches, briefs]), durable=False)
     # `erase` and `scrub` delete this file with the index's old pages, and may just have done so.
     if locks.is_held("index") or inputs != _inputs(scope, host):
-        _path(scope).unlink(missing_ok=True)
+        delete(_path(scope))
 
 
 def _given(brief: "Brief") -> Given:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from pipeline import folders, times
-from pipeline.files import short_name, write_private
+from pipeline.files import delete, read_private, short_name, write_private
 from pipeline.locks import LockHeld, lock
 
 KEPT_INJECTIONS = 100
@@ -40,7 +40,7 @@ class Injected(NamedTuple):
 
 def load(key: str) -> State:
     with suppress(OSError, ValueError, TypeError):
-        return State(**json.loads(_path(key).read_bytes()))
+        return State(**json.loads(read_private(_path(key))))
     return State()
 
 
@@ -64,7 +64,7 @@ def clear(key: str) -> None:
     if last.compacted or last.kept_out:
         save(key, State(compacted=last.compacted, kept_out=last.kept_out))
     else:
-        _path(key).unlink(missing_ok=True)
+        delete(_path(key))
 
 
 def clear_stale() -> None:

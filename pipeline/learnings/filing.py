@@ -92,7 +92,8 @@ def scope_of_session(session: Session) -> Scope | None:
 
 
 def _proposals(dictation: Dictation, scope: Scope) -> Iterator[Proposal]:
-    day = times.parse(dictation.time or times.now()).astimezone().date().isoformat()
+    said = max(dictation.time or times.now(), "1971-01-01")  # Windows has no local time for 1970
+    day = times.parse(said).astimezone().date().isoformat()
     known = saving.known(scope)
     later = [other for other in known if other.date[:4].isdigit() and other.date[:10] > day]
     for decision in dictation.decisions:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 import sysconfig
 from collections.abc import Callable, Mapping
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pipeline import folders
+from pipeline.files import find_program
 from pipeline.palace.intake import Everything, Intake
 from pipeline.settings import Settings
 
@@ -55,9 +55,9 @@ def command(settings: Settings) -> list[str]:
     program, *arguments = [chosen] if isinstance(chosen, str) else chosen
     program = os.path.expanduser(program)
     if os.path.isdir(program):  # a virtual environment, or its folder of programs
-        inside = os.pathsep.join(os.path.join(program, each) for each in ("bin", "Scripts", ""))
-        program = shutil.which("mempalace", path=inside) or program
-    return [shutil.which(program) or program, *arguments]
+        inside = [os.path.abspath(os.path.join(program, each)) for each in ("bin", "Scripts", "")]
+        program = find_program("mempalace", inside) or program
+    return [find_program(program) or program, *arguments]
 
 
 def server_command(settings: Settings, *, read_only: bool = True) -> list[str]:
@@ -70,8 +70,8 @@ def server_command(settings: Settings, *, read_only: bool = True) -> list[str]:
     elif runner:
         server = [*runner, "mempalace-mcp"]
     else:
-        beside = os.pathsep.join(map(os.path.dirname, (last, os.path.realpath(last))))
-        found = shutil.which("mempalace-mcp", path=beside) or shutil.which("mempalace-mcp")
+        beside = map(os.path.dirname, (last, os.path.realpath(last)))
+        found = find_program("mempalace-mcp", beside) or find_program("mempalace-mcp")
         server = [found] if found else _bundled("mempalace-mcp", module="mempalace.mcp_server")
     palace = ["--palace", settings.palace] if settings.palace else []
     return [*server, *palace, *(["--read-only"] if read_only else [])]
@@ -101,7 +101,7 @@ def users_choice(key: str) -> str:
 
 
 def _bundled(script: str, *, module: str) -> list[str]:
-    found = shutil.which(script, path=sysconfig.get_path("scripts"))
+    found = find_program(script, [sysconfig.get_path("scripts")])
     # Not `-m`, which would import from the current folder.
     run = f"import runpy, sys; del sys.path[0]; runpy.run_module({module!r}, run_name='__main__')"
     return [found] if found else [sys.executable, "-c", run]

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline.files import clear_partial_files, write_private
+from pipeline.files import clear_partial_files, read_private, write_private
 from pipeline.palace.program import Palace
 
 MARKER = "palace-keeper.marker"  # in the palace's folder, so that it goes when that is wiped
@@ -36,7 +36,7 @@ class Record:
 def load(palace: Palace) -> Record:
     """The record, or an empty one if this palace is new to us or was wiped."""
     with suppress(OSError, ValueError, TypeError, AttributeError):
-        record = Record(**json.loads(_path(palace).read_bytes()))
+        record = Record(**json.loads(read_private(_path(palace))))
         record.modes = {
             mode: {key: Filed(*filed) for key, filed in sessions.items()}
             for mode, sessions in record.modes.items()

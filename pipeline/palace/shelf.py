@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pipeline import folders
-from pipeline.files import write_private
+from pipeline.files import delete, write_private
 from pipeline.palace import segments
 from pipeline.palace.segments import Segment
 from pipeline.session import Session
@@ -38,7 +38,7 @@ def holds(folder: Path, segment: Segment) -> bool:
 def put(folder: Path, segment: Segment) -> Path:
     path = folder / segment.name
     write_private(path, segment.text, durable=False, mtime=segment.mtime)
-    _with(path, HELD).unlink(missing_ok=True)
+    delete(_with(path, HELD))
     return path
 
 
@@ -55,7 +55,7 @@ def retire(paths: list[Path], wanted: dict[Path, Segment]) -> None:
         source = path.with_name(path.name.removesuffix(HELD))
         if source not in wanted or not segments.grows_into(_text_of(path), wanted[source].text):
             write_private(_with(source, GONE), "")
-            path.unlink(missing_ok=True)
+            delete(path)
 
 
 def withdraw(key: str, remains: Session | None) -> None:

@@ -1,16 +1,13 @@
 """The index's SQLite file: its tables, and opening it to read or to write."""
 
 import os
-import re
 import sqlite3
-import sys
-import time
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from zlib import crc32
 
-from pipeline import __version__
+from pipeline import __version__, files
 from pipeline.errors import UserError
 from pipeline.files import make_private_folder
 from pipeline.recall.prepared import folder
@@ -83,7 +80,7 @@ def create_tables(connection: sqlite3.Connection) -> None:
 
 def delete() -> None:
     for suffix in ("-wal", "-shm", "-journal", ""):
-        _unlink(Path(f"{path()}{suffix}"))
+        files.delete(Path(f"{path()}{suffix}"))
     _damage_marker().unlink(missing_ok=True)
 
 
@@ -92,18 +89,8 @@ def slots(values: Collection[object]) -> str:
     return f"({', '.join('?' * len(values))})"
 
 
-def _unlink(file: Path) -> None:
-    # Windows refuses while a reader has it open, and readers are brief.
-    for _ in range(100 if sys.platform == "win32" else 0):
-        with suppress(PermissionError):
-            return file.unlink(missing_ok=True)
-        time.sleep(0.05)
-    return file.unlink(missing_ok=True)
-
-
 def _connect(wait: float) -> sqlite3.Connection:
-    # A Windows share would otherwise be read as the address's host, which SQLite refuses.
-    address = re.sub(r"^file://(?!/)", "file:////", path().as_uri())
+    address = files.sqlite_address(path())
     connection = sqlite3.connect(f"{address}?mode=rw", timeout=wait, isolation_level=None, uri=True)
     connection.execute("PRAGMA temp_store = MEMORY")  # no chat text in the system's temp folder
     return connection

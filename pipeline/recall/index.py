@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from pipeline import health
 from pipeline.archive import store
 from pipeline.errors import UserError, describe
+from pipeline.files import delete
 from pipeline.locks import LockHeld, lock
 from pipeline.recall import database, identity, prepared, rows
 from pipeline.recall.database import Unusable
@@ -205,4 +206,4 @@ def _compact() -> None:
 
 def _delete_prepared() -> None:
     for path in prepared.folder().glob("*.json"):
-        path.unlink(missing_ok=True)
+        delete(path)

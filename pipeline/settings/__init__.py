@@ -89,4 +89,8 @@ def _matches(pattern: str, places: list[str], names: list[str]) -> bool:
 
 
 def _comparable(path: str) -> str:
+    if not path.isascii():
+        from unicodedata import normalize
+
+        path = normalize("NFC", path)  # macOS has two spellings of an accent, for one folder
     return path.replace("\\", "/").rstrip("/").casefold()

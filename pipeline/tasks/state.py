@@ -1,5 +1,6 @@
 """doit's state, in a form that survives a kill and two runs at once."""
 
+import gc
 import sqlite3
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from doit.dependency import DatabaseException, SqliteDB
 
 from pipeline import folders
-from pipeline.files import make_private_folder
+from pipeline.files import delete, make_private_folder
 from pipeline.locks import lock
 
 
@@ -28,9 +29,10 @@ class State(SqliteDB):  # type: ignore[misc]
             except sqlite3.DatabaseError as error:
                 if type(error) is sqlite3.OperationalError and "file format" not in str(error):
                     raise  # a full disk, say, and no damage
-                for suffix in ("", "-wal", "-shm"):
-                    Path(name + suffix).unlink(missing_ok=True)
-                return self._connect(str(file()))
+            gc.collect()  # closes the failed connection: Windows deletes no open file
+            for suffix in ("", "-wal", "-shm"):
+                delete(Path(name + suffix))
+            return self._connect(str(file()))
 
     def _connect(self, name: str) -> sqlite3.Connection:
         try:

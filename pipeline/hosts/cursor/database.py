@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pipeline import times
 from pipeline.errors import UserError
+from pipeline.files import sqlite_address
 from pipeline.hosts import editors
 from pipeline.hosts.cursor import NAME
 from pipeline.hosts.reading.dialogue import Dialogue
@@ -44,7 +45,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     real = Path(os.path.realpath(path))
     # Even a read-only connection leaves files beside a database that nobody has open.
     is_in_use = any(os.path.exists(f"{real}-{log}") for log in ("wal", "journal"))
-    uri = f"{real.as_uri()}?mode=ro{'' if is_in_use else '&immutable=1'}"
+    uri = f"{sqlite_address(real)}?mode=ro{'' if is_in_use else '&immutable=1'}"
     database = sqlite3.connect(uri, uri=True)
     database.text_factory = lambda data: data.decode(errors="replace")
     return database

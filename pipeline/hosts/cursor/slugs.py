@@ -18,7 +18,7 @@ def folder_named(project: Path) -> str:
                 return folder
     words = _words(project.name)
     if sys.platform == "win32" and words:
-        return _search(f"{words[0]}:\\", words[1:])
+        return _search(f"{words[0].upper()}:\\", words[1:])
     return _search("/", words) if words else ""
 
 
