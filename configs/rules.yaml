@@ -917,6 +917,13 @@ rules:
       - 'root pw on the new droplet = «Ocean{digits:4}!»'
       - 'I typed «Harbour{digits:3}» as pw'
 
+  - kind: password
+    anchors: [password]
+    pattern: '(?<![^\s(])(?i:password)(?= (?:has been|was|is now) )'
+    reader: nearby
+    judge: evident-key
+    examples: ["An admin password has been generated:\n\n«{hex:32}»\n\nKeep it."]
+
   - kind: token
     anchors: [token]
     pattern: '(?<![^\s(])(?i:tokens?)(?![^\s,.?!):]|\.\w| ?[:=] ?\S)'
