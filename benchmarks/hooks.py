@@ -17,7 +17,7 @@ from pipeline.hook import detach, queue
 from pipeline.hook.queue import Lane
 from pipeline.locks import lock
 
-RUNS = 21
+RUNS = 41
 REPLIES = 7
 LIMITS = {"SessionStart": 4, "UserPromptSubmit": 7, "Stop": 4, "SessionEnd": 4}
 THEIR_HOOK = ("mempalace", "hook", "run", "--hook", "stop", "--harness", "claude-code")

@@ -6,6 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+_URL = r"(?!file:)[\w+]+://(?:.*@)?([^/:]+)(?::\d+)?/([^?#]+).*"
+_AS_FOR_SCP = r"(?:[^/]*@)?([^/:\\]{2,}):(?!//)(.+)"
+_BARE = r"([\w-]+(?:\.[\w-]+)+)/(.+)"
+
 
 class Repository(NamedTuple):
     root: Path  # of this checkout or worktree
@@ -46,9 +50,11 @@ def find_repository(folder: Path) -> Repository | None:
 
 def normalise_remote(url: str) -> str:
     """`host/owner/name`, however it was cloned, without credentials. A local path gives nothing."""
-    match = re.fullmatch(r"(?!file:)[\w+]+://(?:.*@)?([^/:]+)(?::\d+)?/([^?#]+).*", url)
-    match = match or re.fullmatch(r"(?:[^/]*@)?([^/:\\]{2,}):(?!//)(.+)", url)
-    match = match or re.fullmatch(r"([\w-]+(?:\.[\w-]+)+)/(.+)", url)
+    if not url:  # as for every hook, which is spared compiling the patterns
+        return ""
+    match = "://" in url and re.fullmatch(_URL, url)
+    match = match or re.fullmatch(_AS_FOR_SCP, url)
+    match = match or re.fullmatch(_BARE, url)
     return f"{match[1]}/{match[2].strip('/').removesuffix('.git')}".lower() if match else ""
 
 
@@ -57,11 +63,17 @@ def _checkout_of(common: Path) -> Path:
 
 
 def _remote(config: str) -> str:
-    sections = re.findall(r'(?mi)^\s*\[remote\s+"(.*)"\]((?:\n(?!\s*\[).*)*)', config)
-    for _, body in sorted(sections, key=lambda section: section[0] != "origin"):
-        if url := re.search(r'(?mi)^\s*url\s*=\s*"?([^"\s]+)', body):
-            return normalise_remote(url[1])
-    return ""
+    """That of `origin`, or else the first."""
+    urls: dict[str, str] = {}
+    section = ""
+    for line in map(str.strip, config.splitlines()):
+        key, _, value = line.partition("=")
+        if line.startswith("["):
+            section = " ".join(line[1:].partition("]")[0].lower().split())
+        elif section.startswith("remote ") and key.rstrip().lower() == "url":
+            for url in value.replace('"', " ").split()[:1]:
+                urls.setdefault(section, url)
+    return normalise_remote(urls.get('remote "origin"') or next(iter(urls.values()), ""))
 
 
 def _read(path: Path) -> str:

@@ -101,8 +101,7 @@ def folder_name(path: str) -> str:
 def _named(project: Project, *, is_gone: bool = False) -> Project:
     """With the id and the wing that the ledger has for it, or else with new ones."""
     entries = ledger.read("projects")
-    wing = wing_name(folder_name(project.main_root or project.remote))
-    if found := next(_recorded_as(project, wing, entries, is_gone), None):
+    if found := next(_recorded_as(project, entries, is_gone), None):
         remote = project.remote or entries[found]["remote"]
         return project._replace(id=found, wing=entries[found]["wing"], remote=remote)
     project_id = project.remote or project.main_root
@@ -110,12 +109,14 @@ def _named(project: Project, *, is_gone: bool = False) -> Project:
     starts = tuple(key.partition(gap)[0] for key in map(str.lower, entries) if gap in key)
     if project_id.lower().startswith(starts) and (clean := without_secrets(project)).id in entries:
         return project._replace(id=clean.id, wing=clean.wing)
-    return project._replace(id=project_id, wing=_free_wing(wing, project_id, entries))
+    return project._replace(id=project_id, wing=_free_wing(_own_wing(project), project_id, entries))
 
 
-def _recorded_as(
-    project: Project, wing: str, entries: dict[str, Any], is_gone: bool
-) -> Iterator[str]:
+def _own_wing(project: Project) -> str:
+    return wing_name(folder_name(project.main_root or project.remote))
+
+
+def _recorded_as(project: Project, entries: dict[str, Any], is_gone: bool) -> Iterator[str]:
     """The ids that it may have in the ledger, the best evidence first."""
     yield from (key for key, entry in entries.items() if entry["remote"] == project.remote != "")
     for key, entry in reversed(entries.items()):
@@ -131,7 +132,7 @@ def _recorded_as(
     for key, entry in entries.items():
         # claude-mem knows a project by a bare name, which the first repository so called takes.
         is_bare_name = entry["roots"] == [key] == [folder_name(key)] and not entry["remote"]
-        if is_bare_name and entry["wing"] == wing:
+        if is_bare_name and entry["wing"] == _own_wing(project):
             yield key
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from pipeline.hosts import archived, claude_code, codex, copilot_cli, cursor, gemini, text, vscode
+from pipeline.hosts import claude_code, codex, copilot_cli, cursor, gemini, vscode
 from pipeline.hosts.host import Host, Reader
 from pipeline.session import Session
 
@@ -18,10 +18,15 @@ _HOSTS: tuple[Host, ...] = (
     gemini,
     cursor,
 )
-_OTHER_READERS: tuple[Reader, ...] = (archived, text)
 
 HOSTS: dict[str, Host] = {host.NAME: host for host in _HOSTS}
-READERS: dict[str, Reader] = {reader.NAME: reader for reader in (*_HOSTS, *_OTHER_READERS)}
+
+
+def readers() -> tuple[Reader, ...]:
+    """The hosts, and the formats that no host writes."""
+    from pipeline.hosts import archived, text
+
+    return (*_HOSTS, archived, text)
 
 
 def read_transcript(path: Path) -> Iterator[Session]:
@@ -32,7 +37,7 @@ def read_transcript(path: Path) -> Iterator[Session]:
     """
     from pipeline.hosts.reading.transcripts import read_with
 
-    return read_with(READERS.values(), path)
+    return read_with(readers(), path)
 
 
 def sender_of(payload: Mapping[str, Any]) -> Host | None:

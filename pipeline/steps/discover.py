@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from pipeline import folders
 from pipeline.errors import UserError
-from pipeline.hosts import HOSTS, READERS, read_transcript
+from pipeline.hosts import HOSTS, read_transcript, readers
 from pipeline.hosts.host import Host, Place
 from pipeline.settings import Settings
 
@@ -203,5 +203,5 @@ def _is_known(entry: os.DirEntry[str]) -> bool:
 
     with suppress(OSError, UserError):
         head = head_of(Path(entry)) if entry.is_file() else b""
-        return any(reader.recognises(head) for reader in READERS.values())
+        return any(reader.recognises(head) for reader in readers())
     return True  # so that it is named, with the reason

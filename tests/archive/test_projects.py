@@ -4,7 +4,7 @@ import pytest
 
 from pipeline import tasks
 from pipeline.archive import store
-from pipeline.repository import normalise_remote
+from pipeline.repository import find_repository, normalise_remote
 from pipeline.steps.job import Job
 from tests.support.chats import Chat
 
@@ -35,6 +35,20 @@ def test_a_remote_is_the_same_however_it_was_cloned(url):
 )
 def test_a_local_path_is_no_remote(url):
     assert normalise_remote(url) == ""
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        '[remote "fork"]\n\turl = git@example.com:me/shop\n[remote "origin"]\n\turl = URL\n',
+        '[Remote  "upstream"] # theirs\r\n  pushurl = x.org/y\r\n  URL="URL" ; note\r\n',
+        '[submodule "lib"]\nurl = git@example.com:acme/lib\n[remote "origin"]\nurl =\nurl = URL',
+    ],
+)
+def test_the_remote_is_origins_or_else_the_first(user, config):
+    url = "git@example.com:acme/shop.git"
+    user.write("shop/.git/config", config.replace('"URL"', url).replace("= URL", f"= {url}"))
+    assert find_repository(user.home / "shop").remote == "example.com/acme/shop"
 
 
 def test_clones_worktrees_and_subfolders_are_one_project(user):
