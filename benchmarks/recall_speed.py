@@ -33,7 +33,8 @@ def main() -> None:
             commands["`recall`"] = ("palace-keeper", "recall", QUERY)
             commands["`mempalace search`, cheap vectors"] = search
             commands["`mempalace search`, its model"] = (*_with_small_real_palace(home), *search)
-        seconds = home.medians(*commands.values(), cwd=home.folder / "work" / PROJECTS[0])
+        project = home.folder / "work" / PROJECTS[0]
+        seconds = home.medians(*commands.values(), runs=31, cwd=project)
         seconds += home.medians((BARE_PYTHON[0], "-c", REBUILD), runs=3)
     rows = [
         [name, f"{1000 * time:.0f} ms", f"{time / seconds[0]:.1f}"]
