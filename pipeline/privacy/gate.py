@@ -19,25 +19,38 @@ def is_kept_out(session: Session) -> bool:
     return any(keeps_chat_out(exchange.own_words) for exchange in session.exchanges)
 
 
-def is_excluded(scope: Scope, *, remember: bool) -> bool:
-    """A project that excluded itself stays excluded when its folder, with that file, is deleted."""
-    root = scope.project.root
-    if not os.path.isdir(root):
-        below = (f"{root}{os.sep}".startswith(f"{each}{os.sep}") for each in ledger.read(PAGE))
+def is_excluded(scope: Scope, folder: str, *, remember: bool) -> bool:
+    """A folder that excluded itself stays excluded when it is deleted, with its settings file."""
+    root, folder, known = scope.project.root, _real(folder), ledger.read(PAGE)
+    if not root:  # known only by its remote: whatever is in that folder is another project
+        return scope.settings.excluded
+    if not os.path.isdir(folder):
+        places = (each for each in known if not (os.path.isdir(root) and os.path.isdir(each)))
+        below = (f"{folder}{os.sep}".startswith(f"{each}{os.sep}") for each in places)
         return scope.settings.excluded or any(below)
-    if remember and scope.settings.excluded != (root in ledger.read(PAGE)):
-        with ledger.editing(PAGE) as roots:
-            roots.pop(root, None)
-            roots |= {root: True} if scope.settings.excluded else {}
+    if scope.settings.excluded:
+        if remember and (place := excluded_place(scope, folder)) not in known:
+            with ledger.editing(PAGE) as entries:
+                entries[place] = True
+    elif remember and known.keys() & {root, folder}:
+        with ledger.editing(PAGE) as entries:
+            for place in (root, folder):
+                entries.pop(place, None)
     return scope.settings.excluded
 
 
-def excluded_roots() -> Iterator[str]:
-    """Of the projects that were found excluded, those that still are."""
-    for root in ledger.read(PAGE):
+def excluded_place(scope: Scope, folder: str) -> str:
+    """For an excluded chat: its project's root, unless only a part of the project is excluded."""
+    root = scope.project.root
+    return root if root and scope_of(root).settings.excluded else _real(folder)
+
+
+def excluded_places() -> Iterator[str]:
+    """Of the folders that were found excluded, those that still are."""
+    for place in ledger.read(PAGE):
         with suppress(UserError):  # broken settings, which that project's conversion will report
-            if is_excluded(scope_of(root), remember=False):
-                yield root
+            if is_excluded(scope_of(place), place, remember=False):
+                yield place
 
 
 def admit(session: Session) -> Session:
@@ -64,3 +77,7 @@ def without_retellings(session: Session) -> Session:
         for exchange in session.exchanges
     )
     return session._replace(title="", exchanges=tuple(exchanges))
+
+
+def _real(folder: str) -> str:
+    return os.path.realpath(folder) if os.path.isabs(folder) else folder

@@ -25,7 +25,7 @@ class Converted(NamedTuple):
     project: str = ""
     new_ids: tuple[str, ...] = ()  # one for each new exchange, empty for one that has none
     redactions: int = 0
-    root: str = ""  # only of an excluded project
+    place: str = ""  # the folder that is excluded
 
 
 class Converter:
@@ -54,7 +54,7 @@ class Converter:
             if read.project == GENERAL:  # as another machine's archive knows, and we cannot
                 scope = scope._replace(project=Project(GENERAL, GENERAL))
             if scope.settings.excluded:
-                return Converted(key, "excluded", root=scope.project.root)
+                return Converted(key, "excluded", place=gate.excluded_place(scope, folder))
             if not (archived or self.only is None or scope.project.id in self.only):
                 return Converted(key, "elsewhere", project=scope.project.id)
             if gate.is_kept_out(read):
@@ -99,7 +99,7 @@ class Converter:
         if (folder, remote) not in self.scopes:
             scope = scope_of(folder, remote)
             self.warnings += scope.settings.warnings
-            is_excluded = gate.is_excluded(scope, remember=not self.dry_run)
+            is_excluded = gate.is_excluded(scope, folder, remember=not self.dry_run)
             project = projects.without_secrets(scope.project)
             self.scopes[folder, remote] = Scope(
                 project, scope.settings._replace(excluded=is_excluded)

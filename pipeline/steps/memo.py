@@ -19,7 +19,7 @@ class Memo(NamedTuple):
     sessions: dict[str, str]  # key -> the archive file's stamp
     is_unassigned: bool
     elsewhere: list[str]  # of the ids of projects that the job was not about
-    excluded: list[str]  # of the excluded projects' folders
+    excluded: list[str]  # of the excluded folders
 
     @classmethod
     def of(cls, version: str, converted: Sequence[Converted]) -> "Memo":
@@ -28,7 +28,7 @@ class Memo(NamedTuple):
             store.stamps(each.key for each in converted if each.outcome != "excluded"),
             any(each.project == UNASSIGNED for each in converted),
             _checksums(each.project for each in converted if each.outcome == "elsewhere"),
-            _checksums(each.root for each in converted if each.outcome == "excluded"),
+            _checksums(each.place for each in converted if each.outcome == "excluded"),
         )
 
 
@@ -50,7 +50,7 @@ class Circumstances:
 
     @cached_property
     def _still_excluded(self) -> set[str]:
-        return set(_checksums(gate.excluded_roots()))
+        return set(_checksums(gate.excluded_places()))
 
 
 def _checksums(names: Iterable[str]) -> list[str]:

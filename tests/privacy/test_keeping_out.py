@@ -72,6 +72,20 @@ def test_an_excluded_project_is_not_stored_until_the_setting_goes(user, chat):
     assert len(store.stamps()) == 1
 
 
+@pytest.mark.parametrize("deleted", ["shop", "shop/payroll"])
+def test_a_subfolder_that_excluded_itself_stays_out_alone_when_deleted(user, chat, deleted):
+    rule = user.write("shop/payroll/.palace-keeper.yaml", "exclude: true")
+    Chat(user, rule.parent).say("the okapi salaries")
+    reseed()
+    chat.say("and again")
+    reseed()
+    chat.say("and once more")
+    shutil.rmtree(user.home / deleted)
+    assert not tasks.run(Job(mine=False, rebuild=True)).has_failed
+    assert user.files_holding("okapi") == []
+    assert len(store.find(chat.id).exchanges) == 3
+
+
 def test_a_project_that_excluded_itself_stays_out_when_its_folder_is_deleted(user, chat):
     user.write(chat.folder / ".palace-keeper.yaml", "exclude: true")
     reseed()
