@@ -11,10 +11,9 @@ from mcp import Client, StdioServerParameters, types
 
 from pipeline import locks
 from pipeline.archive import projects, store
-from pipeline.errors import UserError
 from pipeline.marking import TAG, without_marked
 from pipeline.recall import index
-from pipeline.serve import mcp_calls, mcp_server
+from pipeline.serve import mcp_server
 from pipeline.session import Exchange, Session
 from tests.clients.clients import Codex, Gemini
 from tests.hook.background import taken
@@ -35,12 +34,9 @@ def talk(server, *calls, **options):
 
 
 def call(folder, tool, *, fails=False, **arguments):
-    """In this process, which is quicker."""
-    if not fails:
-        return mcp_calls.answer(tool, arguments, folder and str(folder), [])
-    with pytest.raises(UserError) as raised:
-        call(folder, tool, **arguments)
-    return str(raised.value)
+    [result] = talk(mcp_server.build(folder and str(folder)), (tool, arguments))
+    assert result.is_error == fails, result.content
+    return result.content[0].text
 
 
 def process(user, folder, *options):
@@ -207,15 +203,16 @@ def test_only_the_tool_that_saves_is_listed_as_one_that_writes(user):
 
 
 @pytest.mark.client
-@pytest.mark.parametrize(("client", "options"), [(Codex, []), (Gemini, ["--approval-mode=yolo"])])
-def test_a_real_host_offers_the_tools_to_its_model(user, client, options):
-    """Gemini leaves out a tool that nobody is there to approve."""
+@pytest.mark.parametrize(
+    ("client", "options"),
+    [(Codex, ["-c", "mcp_optional_startup_grace_ms=0"]), (Gemini, ["--approval-mode=yolo"])],
+)
+def test_a_real_host_that_waits_offers_the_tools_in_its_first_request(user, client, options):
+    """Codex waits only a second by itself, and Gemini leaves out tools that nobody can approve."""
     assistant, shop = client(user), user.repository()
     user.run("install-workspace", "--user", "--host", client.host, "--mempalace-server", "none")
     with taken("miner"):
-        # On a busy machine a host may send its request before the server has started.
-        chats = (assistant.chat(shop, "Hello.", *options) for _ in range(3))
-        assert any(CHECK in json.dumps(chat.requests) for chat in chats)
+        assert CHECK in json.dumps(assistant.chat(shop, "Hello.", *options).requests[0])
 
 
 def test_a_session_is_read_under_a_new_rule_before_the_archive_is_scrubbed(user):
