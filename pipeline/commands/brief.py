@@ -38,9 +38,10 @@ def run(arguments: Namespace) -> int:
     _correct(arguments, scope)
     branch = scope.branch() if arguments.branch is None else arguments.branch
     composed = brief.compose(scope, branch=branch, host=arguments.host.lower())
+    shown = on_the_way_out()
     composed = composed._replace(
-        text=on_the_way_out(composed.text),
-        lines=tuple(line._replace(text=on_the_way_out(line.text)) for line in composed.lines),
+        text=shown(composed.text),
+        lines=tuple(line._replace(text=shown(line.text)) for line in composed.lines),
     )
     if arguments.json:
         terminal.print_json(_fields(composed))

@@ -11,7 +11,6 @@ from pipeline import terminal
 from pipeline.privacy import rules_in_force
 from pipeline.recall import index
 from pipeline.scope import known_scopes, project_named
-from pipeline.scrub import scrub
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     scopes = known_scopes()
     project = project_named(arguments.project) if arguments.project else None
-    listed, shown = index.listing(), str if rules_in_force.are_current() else scrub
+    listed, shown = index.listing(), rules_in_force.on_the_way_out()
     rows = [
         {
             "id": row.id,

@@ -94,7 +94,7 @@ def _inject(call: Call, scope: Scope, faults: Faults) -> Given:
         with faults.caught("prompt-recall"):
             recalled = injecting.recall(call, scope)
     given = recalled if recalled.context else brief
-    return given._replace(context=on_the_way_out(given.context))
+    return given._replace(context=on_the_way_out()(given.context)) if given.context else given
 
 
 def _save_before_compaction(call: Call, scope: Scope) -> None:

@@ -65,7 +65,8 @@ class Miner:
                 return
             known = self._record()
             if known.foreign_ids:
-                unfiled = {key for work in self._work(known, stamps).values() for key in work}
+                work = self._work(known, stamps, self.palace.intake())
+                unfiled = set().union(*work.values())
                 foreign.settle(self.palace, known, unfiled, existing, may_ask=not self.background)
         queue = self._queue(known, stamps)
         total = sum(each.segments for each in queue)
@@ -92,16 +93,15 @@ class Miner:
         record.save(self.palace, known)
         return known
 
-    def _work(self, known: Record, stamps: dict[str, str]) -> dict[str, list[str]]:
-        chosen = self.palace.settings.extract
-        return backlog.work_by_mode(known.modes, chosen, stamps, self.palace.intake())
+    def _work(self, known: Record, stamps: dict[str, str], intake: Intake) -> dict[str, list[str]]:
+        return backlog.work_by_mode(known.modes, self.palace.settings.extract, stamps, intake)
 
     def _queue(self, known: Record, stamps: dict[str, str]) -> list[Waiting]:
         """What must leave the palace goes first, and then the newest."""
         intake = self.palace.intake()
         waiting = (
             _waiting(session, mode, intake)
-            for mode, keys in self._work(known, stamps).items()
+            for mode, keys in self._work(known, stamps, intake).items()
             for session in store.sessions(keys)
         )
         return sorted(waiting, key=lambda each: (not each.destination.wing, each), reverse=True)

@@ -19,14 +19,14 @@ def current() -> Span | None:
 
 def is_paused() -> bool:
     """Each hook asks, so this is also where a clock that went back is first seen, and recorded."""
-    if has_clock_gone_back():
+    if (since := _open_since()) and since > times.now():
         with suppress(OSError), ledger.editing(PAGE) as entries:
             entries["spans"] = [[_start(*span), span[1]] for span in entries["spans"]]
-    return current() is not None
+    return since is not None
 
 
 def has_clock_gone_back() -> bool:
-    return any(not until and since > times.now() for since, until in _recorded())
+    return (_open_since() or "") > times.now()
 
 
 def pause() -> None:
@@ -43,6 +43,11 @@ def resume(now: str) -> None:
 
 def _recorded() -> list[list[str]]:
     return list(ledger.read(PAGE).get("spans", ()))
+
+
+def _open_since() -> str | None:
+    """The start of the pause that is on, as it was recorded."""
+    return max((since for since, until in _recorded() if not until), default=None)
 
 
 def _start(since: str, until: str) -> str:

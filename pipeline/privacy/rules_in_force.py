@@ -1,5 +1,7 @@
 """Which scrub rules the whole archive has been through."""
 
+from collections.abc import Callable
+
 from pipeline.archive import ledger
 from pipeline.scrub import fingerprint, scrub
 
@@ -13,6 +15,6 @@ def are_current() -> bool:
     return ledger.read("scrubbed").get("rules") == fingerprint()
 
 
-def on_the_way_out(stored: str) -> str:
-    """Stored text, scrubbed again if a rule has changed and the `scrub` task has yet to run."""
-    return stored if not stored or are_current() else scrub(stored)
+def on_the_way_out() -> Callable[[str], str]:
+    """For stored text: it scrubs again if a rule has changed and `scrub` has yet to run."""
+    return str if are_current() else scrub

@@ -1,7 +1,6 @@
 """What an erase is aimed at, and what that takes from a session. Nothing here is written."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from pipeline.errors import UserError
 from pipeline.privacy import erasures
 from pipeline.privacy.erasures import Erasures, Span
 from pipeline.privacy.gate import without_retellings
+from pipeline.scrub.literal import pattern_for
 from pipeline.session import ERASED, PRIVATE, REDACTED, Exchange, Session
 
 SHORTEST_TEXT = 3
@@ -55,10 +55,8 @@ class Target:
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         """Our markers match too, so that no text is found inside one."""
-        forms = {self.text, *(unicodedata.normalize(form, self.text) for form in ("NFC", "NFD"))}
-        spellings = (r"\s+".join(map(re.escape, form.split())) for form in sorted(forms))
         markers = map(re.escape, (REDACTED, PRIVATE, ERASED))
-        return re.compile(f"(?i:{'|'.join(spellings)})|(?P<marker>{'|'.join(markers)})")
+        return re.compile(f"(?i:{pattern_for(self.text)})|(?P<marker>{'|'.join(markers)})")
 
 
 class Loss(NamedTuple):

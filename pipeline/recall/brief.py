@@ -104,7 +104,8 @@ def _learnings(scope: Scope, host: str, corrections: pins.Pins) -> list[Line]:
         handle = pins.handle_of_learning(learning.id)
         state = corrections.states.get(handle)
         if not (learning.replaced_by or learning.is_loaded or state == "hidden"):
-            stated = learning.wording(with_reason=len(learning.wording()) <= LONGEST_LEARNING)
+            length = len(learning.wording(with_reason=False) + learning.rationale)
+            stated = learning.wording(with_reason=length <= LONGEST_LEARNING)
             text = " ".join(f"- {dates.day_of(learning.date)} {stated}".split())
             source = (learning.id, handle, state == "pinned", learning.date)
             lines.append(Line(text, "learnings", "", None, *source))

@@ -1,7 +1,6 @@
 """Reading the user's `rules.yaml`. No message quotes a pattern or value: it may be a secret."""
 
 import re
-import unicodedata
 import warnings
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ import yaml
 from pipeline import schema
 from pipeline.errors import UserError
 from pipeline.files import read_users_text
+from pipeline.scrub.literal import pattern_for
 
 Pattern = re.Pattern[str]
 
@@ -80,7 +80,7 @@ def _pattern(entry: dict[str, Any], place: str) -> Pattern:
         raise UserError(f"{place} needs either `pattern` or `text`. Give exactly one.")
     if "\b" in entry.get("pattern", ""):
         raise UserError(f"{place}: YAML read `\\b` as a backspace. Put `pattern` in single quotes.")
-    source = entry.get("pattern") or _spellings(entry["text"])
+    source = entry.get("pattern") or pattern_for(entry["text"])
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # a warning would quote the pattern
@@ -92,9 +92,3 @@ def _pattern(entry: dict[str, Any], place: str) -> Pattern:
             f"{place}: `pattern` is not a Python regular expression{where}. "
             "Correct it, or use `text` to remove it as it is written."
         ) from None
-
-
-def _spellings(text: str) -> str:
-    """A pattern for the text, however it is wrapped and whether or not its accents are composed."""
-    forms = dict.fromkeys([text, *(unicodedata.normalize(form, text) for form in ("NFC", "NFD"))])
-    return "|".join(r"\s+".join(map(re.escape, form.split())) for form in forms)

@@ -15,6 +15,7 @@ from pipeline import folders
 from pipeline.errors import UserError
 from pipeline.hosts import HOSTS, read_transcript, readers
 from pipeline.hosts.host import Host, Place
+from pipeline.hosts.reading.opening import head_of, stem_of
 from pipeline.settings import Settings
 
 _LIKELY = (".jsonl", ".json", ".jsonl.zst")
@@ -69,7 +70,7 @@ def find_transcript(host: Host | None, session_id: str, folder: str) -> list[Pat
 
 def _is_named(path: Path, session_id: str) -> bool:
     endings = (f"-{session_id}", f"-{session_id[:8]}")  # as Codex and Gemini name them
-    stem = Path(path.name.removesuffix(".zst")).stem
+    stem = stem_of(path)
     return session_id in (stem, path.parent.name) or stem.endswith(endings)
 
 
@@ -199,8 +200,6 @@ def _real_path(entry: os.DirEntry[str], real_folder: str) -> str:
 
 
 def _is_known(entry: os.DirEntry[str]) -> bool:
-    from pipeline.hosts.reading.opening import head_of
-
     with suppress(OSError, UserError):
         head = head_of(Path(entry)) if entry.is_file() else b""
         return any(reader.recognises(head) for reader in readers())

@@ -16,6 +16,7 @@ from pipeline.hosts.reading.fields import (
     value_at,
     words_of,
 )
+from pipeline.hosts.reading.opening import stem_of
 from pipeline.hosts.reading.records import Records, first_record
 from pipeline.hosts.reading.tools import as_arguments
 from pipeline.repository import normalise_remote
@@ -73,7 +74,7 @@ class _Rollout:
 
     def session(self, path: Path) -> Session:
         dialogue = self._sent if self._shown.is_empty() else self._shown
-        named = Path(path.name.removesuffix(".zst")).stem[-36:]
+        named = stem_of(path)[-36:]
         return dialogue.session(NAME, text_at(self._header, "id") or named)._replace(
             title=self._title,
             folder=text_at(self._header, "cwd") or self._folder,

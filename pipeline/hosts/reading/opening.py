@@ -56,6 +56,11 @@ def _unpacked(file: BinaryIO) -> Iterator[BinaryIO]:
         ) from None
 
 
+def stem_of(path: Path) -> str:
+    """The same for a file and for its compressed form."""
+    return Path(path.name.removesuffix(".zst")).stem
+
+
 def head_of(path: Path) -> bytes:
     """The start of a file, as readers are shown it: in UTF-8, with no byte order mark."""
     with path.open("rb", buffering=0) as file:
