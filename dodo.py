@@ -11,7 +11,7 @@ from doit import get_initial_workdir
 from pipeline import cli
 from pipeline.commands import COMMANDS
 from pipeline.commands.reports import print_problems
-from pipeline.steps.job import Job
+from pipeline.ingest.job import Job
 from pipeline.tasks import rules, state
 from pipeline.tasks.actions import Actions
 

@@ -8,9 +8,10 @@ from tokenizers import Tokenizer
 
 from benchmarks.harness import print_table, scratch_home
 from pipeline.archive import store
-from pipeline.recall import brief, index
-from pipeline.scope import scope_of
-from pipeline.session import Exchange, Note, Session
+from pipeline.brief import composing
+from pipeline.model.session import Exchange, Note, Session
+from pipeline.privacy.scope import scope_of
+from pipeline.views import index
 
 TOKENIZERS = ("openai-community/gpt2", "FacebookAI/xlm-roberta-base")
 SENTENCES = {
@@ -36,7 +37,7 @@ def main() -> None:
     print_table(["brief in", "lines", *TOKENIZERS], rows)
 
 
-def _full_brief(sentence: str) -> brief.Brief:
+def _full_brief(sentence: str) -> composing.Brief:
     with scratch_home() as home, patch.dict(os.environ, home.environment, clear=True):
         (home.folder / ".mempalace").mkdir()
         about = "".join(f"{sentence} ({number})\n" for number in range(60))
@@ -49,7 +50,7 @@ def _full_brief(sentence: str) -> brief.Brief:
             )
             store.save(Session("claude-code", f"chat-{day}", exchanges, project="general"))
         index.update()
-        return brief.compose(scope_of(home.folder), branch="")
+        return composing.compose(scope_of(home.folder), branch="")
 
 
 if __name__ == "__main__":

@@ -13,9 +13,9 @@ from unittest import mock
 
 from benchmarks.harness import BARE_PYTHON, Cost, Home, print_table, scratch_home
 from benchmarks.history import BYTES_PER_EXCHANGE, PROJECTS, Writer, write_history, write_session
-from pipeline.hook import detach, queue
+from pipeline.base.locks import lock
+from pipeline.hook import queue
 from pipeline.hook.queue import Lane
-from pipeline.locks import lock
 
 RUNS = 41
 REPLIES = 7
@@ -119,7 +119,7 @@ def dismiss_worker() -> None:
 
 @contextmanager
 def taken(lane: Lane) -> Iterator[None]:
-    with lock(detach.lane_lock(lane), wait=300):
+    with lock(queue.lane_lock(lane), wait=300):
         yield
 
 

@@ -11,8 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline.learnings.comparison import Verdict, compare
-from pipeline.learnings.learning import Learning
+from pipeline.learnings.compare import Verdict, compare
+from pipeline.model.learning import Learning
 
 OWN_PAIRS = Path(__file__).parent / "learning_pairs"
 THRESHOLD = 0.6

@@ -23,11 +23,11 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from benchmarks.harness import print_table, scratch_home
-from pipeline.palace import search as palace
-from pipeline.palace.program import own_palace
-from pipeline.recall import search
-from pipeline.recall.prompt import recall_for_prompt
-from pipeline.scope import scope_of
+from pipeline.brief.prompt import recall_for_prompt
+from pipeline.privacy.scope import scope_of
+from pipeline.search import recall
+from pipeline.views.palace import search as palace
+from pipeline.views.palace.program import own_palace
 
 DEPTHS = (1, 5, 10)
 PARTS = {"tuning half": slice(0, 5), "held-out half": slice(5, 10), "all": slice(0, 10)}
@@ -108,7 +108,7 @@ def one_server(folder: Path) -> Iterator[None]:
 def _scores(conversation: Conversation, keywords: bool) -> Iterator[list[float]]:
     scope = scope_of(conversation.folder)
     for text, evidence in conversation.questions:
-        hits, notice = search.recall(text, scope, limit=max(DEPTHS), keywords=keywords)
+        hits, notice = recall.recall(text, scope, limit=max(DEPTHS), keywords=keywords)
         if notice:
             raise SystemExit(notice)
         found = [hit.id for hit in hits]

@@ -17,18 +17,19 @@ from urllib.parse import urlencode
 
 from benchmarks.harness import print_table, scratch_home
 from benchmarks.history import PROJECTS, Writer
-from pipeline import times
+from pipeline import erase
 from pipeline.archive import projects, store
-from pipeline.archive.projects import Project
+from pipeline.base import times
 from pipeline.learnings import deciding, saving
+from pipeline.model.project import Project
+from pipeline.model.session import Exchange, Session
 from pipeline.privacy.targets import Target
-from pipeline.recall import index, search
-from pipeline.serve.page import app, briefing, conversation, health, learnings, markup, scopes
+from pipeline.search import recall
+from pipeline.serve.page import app, briefing, conversation, health, learnings, markup, parameters
 from pipeline.serve.page import projects as listing
+from pipeline.serve.page.app import LOOPBACK, listen
 from pipeline.serve.page.guard import Guard
-from pipeline.serve.page.server import LOOPBACK, listen
-from pipeline.session import Exchange, Session
-from pipeline.steps import erase
+from pipeline.views import index
 
 SESSIONS, LEARNINGS, RUNS, TARGET = 5000, 30, 15, 3
 LENGTHS = (4, 42, 2000)  # exchanges: the median session, a long one, and an extreme
@@ -97,18 +98,18 @@ def write_archive(home: Path, writer: Writer) -> tuple[str, list[str]]:
         save_session(writer, known[number % len(known)], 365 * number / SESSIONS, length)
     keys = [save_session(writer, known[0], 0, length) for length in LENGTHS]
     proposals = [deciding.proposed(writer.name(), writer.prose(80)) for _ in range(LEARNINGS)]
-    saving.save(scopes.named(known[0].id), proposals, "repository")
+    saving.save(parameters.scope_named(known[0].id), proposals, "repository")
     index.update()
     return known[0].id, keys
 
 
 def cases(visitor: Visitor, writer: Writer, project: str, keys: list[str]) -> Iterator[Case]:
-    ask, scope = visitor.ask, partial(scopes.named, project)
+    ask, scope = visitor.ask, partial(parameters.scope_named, project)
     yield "Projects", partial(ask, "/"), listing.read_overview
     view = partial(ask, "/sessions", project=project)
     yield "A project's sessions", view, partial(listing.read_sessions, project)
     for name, words in {"a rare word": writer.words[900], "common words": "cache retry"}.items():
-        query = partial(search.recall, words, None, limit=20, keywords=True)
+        query = partial(recall.recall, words, None, limit=20, keywords=True)
         yield f"Search, {name}", partial(ask, "/search", q=words), query
     for length, key in zip(LENGTHS, keys, strict=True):
         for name, visit in {"first visit": visitor.first_visit, "again": ask}.items():
@@ -117,7 +118,7 @@ def cases(visitor: Visitor, writer: Writer, project: str, keys: list[str]) -> It
     yield "Brief", partial(ask, "/brief", project=project), lambda: briefing.read(scope())
     yield "Learnings", partial(ask, "/learnings", project=project), lambda: learnings.read(scope())
     yield "Health", partial(ask, "/health"), health.read
-    yield "Erase", partial(ask, "/erase"), scopes.everything
+    yield "Erase", partial(ask, "/erase"), parameters.all_scopes
     view = partial(ask, "/erase/preview", {"project": project})
     yield "Erase, preview", view, partial(erase.plan, Target.of_time(project=project))
 

@@ -24,14 +24,16 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from benchmarks.harness import Home, print_table, scratch_home
-from pipeline import folders, tasks
+from pipeline import tasks
 from pipeline.archive import store
-from pipeline.recall import brief, index
-from pipeline.recall.prompt import recall_for_prompt
-from pipeline.recall.statements import TRUNKS
-from pipeline.scope import Scope, scope_of
-from pipeline.session import Session
-from pipeline.steps.job import Job
+from pipeline.base import folders
+from pipeline.brief import composing
+from pipeline.brief.prompt import recall_for_prompt
+from pipeline.ingest.job import Job
+from pipeline.model.session import Session
+from pipeline.privacy.scope import Scope, scope_of
+from pipeline.views import index
+from pipeline.views.index.statements import TRUNKS
 from tests.support.embedder import serving_embeddings
 
 WAKE_UP_EVERY = 5
@@ -101,7 +103,9 @@ def _replay(
     for time, position, number in moments:
         session, exchange = sessions[number], sessions[number].exchanges[position]
         if session.key not in given:
-            told = brief.compose(scope, branch=exchange.branch, session_key=session.key, now=time)
+            told = composing.compose(
+                scope, branch=exchange.branch, session_key=session.key, now=time
+            )
             given[session.key] = list(told.ids)
             is_compared = miner and starts and len(starts) % WAKE_UP_EVERY == 0
             wake_up = _wake_up(miner, scope) if is_compared else None

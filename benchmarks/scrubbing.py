@@ -18,7 +18,7 @@ from pydoc_data.topics import topics
 from typing import NamedTuple
 
 from benchmarks.secret_corpus.cases import Case, generate
-from pipeline.session import REDACTED
+from pipeline.model.session import REDACTED
 from tests.scrub.templates import fill
 
 Scrubber = Callable[[str], str]

@@ -14,9 +14,9 @@ from datetime import datetime, timedelta, timezone
 
 from benchmarks.harness import Home, print_table, scratch_home
 from benchmarks.history import Writer, write_session
-from pipeline.team.connection import VARIABLE
-from pipeline.team.palaces import table_of
-from pipeline.team.tables import OWNER
+from pipeline.views.team.connection import VARIABLE
+from pipeline.views.team.palaces import table_of
+from pipeline.views.team.tables import OWNER
 from tests.support.embedder import bag_of_words, serving_embeddings
 from tests.team import postgres
 

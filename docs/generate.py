@@ -6,7 +6,7 @@ from argparse import SUPPRESS, Action, ArgumentParser
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline import folders, schema
+from pipeline.base import folders, schema
 from pipeline.commands import COMMANDS
 from pipeline.commands.parser import parser_of
 

@@ -16,9 +16,9 @@ def main(arguments: list[str] | None = None) -> int:
 def _run_command(arguments: list[str]) -> int:
     import os
 
-    from pipeline import terminal
+    from pipeline.base import terminal
+    from pipeline.base.errors import describe
     from pipeline.commands.parser import parse
-    from pipeline.errors import describe
     from pipeline.settings import layers
 
     terminal.use_utf8()

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline import folders, times
-from pipeline.files import write_private
-from pipeline.session import REDACTED
+from pipeline.base import folders, times
+from pipeline.base.files import write_private
+from pipeline.model.session import REDACTED
 
 LOG_LINES = 200
 

@@ -71,7 +71,7 @@ def model_folder():
     if not folder.exists():
         CACHE.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
-            fetch = "from pipeline.palace import model; model.provide(None); print(model.folder())"
+            fetch = "from pipeline.views.palace.model import *; provide(None); print(folder())"
             kept = {name: value for name, value in os.environ.items() if name.startswith(KEPT)}
             fetched = subprocess.check_output(
                 [shutil.which("python", path=PROGRAMS), "-c", fetch],

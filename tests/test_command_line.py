@@ -5,7 +5,8 @@ import subprocess
 import pytest
 import shtab
 
-from pipeline import __version__, terminal
+from pipeline import __version__
+from pipeline.base import terminal
 from tests.support.chats import Chat
 from tests.support.user import PROGRAMS
 

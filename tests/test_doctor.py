@@ -10,8 +10,8 @@ import pytest
 from pipeline import health, settings
 from pipeline.doctor import own_files
 from pipeline.doctor.checks import CHECKS, examine
-from pipeline.palace.program import own_palace
-from pipeline.palace.server import connect
+from pipeline.views.palace.client import connect
+from pipeline.views.palace.program import own_palace
 from pipeline.workspace import launcher
 from tests.support.chats import Chat
 from tests.workspace.driving import HOOKS, SERVERS, command, hosts, install, posix_only, read

@@ -9,12 +9,12 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters, types
 
-from pipeline import locks
 from pipeline.archive import projects, store
-from pipeline.marking import TAG, without_marked
-from pipeline.recall import index
-from pipeline.serve import mcp_server
-from pipeline.session import Exchange, Session
+from pipeline.base import locks
+from pipeline.model.marking import TAG, without_marked
+from pipeline.model.session import Exchange, Session
+from pipeline.serve.mcp import server as mcp_server
+from pipeline.views import index
 from tests.clients.clients import Codex, Gemini
 from tests.hook.background import taken
 from tests.learnings.workspace import HEADER, HEADING, made_up_key, row, standing, with_log

@@ -11,8 +11,8 @@ import pytest
 
 from pipeline import tasks
 from pipeline.archive import store
-from pipeline.steps import convert
-from pipeline.steps.job import Job
+from pipeline.ingest import convert
+from pipeline.ingest.job import Job
 from tests.support.chats import Chat
 from tests.support.made_up import github_token
 

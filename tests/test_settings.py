@@ -1,8 +1,8 @@
 import pytest
 
 from pipeline import settings
-from pipeline.errors import UserError
-from pipeline.scope import scope_of
+from pipeline.base.errors import UserError
+from pipeline.privacy.scope import scope_of
 
 
 def test_each_layer_overrides_the_one_before(user, monkeypatch):

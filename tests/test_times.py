@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline import times
+from pipeline.base import times
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from pipeline.session import Exchange, Note, Session
+from pipeline.model.session import Exchange, Note, Session
 
 KIND = "palace-keeper-session"
 FORMAT = 1

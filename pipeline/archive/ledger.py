@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pipeline import folders
-from pipeline.errors import UserError
-from pipeline.files import read_private, write_private
-from pipeline.locks import lock
+from pipeline.base import folders
+from pipeline.base.errors import UserError
+from pipeline.base.files import read_private, write_private
+from pipeline.base.locks import lock
 
 FORMAT = 1
 

@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from heapq import merge as merge_sorted
 
-from pipeline import times
-from pipeline.session import ERASED, PRIVATE, REDACTED, Exchange, Session
+from pipeline.base import times
+from pipeline.model.session import ERASED, PRIVATE, REDACTED, Exchange, Session
 
 SAME_MOMENT_SECONDS = 5  # between two stores' times for one prompt
 SAME_WORDING = 0.85  # stores differ a little, such as in how they write a link to a file

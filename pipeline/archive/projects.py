@@ -4,24 +4,13 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from zlib import crc32
 
 from pipeline.archive import ledger
-from pipeline.repository import find_repository, normalise_remote
-from pipeline.session import REDACTED
-
-GENERAL = "general"
-UNASSIGNED = "unassigned"
-
-
-class Project(NamedTuple):
-    id: str  # its remote, else its path when we first met it; or GENERAL or UNASSIGNED
-    wing: str
-    root: str = ""  # of the checkout in question
-    remote: str = ""
-    main_root: str = ""  # differs from `root` in a worktree
-    birthmark: str = ""  # only where there is no remote to know it by
+from pipeline.base.git import find_repository, normalise_remote
+from pipeline.model.project import GENERAL, UNASSIGNED, Project, folder_name, wing_name
+from pipeline.model.session import REDACTED
 
 
 def identify(folder: str, remote: str = "") -> Project:
@@ -85,17 +74,6 @@ def known() -> dict[str, list[Project]]:
         ]
         for project_id, entry in ledger.read("projects").items()
     }
-
-
-def wing_name(name: str) -> str:
-    """A folder's name as MemPalace's own hooks spell it, so that both fill the same wing."""
-    spelled = re.sub(r"[^\w.']|\.{2,}", "_", name.lower())
-    return spelled[:100].strip("_.'") or "project"
-
-
-def folder_name(path: str) -> str:
-    """The last part of a path from any system."""
-    return re.split(r"[\\/]", path.rstrip("\\/"))[-1]
 
 
 def _named(project: Project, *, is_gone: bool = False) -> Project:

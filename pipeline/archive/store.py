@@ -6,12 +6,13 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from zlib import crc32
 
-from pipeline import folders, health
+from pipeline import health
 from pipeline.archive import document
-from pipeline.errors import UserError
-from pipeline.files import delete, make_private_folder, read_private, stamp, write_private
-from pipeline.locks import lock
-from pipeline.session import Session, session_key
+from pipeline.base import folders
+from pipeline.base.errors import UserError
+from pipeline.base.files import delete, make_private_folder, read_private, stamp, write_private
+from pipeline.base.locks import lock
+from pipeline.model.session import Session, session_key
 
 LOCKS = 64  # which all sessions share
 

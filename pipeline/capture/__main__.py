@@ -1,14 +1,14 @@
-"""A lane's background process, as `hook.detach` starts it. It ends when its queue is empty."""
+"""A lane's background process, as `hook.queue` starts it. It ends when its queue is empty."""
 
 import os
 import sys
 from collections.abc import Callable
 
 from pipeline import health
-from pipeline.errors import describe
-from pipeline.hook import detach, queue
+from pipeline.base.errors import describe
+from pipeline.base.locks import LockHeld, lock
+from pipeline.hook import queue
 from pipeline.hook.queue import Lane
-from pipeline.locks import LockHeld, lock
 from pipeline.settings import layers
 
 
@@ -17,7 +17,7 @@ def serve(lane: Lane) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     while queue.waiting(lane):
         try:
-            with lock(detach.lane_lock(lane), wait=0.1):
+            with lock(queue.lane_lock(lane), wait=0.1):
                 try:
                     _work_of(lane)()
                 except Exception as error:

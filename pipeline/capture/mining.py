@@ -4,11 +4,11 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from pipeline import health, settings
+from pipeline.base.errors import UserError, describe
 from pipeline.capture import notes
-from pipeline.errors import UserError, describe
-from pipeline.hook import detach, queue
+from pipeline.hook import queue
 from pipeline.hook.queue import Note
-from pipeline.scope import scope_of
+from pipeline.privacy.scope import scope_of
 
 
 def mine_requested() -> None:
@@ -24,13 +24,13 @@ def mine_requested() -> None:
 
 def sync_with_team() -> None:
     """In a lane of its own, so that a slow server holds up nothing here."""
-    from pipeline.steps import team_sync
+    from pipeline.views.team import syncing
 
     while waiting := notes.waiting("team"):
         notes.discard(waiting)
         if (chosen := settings.load()).team:
             folders = {note.cwd for note in waiting.values() if note.cwd}
-            team_sync.sync(chosen, folders, background=True)
+            syncing.sync(chosen, folders, background=True)
 
 
 def mine_before_compaction() -> None:
@@ -50,14 +50,14 @@ def _ask_for_team_sync(folders: Collection[str]) -> None:
         if settings.load().team:
             for folder in folders:
                 queue.add("team", Note(cwd=folder))
-            detach.start("team")
+            queue.start("team")
         else:
             health.clear("team")  # of a team that the person has left
 
 
 def _read_wing(folder: str) -> None:
     """A project with no history of ours is briefed from what the palace already has."""
-    from pipeline.recall import wing
+    from pipeline.brief import wing
 
     with suppress(UserError):  # that folder's own hooks say what is wrong with its settings
         if problem := wing.prepare(scope_of(folder)):
@@ -68,7 +68,7 @@ def _read_wing(folder: str) -> None:
 
 def _mine(keys: Collection[str] | None, *, urgent: bool) -> None:
     try:
-        from pipeline.palace import miner
+        from pipeline.views.palace import miner
 
         miner.mine(settings.load(), keys=keys, background=True, urgent=urgent)
     except Exception as error:

@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from pipeline import health, hosts, schema
-from pipeline.errors import UserError
-from pipeline.files import delete, read_private
+from pipeline import health, hosts
+from pipeline.base import schema
+from pipeline.base.errors import UserError
+from pipeline.base.files import delete, read_private
 from pipeline.hook import queue
 from pipeline.hook.queue import Note, Tray
+from pipeline.ingest import discover
 from pipeline.scrub import scrub
-from pipeline.steps import discover
 
 
 def read(path: Path, tray: Tray) -> Note | None:

@@ -6,12 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from pipeline import health, tasks
+from pipeline.base.errors import describe
+from pipeline.brief import cache
 from pipeline.capture import notes
-from pipeline.errors import describe
-from pipeline.hook import ready, state
+from pipeline.hook import state
 from pipeline.hook.queue import Note
-from pipeline.scope import scope_of
-from pipeline.steps.job import Job, Report
+from pipeline.ingest.job import Job, Report
+from pipeline.privacy.scope import scope_of
 from pipeline.workspace.installs import captured_projects
 
 RETRIED_FOR = 3600  # seconds; an older note has one more try
@@ -71,7 +72,7 @@ def prepare_brief(note: Note) -> None:
     """A failure only means that the next hook composes the brief itself, and reports it."""
     with suppress(Exception):
         if not (scope := scope_of(note.cwd)).settings.excluded:
-            ready.prepare(scope, note.host)
+            cache.prepare(scope, note.host)
 
 
 def _run(job: Job) -> Report:

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from os.path import isfile
 from pathlib import Path
 
-from pipeline import folders, times
 from pipeline.archive import store
+from pipeline.base import folders, times
+from pipeline.base.errors import UserError
+from pipeline.base.files import stamp, write_private
 from pipeline.capture import notes, saving
-from pipeline.errors import UserError
-from pipeline.files import stamp, write_private
-from pipeline.hook import detach, queue, state
+from pipeline.hook import queue, state
 from pipeline.hook.queue import Note
 from pipeline.hosts import HOSTS
-from pipeline.scope import scope_of
-from pipeline.session import Session
-from pipeline.steps.job import Report
+from pipeline.ingest.job import Report
+from pipeline.model.session import Session
+from pipeline.privacy.scope import scope_of
 
 # All in seconds.
 QUIET = 0.2  # a transcript that stays the same for this long has settled
@@ -101,7 +101,7 @@ def _finish(session: Note, group: dict[Path, Note], watch: Watch) -> None:
         notes.keep_for_retry(session)
     due = watch.prompts if _has(group, "SessionEnd") else _due_for_mining(session, watch.prompts)
     if due:
-        detach.start_mining(due)
+        queue.start_mining(due)
     notes.discard(group)
 
 
@@ -130,5 +130,5 @@ def _sweep_if_due(starts: dict[Path, Note]) -> None:
     for note in set(starts.values()):
         saving.prepare_brief(note)
         queue.add("miner", Note(cwd=note.cwd))
-    detach.start("miner")
+    queue.start("miner")
     notes.discard(starts)

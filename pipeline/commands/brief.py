@@ -12,10 +12,11 @@ one line has. A hidden line is still archived and still found by `recall`; `eras
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pipeline import terminal
+from pipeline.base import terminal
+from pipeline.brief import composing, handles, pins, tokens, wing
 from pipeline.privacy.rules_in_force import on_the_way_out
-from pipeline.recall import brief, handles, index, pins, tokens, wing
-from pipeline.scope import Scope, scope_of
+from pipeline.privacy.scope import Scope, scope_of
+from pipeline.views import index
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,7 +38,7 @@ def run(arguments: Namespace) -> int:
     _refresh(scope)
     _correct(arguments, scope)
     branch = scope.branch() if arguments.branch is None else arguments.branch
-    composed = brief.compose(scope, branch=branch, host=arguments.host.lower())
+    composed = composing.compose(scope, branch=branch, host=arguments.host.lower())
     shown = on_the_way_out()
     composed = composed._replace(
         text=shown(composed.text),
@@ -78,7 +79,7 @@ def _correct(arguments: Namespace, scope: Scope) -> None:
         terminal.warn(f"{(state or 'reset').capitalize()}: {handle}")
 
 
-def _fields(composed: brief.Brief) -> dict[str, object]:
+def _fields(composed: composing.Brief) -> dict[str, object]:
     lines = [
         {
             "text": line.text,
@@ -96,7 +97,7 @@ def _fields(composed: brief.Brief) -> dict[str, object]:
     return {"text": composed.text, "tokens": size, "lines": lines}
 
 
-def _with_handles(composed: brief.Brief) -> str:
+def _with_handles(composed: composing.Brief) -> str:
     listed = [
         f"{line.handle}{' (pinned)' if line.is_pinned else ''}\n    {line.text.strip()}"
         for line in composed.lines

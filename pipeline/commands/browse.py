@@ -11,7 +11,8 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from threading import Thread
 
-from pipeline import settings, terminal
+from pipeline import settings
+from pipeline.base import terminal
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,13 +24,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     import webbrowser
 
-    from pipeline.serve.page import app, erasing, server
+    from pipeline.serve.page import app, erasing
     from pipeline.serve.page.guard import Guard
 
     settings.load()  # a mistake in them is best told here
     guard = Guard()
-    listening = server.listen(app.create(guard), arguments.port)
-    address = f"http://{server.LOOPBACK}:{listening.port}/"
+    listening = app.listen(app.create(guard), arguments.port)
+    address = f"http://{app.LOOPBACK}:{listening.port}/"
     print(f"{address}?token={guard.token}", flush=True)
     terminal.warn("Whoever has this address can read your chats. Ctrl-C closes the page.")
     if not arguments.no_open and _has_a_screen():

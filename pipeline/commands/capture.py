@@ -11,12 +11,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pipeline import schema, terminal
+from pipeline.base import schema, terminal
 from pipeline.capture import notes, saving
 from pipeline.commands.reports import print_problems, report_fields
 from pipeline.hook.payload import call_of
 from pipeline.hook.stdin import read_payload
-from pipeline.steps.job import Report
+from pipeline.ingest.job import Report
 
 STDIN_PATIENCE = 10  # seconds
 

@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from typing import Literal
 
-from pipeline import terminal
+from pipeline.base import terminal
 from pipeline.doctor.checks import CHECKS, DEEP_CHECKS, examine
 from pipeline.doctor.finding import Finding
 from pipeline.workspace import choosing

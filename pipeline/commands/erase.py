@@ -14,17 +14,16 @@ import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from pipeline import settings, tasks, terminal
+from pipeline import erase, settings, tasks, views
 from pipeline.archive import store
+from pipeline.base import dates, terminal
+from pipeline.base.errors import UserError
+from pipeline.base.terminal import counted
 from pipeline.commands.reports import print_problems
-from pipeline.errors import UserError
+from pipeline.erase import Plan
+from pipeline.ingest.job import Job
+from pipeline.privacy.scope import project_named
 from pipeline.privacy.targets import Target
-from pipeline.recall import dates
-from pipeline.scope import project_named
-from pipeline.steps import erase, traces, unerased
-from pipeline.steps.erase import Plan
-from pipeline.steps.job import Job
-from pipeline.terminal import counted
 
 SHOWN = 20
 LEFT_IN_THE_PALACE = (
@@ -58,7 +57,7 @@ def run(arguments: Namespace) -> int:
     target = _target(arguments) if choices else None
     has_failed = _erase(target, arguments) if target else False
     if arguments.purge and not (arguments.dry_run or has_failed):
-        from pipeline.palace.purge import purge
+        from pipeline.views.palace.purge import purge
 
         terminal.warn("Purging the palace. This embeds every drawer again, and can take long.")
         purge(settings.load())
@@ -78,20 +77,20 @@ def _erase(target: Target, arguments: Namespace) -> bool:
     else:
         print(terminal.inert(_preview(plan)))
     if arguments.dry_run:
-        for note in unerased.in_names(target.without_text):
+        for note in erase.names_that_keep(target.without_text):
             terminal.warn(note)
         return False
     if not (arguments.yes or terminal.confirm("Erase for good?")):
         raise UserError("Nothing was erased. To go ahead without being asked, add --yes.")
     keys = erase.carry_out(plan)
-    report = tasks.clean_up(Job(mine=traces.may_be_in_a_palace()), keys)
+    report = tasks.clean_up(Job(mine=views.may_be_in_a_palace()), keys)
     print_problems(report)
     _tell_what_remains(plan, is_purging=arguments.purge)
     return report.has_failed
 
 
 def _tell_what_remains(plan: Plan, *, is_purging: bool) -> None:
-    notes, needs_purge = unerased.after(plan.target, plan.losses)
+    notes, needs_purge = erase.what_stays(plan.target, plan.losses)
     terminal.warn("Erased. " + "\n".join(notes))
     if needs_purge and not is_purging:
         terminal.warn(LEFT_IN_THE_PALACE)

@@ -12,14 +12,15 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from pipeline import terminal
 from pipeline.archive import document, store
-from pipeline.errors import UserError, describe
-from pipeline.files import write_private
-from pipeline.folders import user_path
-from pipeline.presentation import as_markdown, under_current_rules
-from pipeline.scope import project_named
-from pipeline.session import Session
+from pipeline.base import terminal
+from pipeline.base.errors import UserError, describe
+from pipeline.base.files import write_private
+from pipeline.base.folders import user_path
+from pipeline.commands.presentation import as_markdown
+from pipeline.model.session import Session
+from pipeline.privacy.rules_in_force import under_current_rules
+from pipeline.privacy.scope import project_named
 
 SUFFIXES = {"markdown": ".md", "json": ".json"}
 

@@ -10,11 +10,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import get_args
 
-from pipeline import terminal
-from pipeline.errors import UserError
+from pipeline.base import terminal
+from pipeline.base.errors import UserError
+from pipeline.base.locks import lock
 from pipeline.hosts import HOSTS
 from pipeline.learnings import upkeep
-from pipeline.locks import lock
 from pipeline.workspace import choosing, installs, reporting
 from pipeline.workspace.install import plan_install
 from pipeline.workspace.plan import Plan
@@ -87,8 +87,8 @@ def _sum_up(hosts: list[str], workspace: Path | None, *, has_changed: bool, is_w
 
 def _import_history() -> None:
     from pipeline import tasks
-    from pipeline.hook import detach
-    from pipeline.steps.job import Job
+    from pipeline.hook import queue
+    from pipeline.ingest.job import Job
 
     report = tasks.run(Job(mine=False, projects=installs.captured_projects()))
     if report.found:
@@ -101,7 +101,7 @@ def _import_history() -> None:
         skipped = terminal.counted(len(report.skipped), "file")
         print(f"Skipped {skipped}: `palace-keeper reseed` says why.")
     if report.sessions:
-        detach.start_mining()
+        queue.start_mining()
         print("MemPalace files them in the background; `palace-keeper status` shows how far it is.")
     if report.errors:
         raise UserError(" ".join(report.errors))

@@ -13,13 +13,13 @@ from argparse import ArgumentParser, Namespace
 from itertools import islice
 from pathlib import Path
 
-from pipeline import terminal
+from pipeline.base import terminal
+from pipeline.base.errors import UserError
 from pipeline.commands import remember
-from pipeline.errors import UserError
 from pipeline.learnings import deciding, replies, saving, suggestions, upkeep
-from pipeline.learnings.learning import Learning
 from pipeline.learnings.suggestions import Suggestion
-from pipeline.scope import Scope, scope_of
+from pipeline.model.learning import Learning
+from pipeline.privacy.scope import Scope, scope_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from pipeline.serve.mcp_server import serve  # the SDK takes a second to import
+    from pipeline.serve.mcp.server import serve  # the SDK takes a second to import
 
     serve(arguments.workspace)
     return 0

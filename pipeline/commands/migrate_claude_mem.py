@@ -5,15 +5,21 @@ examples:
   palace-keeper migrate-claude-mem ~/backup/claude-mem.db
 """
 
+import os
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
-from pipeline import tasks, terminal
-from pipeline.claude_mem.database import default_path
-from pipeline.claude_mem.migration import Migration, migrate
+from pipeline import tasks
+from pipeline.base import terminal
+from pipeline.base.folders import user_path
+from pipeline.base.terminal import counted
 from pipeline.commands.reports import print_problems
-from pipeline.folders import user_path
-from pipeline.steps.job import Job, Report
-from pipeline.terminal import counted
+from pipeline.hosts.reading.fields import text_at
+from pipeline.ingest.claude_mem.migration import Migration, migrate
+from pipeline.ingest.job import Job, Report
+from pipeline.workspace import config_files
+
+FOLDER_KEY = "CLAUDE_MEM_DATA_DIR"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -42,6 +48,14 @@ def run(arguments: Namespace) -> int:
     report = Report() if arguments.dry_run else tasks.carry_through(job, migration.sessions)
     print_problems(report)
     return int(report.has_failed)
+
+
+def default_path() -> Path:
+    usual = Path.home() / ".claude-mem"
+    if not (chosen := os.environ.get(FOLDER_KEY)):
+        settings = config_files.read(usual / "settings.json").get(())
+        chosen = text_at(settings, FOLDER_KEY) or text_at(settings, "env", FOLDER_KEY)
+    return Path(chosen or usual).expanduser().absolute() / "claude-mem.db"
 
 
 def _fields(migration: Migration) -> dict[str, object]:

@@ -13,13 +13,13 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from pipeline import terminal
-from pipeline.errors import UserError
+from pipeline.base import dates, terminal
+from pipeline.base.errors import UserError
+from pipeline.base.terminal import inert, styled
 from pipeline.learnings import upkeep
-from pipeline.recall import dates, search
-from pipeline.recall.hits import Filters, Hit
-from pipeline.scope import Scope, scope_of
-from pipeline.terminal import inert, styled
+from pipeline.privacy.scope import Scope, scope_of
+from pipeline.search import recall
+from pipeline.search.hits import Filters, Hit
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -51,7 +51,7 @@ def run(arguments: Namespace) -> int:
     query = " ".join(arguments.query)
     with suppress(UserError, OSError):  # `status` tells of a log that cannot be read
         upkeep.refresh(scope)
-    hits, notice = search.recall(
+    hits, notice = recall.recall(
         query,
         scope,
         limit=arguments.limit if query.strip() or any(filters) else 0,

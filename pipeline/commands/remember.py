@@ -9,12 +9,12 @@ examples:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pipeline import terminal
+from pipeline.base import terminal
 from pipeline.learnings import deciding, replies, saving
 from pipeline.learnings.deciding import Outcome
-from pipeline.learnings.learning import KnownLearning
 from pipeline.learnings.saving import Saved
-from pipeline.scope import scope_of
+from pipeline.model.learning import KnownLearning
+from pipeline.privacy.scope import scope_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:

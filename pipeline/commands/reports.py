@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from pipeline import terminal
-from pipeline.steps.job import Report
+from pipeline.base import terminal
+from pipeline.ingest.job import Report
 
 
 def report_fields(report: Report) -> dict[str, object]:

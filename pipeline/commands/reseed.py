@@ -10,14 +10,15 @@ examples:
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from pipeline import settings, terminal
+from pipeline import settings
 from pipeline.archive import store
+from pipeline.base import terminal
+from pipeline.base.errors import UserError
+from pipeline.base.folders import user_path
+from pipeline.base.terminal import counted
 from pipeline.commands.reports import print_problems, report_fields
-from pipeline.errors import UserError
-from pipeline.folders import user_path
-from pipeline.palace import backlog
-from pipeline.steps.job import Job, Report
-from pipeline.terminal import counted
+from pipeline.ingest.job import Job, Report
+from pipeline.views.palace import record
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -53,8 +54,8 @@ def _reseed(job: Job, *, as_json: bool) -> Report:
     from pipeline import tasks
 
     report = tasks.run(job)
-    if job.mine and (doubles := backlog.undecided_doubles(settings.load())):
-        from pipeline.palace import foreign
+    if job.mine and (doubles := record.undecided_doubles(settings.load())):
+        from pipeline.views.palace import foreign
 
         report.notices.append(
             f"{foreign.notice(doubles)} They were neither deleted nor filed again. Decide with "
@@ -74,7 +75,7 @@ def _reseed(job: Job, *, as_json: bool) -> Report:
 
 
 def _preview(job: Job, *, as_json: bool) -> Report:
-    from pipeline.steps.preview import preview
+    from pipeline.ingest.tally import preview
 
     report, projects = preview(job)
     print_problems(report)
@@ -93,7 +94,7 @@ def _preview(job: Job, *, as_json: bool) -> Report:
         )
     print(_counts(report, "to convert"))
     if job.mine:
-        waiting = store.stamps() if job.rebuild else backlog.unfiled(settings.load())
+        waiting = store.stamps() if job.rebuild else record.unfiled(settings.load())
         print(f"Would file {counted(len({*waiting, *report.changed}), 'session')} in MemPalace.")
     print("This was a dry run: nothing was written.")
     return report

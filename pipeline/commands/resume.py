@@ -6,9 +6,9 @@ example:
 
 from argparse import ArgumentParser, Namespace
 
-from pipeline import terminal
+from pipeline.base import terminal
+from pipeline.erase import spans
 from pipeline.privacy import pauses
-from pipeline.steps import spans
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -14,12 +14,13 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from pipeline import tasks, terminal
+from pipeline import tasks
+from pipeline.base import terminal
+from pipeline.base.text import read_users_text
 from pipeline.commands.reports import kinds_listed, print_problems, removals
-from pipeline.files import read_users_text
+from pipeline.erase import rescrub
+from pipeline.ingest.job import Job
 from pipeline.scrub import scrub_together
-from pipeline.steps import rescrub
-from pipeline.steps.job import Job
 
 
 def add_arguments(parser: ArgumentParser) -> None:

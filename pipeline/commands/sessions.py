@@ -7,10 +7,10 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from pipeline import terminal
+from pipeline.base import terminal
 from pipeline.privacy import rules_in_force
-from pipeline.recall import index
-from pipeline.scope import known_scopes, project_named
+from pipeline.privacy.scope import known_scopes, project_named
+from pipeline.views import index
 
 
 def add_arguments(parser: ArgumentParser) -> None:

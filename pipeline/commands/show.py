@@ -6,9 +6,10 @@ example:
 
 from argparse import ArgumentParser, Namespace
 
-from pipeline import terminal
 from pipeline.archive import store
-from pipeline.presentation import as_fields, as_text, under_current_rules
+from pipeline.base import terminal
+from pipeline.commands.presentation import as_fields, as_text
+from pipeline.privacy.rules_in_force import under_current_rules
 
 
 def add_arguments(parser: ArgumentParser) -> None:

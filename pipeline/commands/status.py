@@ -8,9 +8,10 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from pipeline import status, terminal, times
-from pipeline.status import HostStatus, Status
-from pipeline.terminal import counted, styled
+from pipeline.base import terminal, times
+from pipeline.base.terminal import counted, styled
+from pipeline.doctor import status
+from pipeline.doctor.status import HostStatus, Status
 
 
 def add_arguments(parser: ArgumentParser) -> None:

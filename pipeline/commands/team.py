@@ -15,16 +15,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from pipeline import settings, tasks, terminal, times
+from pipeline import settings, tasks
 from pipeline.archive import projects, store
-from pipeline.errors import UserError
-from pipeline.scope import Scope, known_scopes, project_named, scope_of
-from pipeline.steps import team_sync
-from pipeline.steps.job import Job
-from pipeline.steps.preview import preview
-from pipeline.team import choices, membership, sending, standing
-from pipeline.team.membership import Team
-from pipeline.terminal import counted
+from pipeline.base import terminal, times
+from pipeline.base.errors import UserError
+from pipeline.base.terminal import counted
+from pipeline.ingest.job import Job
+from pipeline.ingest.tally import preview
+from pipeline.privacy.scope import Scope, known_scopes, project_named, scope_of
+from pipeline.views.team import choices, membership, sending, syncing
+from pipeline.views.team.membership import Team
 
 ACTIONS = ("status", "share", "unshare", "withdraw", "restore", "sync")
 SHOWN = 20
@@ -62,12 +62,12 @@ def run(arguments: Namespace) -> int:
         fields = (_share if action == "share" else _unshare)(team, arguments)
     elif action in ("withdraw", "restore"):
         fields = _set_private(team, arguments, is_private=action == "withdraw")
-    synced = team_sync.Synced()
+    synced = syncing.Synced()
     if action != "status" and not arguments.dry_run:
-        synced = team_sync.sync(team.settings, [str(Path.cwd())], urgent=True)
+        synced = syncing.sync(team.settings, [str(Path.cwd())], urgent=True)
         if problem := synced.outage or synced.error:
             terminal.warn(problem)
-    state = standing.of(team)
+    state = syncing.status_of(team)
     if arguments.json:
         terminal.print_json(asdict(state) | fields | {"filed": synced.filed})
     elif not (fields and arguments.dry_run):
@@ -172,7 +172,7 @@ def _list(team: Team, scope: Scope, arguments: Namespace, heading: str) -> dict[
     return {"project": project, "wing": membership.wing_of(scope), "sessions": listed}
 
 
-def _described(state: standing.Standing) -> str:
+def _described(state: syncing.TeamStatus) -> str:
     rows = [
         ("Team", state.summary),
         ("Author", state.author),

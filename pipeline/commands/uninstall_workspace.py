@@ -10,11 +10,12 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from pipeline import folders, settings
-from pipeline.errors import UserError
+from pipeline import settings
+from pipeline.base import folders
+from pipeline.base.errors import UserError
+from pipeline.base.locks import lock
 from pipeline.learnings import upkeep
-from pipeline.locks import lock
-from pipeline.palace.program import own_palace
+from pipeline.views.palace.program import own_palace
 from pipeline.workspace import choosing, installs, neighbours, reporting
 from pipeline.workspace.plan import Plan
 from pipeline.workspace.uninstall import plan_uninstall

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from pipeline.base.errors import describe
 from pipeline.doctor import hooks, host_settings, installation, own_files, palace, servers, team
 from pipeline.doctor.finding import Check, Finding, fault
-from pipeline.errors import describe
 
 CHECKS: dict[str, Check] = {
     "settings": own_files.settings_load,

@@ -10,11 +10,12 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline import folders, health
+from pipeline import health
+from pipeline.base import folders
+from pipeline.base.errors import UserError, describe
+from pipeline.base.files import find_program
 from pipeline.doctor.finding import Finding, fault, ok, warning
 from pipeline.doctor.sites import Site, editor_environment, sites
-from pipeline.errors import UserError, describe
-from pipeline.files import find_program
 from pipeline.hook.answering import PROBE
 from pipeline.workspace import cautions, config_files, hook_entries, launcher, neighbours, targets
 

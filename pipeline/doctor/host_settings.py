@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from pipeline.base.errors import UserError, describe
 from pipeline.doctor.finding import Finding, fault, ok, warning
 from pipeline.doctor.sites import sites
-from pipeline.errors import UserError, describe
 from pipeline.hosts import codex, vscode
 from pipeline.workspace import config_files, neighbours
 

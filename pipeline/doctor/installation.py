@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline import folders
+from pipeline.base import folders
 from pipeline.doctor.finding import Finding, fault, ok, warning
 from pipeline.doctor.sites import sites
 from pipeline.hosts import HOSTS

@@ -6,14 +6,15 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline import folders, health, settings
+from pipeline import health, settings
 from pipeline.archive import store
+from pipeline.base import folders
 from pipeline.doctor.finding import Finding, fault, ok, warning
 from pipeline.learnings import upkeep
-from pipeline.palace.program import own_palace
 from pipeline.privacy.pauses import is_paused
-from pipeline.scope import scope_of
+from pipeline.privacy.scope import scope_of
 from pipeline.scrub import scrub
+from pipeline.views.palace.program import own_palace
 
 LEAST_FREE_BYTES = 200 * 2**20
 CONTAINER_VARIABLES = ("REMOTE_CONTAINERS", "CODESPACES", "DEVCONTAINER")

@@ -4,15 +4,15 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline import folders, settings, terminal
+from pipeline import settings
+from pipeline.base import folders, terminal
+from pipeline.base.files import make_private_folder, size_of
+from pipeline.doctor.audit import find_and_mend
 from pipeline.doctor.finding import Finding, fault, ok
-from pipeline.files import make_private_folder, size_of
-from pipeline.palace import model, program
-from pipeline.palace.process import PalaceError, running
-from pipeline.palace.program import Palace
-from pipeline.palace.record import has_drawers
-from pipeline.palace.server import connect
-from pipeline.steps.audit import find_and_mend
+from pipeline.views.palace import model, program
+from pipeline.views.palace.client import PalaceError, connect, running
+from pipeline.views.palace.program import Palace
+from pipeline.views.palace.record import has_drawers
 
 TRIAL = "> Which queue do the jobs use?\nThey use the queue that is called zebra-jobs.\n\n" * 3
 LONGEST_WAIT = 120  # seconds

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from pipeline import __version__, health, terminal
+from pipeline import __version__, health
+from pipeline.base import terminal
+from pipeline.base.errors import UserError, describe
 from pipeline.doctor.finding import Finding, fault, ok, warning
 from pipeline.doctor.sites import Site, editor_environment, sites
-from pipeline.errors import UserError, describe
-from pipeline.palace.process import PalaceError, Running
-from pipeline.palace.server import Server
+from pipeline.views.palace.client import PalaceError, Running, Server
 from pipeline.workspace import cautions, config_files, server_entries, targets
 
 LONGEST_WAIT = 60  # seconds

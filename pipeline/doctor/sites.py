@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline.errors import UserError
+from pipeline.base.errors import UserError
 from pipeline.hosts import HOSTS
 from pipeline.workspace import config_files, installs, launcher, targets
 

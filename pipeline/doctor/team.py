@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pipeline import settings
+from pipeline.base.terminal import counted
 from pipeline.doctor.finding import Finding, fault, ok, warning
-from pipeline.terminal import counted
 
 INDEX_FROM = 100_000  # drawers
 
@@ -13,9 +13,9 @@ INDEX_FROM = 100_000  # drawers
 def server_is_fit(workspace: Path) -> Iterator[Finding]:
     if not (chosen := settings.load()).team:
         return
-    from pipeline.team import connection, joining, palaces
-    from pipeline.team.membership import team_of
-    from pipeline.team.tables import Tables
+    from pipeline.views.team import connection, palaces, sending
+    from pipeline.views.team.membership import team_of
+    from pipeline.views.team.tables import Tables
 
     team = team_of(chosen)
     try:
@@ -38,7 +38,7 @@ def server_is_fit(workspace: Path) -> Iterator[Finding]:
             members, drawers = tables.members(), tables.size()
             amounts = f"{counted(drawers, 'drawer')} and {counted(len(members), 'installation')}"
             yield ok(f"The namespace {team.namespace} has {amounts}.")
-            joining.check_model(members.values())
+            sending.check_model(members.values())
             yield ok(f"Everyone embeds with {palaces.model()}.")
             if drawers >= INDEX_FROM and not tables.has_vector_index():
                 yield warning(

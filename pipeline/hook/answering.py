@@ -3,22 +3,47 @@
 import json
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pipeline import folders, health
-from pipeline.errors import UserError
-from pipeline.hook import detach, queue, state
-from pipeline.hook.faults import Faults
-from pipeline.hook.payload import Call, Given, call_of, event_of
+from pipeline import health
+from pipeline.base import folders
+from pipeline.base.errors import UserError, describe
+from pipeline.base.text import encodable
+from pipeline.brief import Given
+from pipeline.hook import queue, state
+from pipeline.hook.payload import Call, call_of, event_of
 from pipeline.hook.stdin import read_payload
 from pipeline.hosts import copilot_cli
 from pipeline.privacy.erasures import is_erased
 from pipeline.privacy.markers import keeps_chat_out
 from pipeline.privacy.pauses import is_paused
-from pipeline.scope import Scope, scope_of
+from pipeline.privacy.scope import Scope, scope_of
 from pipeline.settings import layers
+
+
+class Faults:
+    """The failures of one hook call. They go to `status` and the log, and never to the host."""
+
+    def __init__(self, *, is_recorded: bool) -> None:
+        self.messages: list[str] = []
+        self._is_recorded = is_recorded
+
+    @contextmanager
+    def caught(self, step: str) -> Iterator[None]:
+        """Run a step, so that its failure stops no other and its success clears an earlier one."""
+        try:
+            yield
+        except Exception as error:
+            self.messages.append(describe(error))
+            if self._is_recorded:
+                health.record_failure(step, self.messages[-1])
+        else:
+            if self._is_recorded:
+                health.clear(step)
+
 
 PROBE = "PALACE_KEEPER_PROBE"  # set by `doctor`: answer, but queue, start and record nothing
 LONGEST_WAIT = 100  # seconds; the installed PreCompact hooks have 120
@@ -26,7 +51,7 @@ LONGEST_WAIT = 100  # seconds; the installed PreCompact hooks have 120
 
 def answer_stdin(arguments: Sequence[str]) -> bytes:
     """The output for the hook whose payload is on stdin."""
-    if os.environ.get(detach.IN_BACKGROUND):
+    if os.environ.get(queue.IN_BACKGROUND):
         return b"{}\n"
     is_probe = os.environ.get(PROBE, "0") not in ("", "0")
     faults = Faults(is_recorded=not is_probe)
@@ -37,9 +62,9 @@ def answer_stdin(arguments: Sequence[str]) -> bytes:
     if call is None:
         return b"{}\n"
     is_told = is_probe or call.event == "SessionStart"
-    warning = _encodable(_warning(faults, is_probe=is_probe)) if is_told else ""
+    warning = encodable(_warning(faults, is_probe=is_probe)) if is_told else ""
     lines = copilot_cli.progress_lines(warning) if call.host is copilot_cli else []
-    reply = _reply(call, _encodable(given.context), warning or _encodable(given.notice))
+    reply = _reply(call, encodable(given.context), warning or encodable(given.notice))
     return "".join(f"{json.dumps(line)}\n" for line in (*lines, reply)).encode()
 
 
@@ -58,9 +83,9 @@ def _act(call: Call, faults: Faults) -> Given:
     scope = scope_of(call.folder)
     layers.keep_for_later()
     if scope.settings.excluded:
-        from pipeline.privacy import unplaced
+        from pipeline.privacy import exclusions
 
-        unplaced.remember(call.transcript, call.folder)
+        exclusions.remember_storage(call.transcript, call.folder)
     if scope.settings.excluded or is_erased(key):
         return Given()
     if is_paused():
@@ -72,7 +97,7 @@ def _act(call: Call, faults: Faults) -> Given:
         # A kept-out chat is queued too. Its capture takes back what was archived, and erases it.
         with faults.caught("queue"):
             queue.add("capture", call.note())
-            detach.start("capture")
+            queue.start("capture")
     if call.event in ("SessionStart", "UserPromptSubmit"):
         return _inject(call, scope, faults)
     return Given()
@@ -101,7 +126,7 @@ def _save_before_compaction(call: Call, scope: Scope) -> None:
     if call.host and "PreCompact" not in call.host.EVENTS:
         return  # this host sends it whether or not it compacts
     note = queue.add("compaction", call.note())
-    detach.start("compaction")
+    queue.start("compaction")
     if call.key:
         state.change(call.key, compacted=True)
     deadline = time.monotonic() + min(LONGEST_WAIT, scope.settings.mine_timeout + 10)
@@ -116,11 +141,11 @@ def _is_done_by(deadline: float, note: Path) -> bool:
     restarts = 1  # our own look at the lock may have kept another hook from starting the process
     while note.exists() and time.monotonic() < deadline:
         time.sleep(0.1)
-        if not detach.is_running("compaction") and note.exists():
+        if not queue.is_running("compaction") and note.exists():
             if not restarts:
                 break
             restarts -= 1
-            detach.start("compaction")
+            queue.start("compaction")
             time.sleep(1)  # on Windows, the process takes its lock only once Python has started
     return not note.exists()
 
@@ -152,8 +177,3 @@ def _reply(call: Call, context: str, notice: str) -> dict[str, Any]:
     nested = {"hookEventName": call.event, "additionalContext": context}
     reply = {"additionalContext": context, "hookSpecificOutput": nested} if context else {}
     return reply | ({"systemMessage": notice} if notice else {})
-
-
-def _encodable(text: str) -> str:
-    """Without lone surrogates, which strict JSON parsers refuse."""
-    return text.encode(errors="replace").decode()

@@ -8,11 +8,12 @@ import time
 from collections.abc import Callable
 from zlib import crc32
 
-from pipeline.hook import ready, state
-from pipeline.hook.payload import Call, Given
+from pipeline.base.locks import LockHeld
+from pipeline.brief import Given, cache
+from pipeline.hook import state
+from pipeline.hook.payload import Call
 from pipeline.hook.state import State
-from pipeline.locks import LockHeld
-from pipeline.scope import Scope
+from pipeline.privacy.scope import Scope
 
 SAME_EVENT_WITHIN = 5  # seconds
 KEPT_IDS = 500
@@ -41,14 +42,14 @@ def brief(call: Call, scope: Scope) -> Given:
 def compose_brief(call: Call, scope: Scope, *, after_compaction: bool = False) -> Given:
     after_compaction = after_compaction or call.source == "compact"
     is_new = not (after_compaction or call.source == "resume")
-    if is_new and (given := ready.kept(scope, call.host_name, call.key)):
+    if is_new and (given := cache.load(scope, call.host_name, call.key)):
         return given
-    return ready.composed(scope, call.host_name, _archived(call), after_compaction=after_compaction)
+    return cache.composed(scope, call.host_name, _archived(call), after_compaction=after_compaction)
 
 
 def recall(call: Call, scope: Scope) -> Given:
-    from pipeline.marking import without_marked
-    from pipeline.recall.prompt import recall_for_prompt
+    from pipeline.brief.prompt import recall_for_prompt
+    from pipeline.model.marking import without_marked
 
     # One host puts the brief in front of the first prompt, with its angle brackets escaped.
     prompt = without_marked(call.prompt.replace("&lt;", "<").replace("&gt;", ">"))

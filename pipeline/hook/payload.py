@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, get_args
 
 from pipeline import hosts
-from pipeline.errors import UserError
+from pipeline.base.errors import UserError
 from pipeline.hook.queue import Note
 from pipeline.hosts.host import Event, Host
-from pipeline.session import session_key
+from pipeline.model.session import session_key
 
 EVENTS: tuple[Event, ...] = get_args(Event)
 SYNONYMS: dict[str, Event] = {
@@ -46,14 +46,6 @@ class Call(NamedTuple):
             return Note(self.event, self.host_name, cwd=self.folder)
         session_id = "" if os.path.isfile(self.transcript) else self.session_id
         return Note(self.event, self.host_name, session_id, self.transcript, self.folder)
-
-
-class Given(NamedTuple):
-    """What is given to a chat."""
-
-    context: str = ""  # for the model
-    notice: str = ""  # for the person
-    ids: Sequence[str] = ()  # of the exchanges that it quotes
 
 
 def event_of(arguments: Sequence[str], payload: Mapping[str, Any]) -> Event:

@@ -11,9 +11,9 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from pipeline import folders, times
-from pipeline.files import delete, read_private, short_name, write_private
-from pipeline.locks import LockHeld, lock
+from pipeline.base import folders, times
+from pipeline.base.files import delete, read_private, short_name, write_private
+from pipeline.base.locks import LockHeld, lock
 
 KEPT_INJECTIONS = 100
 STALE_AFTER = 14 * 24 * 3600  # seconds; some hosts never say that a session has ended

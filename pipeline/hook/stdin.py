@@ -4,11 +4,13 @@ import json
 import os
 import sys
 import time
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from pipeline.errors import UserError
+from pipeline.base.errors import UserError
+from pipeline.base.text import decode
 
 PATIENCE = 2.0  # seconds
 LARGEST = 256 * 2**20  # bytes; a payload holds at most one prompt and one answer
@@ -44,9 +46,8 @@ def _parse(received: bytearray) -> dict[str, Any] | None:
 
 def _decoded(received: bytearray) -> str:
     """PowerShell may add byte order marks, or send UTF-16."""
-    encoding = json.detect_encoding(received)
-    text = received.decode(encoding, errors="replace").lstrip("\ufeff")
-    if sys.platform == "win32" and encoding == "utf-8-sig":
+    text = decode(received).lstrip("\ufeff")
+    if sys.platform == "win32" and received.startswith(BOM_UTF8):
         # Cursor has Windows PowerShell read a UTF-8 file, which that takes for the code page.
         with suppress(UnicodeError):
             return text.encode("mbcs").decode()

@@ -6,7 +6,7 @@ from typing import Any
 
 from pipeline.hosts import claude_code, codex, copilot_cli, cursor, gemini, vscode
 from pipeline.hosts.host import Host, Reader
-from pipeline.session import Session
+from pipeline.model.session import Session
 
 READER_VERSION = 2  # raise it when a reader is mended: every transcript is then read again
 

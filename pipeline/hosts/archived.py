@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline.session import Session
+from pipeline.model.session import Session
 
 NAME = "archive"
 
@@ -16,10 +16,10 @@ def recognises(head: bytes) -> bool:
 def read(path: Path) -> Iterator[Session]:
     import json
 
-    from pipeline import schema
     from pipeline.archive import document
-    from pipeline.errors import UserError
-    from pipeline.files import read_users_text
+    from pipeline.base import schema
+    from pipeline.base.errors import UserError
+    from pipeline.base.text import read_users_text
 
     try:
         loaded = json.loads(read_users_text(path))

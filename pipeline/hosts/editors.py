@@ -84,8 +84,8 @@ def workspace_folder(storage: Path) -> str:
 
 def _settings_in(path: Path) -> str:
     """A small JSON file's text without its comments. Empty if it cannot be read."""
-    from pipeline.errors import UserError
-    from pipeline.files import read_users_text
+    from pipeline.base.errors import UserError
+    from pipeline.base.text import read_users_text
 
     with suppress(OSError, ValueError, UserError):
         if path.is_file():

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.hosts import vscode
-from pipeline.session import Session
+from pipeline.model.session import Session
 
 NAME = "text"
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from pipeline.errors import UserError
-from pipeline.learnings.cleaning import cleaned
-from pipeline.learnings.comparison import Verdict, compare
-from pipeline.learnings.learning import Audience, KnownLearning, Learning
-from pipeline.session import ERASED, PRIVATE, REDACTED
+from pipeline.base.errors import UserError
+from pipeline.learnings.compare import Verdict, compare
+from pipeline.model.learning import Audience, KnownLearning, Learning
+from pipeline.model.session import ERASED, PRIVATE, REDACTED
+from pipeline.privacy.admit import admit_learning
 
 DEFAULT_TOPIC = "General"
 _LONGEST = 10_000  # characters
@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
         return self.match.verdict.outcome != "duplicate"
 
     @property
-    def standing_id(self) -> str:
+    def final_id(self) -> str:
         """The id under which this learning is found afterwards."""
         return self.learning.id if self.is_saved or not self.match.known else self.match.known.id
 
@@ -46,7 +46,7 @@ def proposed(
     """A learning as it was given, made fit to store."""
     if len(topic + decision + rationale) > _LONGEST:
         raise UserError(f"Every chat pays for a learning. Keep it under {_LONGEST:,} characters.")
-    learning = cleaned(Learning(day or date.today().isoformat(), topic, decision, rationale))
+    learning = admit_learning(Learning(day or date.today().isoformat(), topic, decision, rationale))
     if learning.decision in ("", PRIVATE, REDACTED, ERASED):
         raise UserError("A learning needs a decision, and one that is not all secret or private.")
     return Proposal(learning._replace(topic=learning.topic or DEFAULT_TOPIC), replaces.strip())
@@ -62,23 +62,23 @@ def decide(
     audience: Audience,
     threshold: float,
 ) -> list[Outcome]:
-    standing = [learning for learning in known if not learning.replaced_by]
+    current = [learning for learning in known if not learning.replaced_by]
     retired = {learning.id for learning in known if learning.replaced_by}
     outcomes = []
     for learning, replaces in proposals:
         matches = [
             match
-            for match in _matches(learning, standing, threshold)
+            for match in _matches(learning, current, threshold)
             # A private note is no reason to keep the same rule from the team.
             if match.verdict.outcome != "duplicate" or _reaches(match, audience)
         ]
         outcome = Outcome(learning, _best(matches))
         if replaces and replaces not in retired:
-            outcome = _replacing_named(outcome, replaces, standing)
+            outcome = _replacing_named(outcome, replaces, current)
         elif outcome.is_saved:
             outcome = _replacing_if_sure(outcome, matches, proposals, audience, threshold)
-        standing = [other for other in standing if other != outcome.replaced]
-        standing += [KnownLearning.of(learning, audience)] if outcome.is_saved else []
+        current = [other for other in current if other != outcome.replaced]
+        current += [KnownLearning.of(learning, audience)] if outcome.is_saved else []
         outcomes.append(outcome)
     return outcomes
 
@@ -93,8 +93,8 @@ def named(name: str, known: Sequence[KnownLearning]) -> list[KnownLearning]:
 
 
 def _matches(learning: Learning, known: Sequence[KnownLearning], threshold: float) -> list[Match]:
-    standing = (other for other in known if not other.replaced_by)
-    return [Match(other, compare(other.learning, learning, threshold)) for other in standing]
+    current = (other for other in known if not other.replaced_by)
+    return [Match(other, compare(other.learning, learning, threshold)) for other in current]
 
 
 def _best(matches: Sequence[Match]) -> Match:
@@ -110,8 +110,8 @@ def _reaches(match: Match, audience: Audience) -> bool:
     return audience == "private" or (match.known is not None and match.known.audience == audience)
 
 
-def _replacing_named(outcome: Outcome, name: str, standing: Sequence[KnownLearning]) -> Outcome:
-    found = named(name, [other for other in standing if other.id != outcome.standing_id])
+def _replacing_named(outcome: Outcome, name: str, current: Sequence[KnownLearning]) -> Outcome:
+    found = named(name, [other for other in current if other.id != outcome.final_id])
     if len(found) != 1:
         problem = f"{len(found)} learnings have" if found else "no other learning has"
         warning = f"Nothing was replaced: {problem} that id, decision or topic. Give one id."

@@ -8,13 +8,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from pipeline import folders
 from pipeline.archive import projects, store
-from pipeline.errors import UserError, describe
-from pipeline.files import write_private
-from pipeline.learnings import adoption, places, snapshot, triggers
-from pipeline.locks import lock
-from pipeline.scope import scope_of
+from pipeline.base import folders
+from pipeline.base.errors import UserError, describe
+from pipeline.base.files import write_private
+from pipeline.base.locks import lock
+from pipeline.learnings import triggers, upkeep
+from pipeline.learnings.log import places, snapshot
+from pipeline.privacy.scope import scope_of
 
 
 def is_current(keys: Iterable[str] | None = None) -> bool:
@@ -58,22 +59,22 @@ def _may_hold_a_trigger(key: str) -> bool:
 
 def _file(keys: list[str]) -> tuple[list[str], set[str]]:
     """Returns warnings, and the sessions that have to be read again."""
-    from pipeline.learnings import filing
+    from pipeline.learnings import dictated
 
     warnings: list[str] = []
     unfinished = set()
-    before, now = filing.already_filed(), dict[str, str]()
-    found = [d for session in store.sessions(keys) for d in filing.dictations(session)]
+    before, now = dictated.already_filed(), dict[str, str]()
+    found = [d for session in store.sessions(keys) for d in dictated.dictations(session)]
     for dictation in sorted(found, key=lambda dictation: dictation.time):
-        key, positions = dictation.session.key, filing.positions(dictation)
+        key, positions = dictation.session.key, dictated.positions(dictation)
         # A host may give one time to several prompts, so a session does not block itself.
         if positions & before or any(now.get(position, key) != key for position in positions):
             continue
-        if filing.is_being_answered(dictation):
+        if dictated.is_being_answered(dictation):
             unfinished.add(key)
             continue
         try:
-            warnings += filing.file(dictation)
+            warnings += dictated.file(dictation)
             now |= dict.fromkeys(positions, key)
         except (UserError, OSError) as error:
             unfinished.add(key)
@@ -84,7 +85,7 @@ def _file(keys: list[str]) -> tuple[list[str], set[str]]:
 def _logs(keys: list[str] | None) -> list[Path]:
     if keys is None:
         checkouts = (project for known in projects.known().values() for project in known)
-        roots = {project.root for project in checkouts}.union(adoption.roots())
+        roots = {project.root for project in checkouts}.union(upkeep.adopted_roots())
     else:
         roots = {session.folder for session in store.sessions(keys)}
     logs = set()
@@ -97,7 +98,7 @@ def _logs(keys: list[str] | None) -> list[Path]:
 
 
 def _prepare(log: Path) -> list[str]:
-    from pipeline.learnings import logfile
+    from pipeline.learnings.log import logfile
 
     try:
         logfile.prepare(logfile.read(log))

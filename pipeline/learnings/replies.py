@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pipeline.learnings import columns, table
-from pipeline.learnings.cleaning import cleaned
 from pipeline.learnings.deciding import Match, Outcome, Proposal, decide
-from pipeline.learnings.learning import KnownLearning
+from pipeline.learnings.log import cells, table
 from pipeline.learnings.saving import Saved
+from pipeline.model.learning import KnownLearning
+from pipeline.privacy.admit import admit_learning
 
 Reply = dict[str, Any]
 
@@ -21,7 +21,9 @@ def known_in(text: str) -> list[KnownLearning]:
     """The rows of an instruction file that the caller sent."""
     log = table.find_in_excerpt(text)
     return (
-        [KnownLearning.of(cleaned(row.learning), "repository") for row in log.rows] if log else []
+        [KnownLearning.of(admit_learning(row.learning), "repository") for row in log.rows]
+        if log
+        else []
     )
 
 
@@ -59,8 +61,8 @@ def for_text(text: str, proposals: Sequence[Proposal], threshold: float) -> Repl
     """The edits that the caller is to make to its own copy of the log."""
     outcomes = decide(proposals, known_in(text), "repository", threshold)
     log, reply = table.find_in_excerpt(text), _of_outcomes(outcomes)
-    names = (log and log.columns) or columns.STANDARD
-    rows = [columns.write_row(outcome.learning, names) for outcome in outcomes if outcome.is_saved]
+    names = (log and log.columns) or cells.STANDARD_COLUMNS
+    rows = [cells.write_row(outcome.learning, names) for outcome in outcomes if outcome.is_saved]
     steps = [f"Append `markdown_to_append` to the {table.TITLE} table."] if rows else []
     steps += ["Delete the rows named in `replaced`."] if reply["replaced"] else []
     return reply | {
@@ -72,7 +74,7 @@ def for_text(text: str, proposals: Sequence[Proposal], threshold: float) -> Repl
 def _of_outcomes(outcomes: Sequence[Outcome]) -> Reply:
     new = [_new(outcome) for outcome in outcomes if outcome.is_saved]
     skipped = [_skipped(outcome) for outcome in outcomes if not outcome.is_saved]
-    replaced = [_row(o.replaced) | {"replaced_by": o.standing_id} for o in outcomes if o.replaced]
+    replaced = [_row(o.replaced) | {"replaced_by": o.final_id} for o in outcomes if o.replaced]
     message = [f"Found {len(new)} new learning(s), skipped {len(skipped)} duplicate(s)."]
     message += [f"Replaced {len(replaced)}."] if replaced else []
     message += [outcome.warning for outcome in outcomes if outcome.warning]

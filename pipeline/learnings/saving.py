@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.archive import projects
-from pipeline.errors import UserError
-from pipeline.learnings import deciding, kept, logfile, places, prepared
+from pipeline.base.errors import UserError
+from pipeline.base.locks import lock
+from pipeline.learnings import deciding, stored
 from pipeline.learnings.deciding import Outcome, Proposal
-from pipeline.learnings.kept import Kept
-from pipeline.learnings.learning import Audience, KnownLearning
-from pipeline.learnings.logfile import ChangedMeanwhile, LogFile
-from pipeline.locks import lock
-from pipeline.scope import Scope
+from pipeline.learnings.log import logfile, places
+from pipeline.learnings.log.logfile import ChangedMeanwhile, LogFile
+from pipeline.learnings.stored import Record
+from pipeline.model.learning import Audience, KnownLearning
+from pipeline.privacy.scope import Scope
 
 _RETRIES = 4
 
@@ -48,11 +49,13 @@ def save(
 
 
 def remove(scope: Scope, ids: Collection[str]) -> None:
-    with lock("learnings"), kept.editing() as records:
+    with lock("learnings"), stored.editing() as records:
         file = _read_log(scope)
         if file and any(row.learning.id in ids for row in file.rows):
             logfile.write(file, add=(), drop=ids)
-        doomed = [record for record in kept.seen_from(scope, records) if record.learning.id in ids]
+        doomed = [
+            record for record in stored.seen_from(scope, records) if record.learning.id in ids
+        ]
         records[:] = [record for record in records if record not in doomed]
 
 
@@ -66,7 +69,7 @@ def _read_log(scope: Scope) -> LogFile | None:
 
 def _known(scope: Scope, file: LogFile | None) -> list[KnownLearning]:
     rows = [row.learning for row in file.rows] if file else []
-    return prepared.joined(rows, kept.seen_from(scope, kept.read()))
+    return stored.joined(rows, stored.seen_from(scope, stored.read()))
 
 
 def _plan(
@@ -85,13 +88,13 @@ def _save(
 ) -> Saved:
     file = _read_log(scope)
     saved = _plan(scope, file, proposals, audience)
-    replaced = {o.replaced: o.standing_id for o in saved.outcomes if o.replaced}
+    replaced = {o.replaced: o.final_id for o in saved.outcomes if o.replaced}
     gone = {old.id for old in replaced}
     added = [o.learning for o in saved.outcomes if o.is_saved and o.learning.id not in gone]
     project = projects.register(scope.project).id
-    history = [Kept(project, old.audience, old.learning, by) for old, by in replaced.items()]
+    history = [Record(project, old.audience, old.learning, by) for old, by in replaced.items()]
     private = (
-        [] if saved.log else [Kept(project, saved.audience, new, "", session) for new in added]
+        [] if saved.log else [Record(project, saved.audience, new, "", session) for new in added]
     )
     # The history comes first: a row that is still in the table outranks its entry there.
     _keep(scope, [record for record in history if record.audience == "repository"])
@@ -104,12 +107,12 @@ def _save(
     return saved
 
 
-def _keep(scope: Scope, new: Sequence[Kept]) -> None:
+def _keep(scope: Scope, new: Sequence[Record]) -> None:
     """Add records, in place of any that this project has with the same text."""
     if new:
         ids = {record.learning.id for record in new}
-        with kept.editing() as records:
-            outdated = [old for old in kept.seen_from(scope, records) if old.learning.id in ids]
+        with stored.editing() as records:
+            outdated = [old for old in stored.seen_from(scope, records) if old.learning.id in ids]
             sessions = {old.learning.id: old.session for old in outdated}
             records[:] = [record for record in records if record not in outdated]
             records += [

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 from pipeline.archive import store
 from pipeline.learnings import deciding, saving, triggers
-from pipeline.learnings.cleaning import cleaned
-from pipeline.learnings.learning import KnownLearning, Learning
-from pipeline.scope import Scope, visible_projects
-from pipeline.session import Exchange
+from pipeline.model.learning import KnownLearning, Learning
+from pipeline.model.session import Exchange
+from pipeline.privacy.admit import admit_learning
+from pipeline.privacy.scope import Scope, visible_projects
 
 Evidence = Literal["choice", "rule"]
 
@@ -44,7 +44,7 @@ def suggest(scope: Scope) -> Iterator[Suggestion]:
     ]
     found.sort(key=lambda one: (one.evidence == "choice", one.learning.date), reverse=True)
     for suggestion in found:
-        learning = cleaned(suggestion.learning)
+        learning = admit_learning(suggestion.learning)
         match = deciding.closest(learning, known, scope.settings.duplicate_threshold)
         if match.verdict.outcome != "duplicate":
             known.append(KnownLearning.of(learning, "private"))

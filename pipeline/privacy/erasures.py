@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from pipeline.archive import ledger
-from pipeline.session import Exchange, Session, session_key
+from pipeline.model.session import Exchange, Session, session_key
 
 PAGE = "erased"
 

@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.session import PRIVATE
+from pipeline.model.session import PRIVATE
 
 KEEP_OUT = "<no-memory>"
 

@@ -1,9 +1,17 @@
-"""The pause switch. The ledger keeps each pause's span, so no later reseed brings its chats in."""
+"""The spans of time that stay out: pauses, and what was erased by its time.
 
+The ledger keeps each span, so no later reseed brings its chats in. If the clock was ahead when one
+ended, it would keep out every chat until the clock got there again. So whoever ends a span also
+lists its latest exchanges in the ledger (`erase.spans`), with a shorter end that is then enough.
+"""
+
+from collections.abc import Mapping
 from contextlib import suppress
+from datetime import timedelta
 
-from pipeline import times
 from pipeline.archive import ledger
+from pipeline.base import times
+from pipeline.privacy import erasures
 from pipeline.privacy.erasures import Span
 
 PAGE = "paused"
@@ -57,3 +65,48 @@ def _start(since: str, until: str) -> str:
     from datetime import timedelta
 
     return times.normalise((times.parse(times.now()) - timedelta(days=1)).isoformat())
+
+
+# What is older stays out, since an import may bring chats that nobody could list.
+RECENT = timedelta(days=30)
+
+
+def barred_spans() -> list[Span]:
+    erased = erasures.read()
+    corrected = (_corrected(span, erased.shorter_ends) for span in (*erased.spans, *spans()))
+    return list(filter(None, corrected))
+
+
+def keep_corrections() -> None:
+    """Else a span would be long again once the clock had passed its end."""
+    erased = erasures.read()
+    for page, recorded in ((erasures.PAGE, erased.spans), (PAGE, spans())):
+        if any(_corrected(span, erased.shorter_ends) != span for span in recorded):
+            with ledger.editing(page) as entries:
+                stored = (Span(*span) for span in entries["spans"])
+                corrected = (_corrected(span, erased.shorter_ends) for span in stored)
+                fields = 2 if page == PAGE else 3  # a pause has no project
+                entries["spans"] = [span[:fields] for span in corrected if span]
+
+
+def clock_warning() -> str:
+    """Of a span that ends in the future even so. Times cannot tell its chats from later ones."""
+    for page, recorded in ((erasures.PAGE, erasures.read().spans), (PAGE, spans())):
+        if (end := max((span.until for span in recorded), default="")) > times.now():
+            return (
+                f"The clock is behind {end}, up to which chats were {page}, so new ones may be "
+                f"left out. Correct the clock, or else that time in {ledger.path_of(page)}. Then "
+                "run `palace-keeper reseed --rebuild`."
+            )
+    return ""
+
+
+def _corrected(span: Span, shorter_ends: Mapping[str, str]) -> Span | None:
+    """Nothing, if the ledger lists all that was said in it."""
+    now = times.now()
+    if span.until <= now or (end := shorter_ends.get(span.until)) is None:
+        return span
+    if end > now:
+        return span
+    end = max(end, times.normalise((times.parse(now) - RECENT).isoformat()))
+    return span._replace(until=end) if end > span.since else None

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from pipeline.errors import UserError
+from pipeline.base.errors import UserError
+from pipeline.model.session import ERASED, PRIVATE, REDACTED, Exchange, Session
 from pipeline.privacy import erasures
 from pipeline.privacy.erasures import Erasures, Span
-from pipeline.privacy.gate import without_retellings
+from pipeline.privacy.exclusions import without_retellings
 from pipeline.scrub.literal import pattern_for
-from pipeline.session import ERASED, PRIVATE, REDACTED, Exchange, Session
 
 SHORTEST_TEXT = 3
 

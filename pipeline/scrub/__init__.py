@@ -13,8 +13,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from pipeline import folders
-from pipeline.files import stamp
+from pipeline.base import folders
+from pipeline.base.files import stamp
 
 if TYPE_CHECKING:
     from pipeline.scrub.engine import Engine

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from pipeline.errors import UserError
+from pipeline.base.errors import UserError
+from pipeline.model.session import REDACTED
 from pipeline.scrub.anchors import hits_in
 from pipeline.scrub.judges import JUDGES
 from pipeline.scrub.model import REACH, regex
@@ -15,7 +16,6 @@ from pipeline.scrub.repeats import Repeats
 from pipeline.scrub.rules import Rules
 from pipeline.scrub.view import undisguised
 from pipeline.scrub.words import MARKER
-from pipeline.session import REDACTED
 
 _MOST_PASSES = 30
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
-from pipeline import schema
-from pipeline.errors import UserError
-from pipeline.files import read_users_text
+from pipeline.base import schema
+from pipeline.base.errors import UserError
+from pipeline.base.text import read_users_text
 from pipeline.scrub.literal import pattern_for
 
 Pattern = re.Pattern[str]

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from pipeline.session import ERASED, PRIVATE, REDACTED
+from pipeline.model.session import ERASED, PRIVATE, REDACTED
 
 MARKER = re.compile("|".join(map(re.escape, (REDACTED, PRIVATE, ERASED))))
 

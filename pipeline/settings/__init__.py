@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pipeline import folders
+from pipeline.base import folders
 from pipeline.settings import layers
 
 REPOSITORY_FILE = ".palace-keeper.yaml"
@@ -75,7 +75,7 @@ def load(places: Iterable[str] = (), names: Iterable[str] = ()) -> Settings:
 def _matches(pattern: str, places: list[str], names: list[str]) -> bool:
     from fnmatch import fnmatchcase
 
-    from pipeline.repository import normalise_remote
+    from pipeline.base.git import normalise_remote
 
     expanded = os.path.expanduser(pattern)
     spellings = {expanded, normalise_remote(pattern)}

@@ -11,8 +11,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pipeline import __version__, folders
-from pipeline.files import read_users_text, short_name, write_private
+from pipeline import __version__
+from pipeline.base import folders
+from pipeline.base.files import short_name, write_private
+from pipeline.base.text import read_users_text
 
 PREFIX = "PALACE_KEEPER_"
 

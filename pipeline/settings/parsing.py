@@ -4,8 +4,8 @@ import os
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from pipeline import folders, schema
-from pipeline.errors import UserError
+from pipeline.base import folders, schema
+from pipeline.base.errors import UserError
 
 PATH_KEYS = ("palace", "model_dir")
 

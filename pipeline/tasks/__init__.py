@@ -8,11 +8,12 @@ from doit.dependency import Dependency, TimestampChecker
 from doit.loader import load_tasks
 from doit.runner import Runner
 
-from pipeline import folders, health
-from pipeline.errors import UserError
-from pipeline.files import clear_partial_files
-from pipeline.steps.discover import Discovery
-from pipeline.steps.job import Job, Report
+from pipeline import health
+from pipeline.base import folders
+from pipeline.base.errors import UserError
+from pipeline.base.files import clear_partial_files
+from pipeline.ingest.discover import Discovery
+from pipeline.ingest.job import Job, Report
 from pipeline.tasks import rules, state
 from pipeline.tasks.actions import Actions
 from pipeline.tasks.reporter import Reporter
@@ -24,7 +25,7 @@ def run(job: Job) -> Report:
         health.clear("archive")  # a fault that remains is met, and recorded, again
         clear_partial_files(folders.home(), and_below=True)
     if job.rebuild:
-        from pipeline.steps.rebuild import discard_derived
+        from pipeline.views import discard_derived
 
         discard_derived(actions.settings)
     _execute(actions)

@@ -10,20 +10,22 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pipeline import health, settings, terminal
-from pipeline.errors import UserError, describe
-from pipeline.files import stamp
+from pipeline import health, settings, views
+from pipeline.base import terminal
+from pipeline.base.errors import UserError, describe
+from pipeline.base.files import stamp
+from pipeline.erase import rescrub
 from pipeline.hosts import READER_VERSION
+from pipeline.ingest import tally
+from pipeline.ingest.convert import Converter
+from pipeline.ingest.discover import Discovery, discover
+from pipeline.ingest.job import Job, Report
+from pipeline.ingest.memo import Circumstances, Memo
 from pipeline.learnings import instructions
-from pipeline.palace import backlog
-from pipeline.privacy import clock, rules_in_force
-from pipeline.recall import index
+from pipeline.privacy import pauses, rules_in_force
 from pipeline.scrub import fingerprint
-from pipeline.steps import rescrub, tally, traces
-from pipeline.steps.convert import Converter
-from pipeline.steps.discover import Discovery, discover
-from pipeline.steps.job import Job, Report
-from pipeline.steps.memo import Circumstances, Memo
+from pipeline.views import index
+from pipeline.views.palace import record
 
 Values = dict[str, Any]  # what doit keeps from a task's last run
 
@@ -88,11 +90,11 @@ class Actions:
         return Memo.of(transcript.version, converted)._asdict() if is_whole else {}
 
     def is_indexed(self) -> bool:
-        return traces.is_index_clean() and index.is_current(self.keys)
+        return views.is_index_clean() and index.is_current(self.keys)
 
     def index(self) -> None:
         with self._recording("index"):
-            traces.update_index(self.keys)
+            views.update_index(self.keys)
 
     def are_learnings_filed(self) -> bool:
         with suppress(UserError):
@@ -105,12 +107,12 @@ class Actions:
 
     def is_mined(self) -> bool:
         can_decide = self.job.existing or (terminal.can_ask() and not self.job.background)
-        if can_decide and backlog.undecided_doubles(self.settings):
+        if can_decide and record.undecided_doubles(self.settings):
             return False
-        return backlog.is_current(self.settings, self.keys)
+        return record.is_current(self.settings, self.keys)
 
     def mine(self) -> None:
-        from pipeline.palace import miner
+        from pipeline.views.palace import miner
 
         job = self.job
         mined = miner.mine(
@@ -124,10 +126,10 @@ class Actions:
         self.report.errors += mined.errors
 
     def sync(self) -> None:
-        from pipeline.steps import team_sync
+        from pipeline.views.team import syncing
 
         job = self.job
-        synced = team_sync.sync(
+        synced = syncing.sync(
             self.settings, background=job.background, urgent=job.urgent, fetch=job.whole_archive
         )
         self.report.notices += filter(None, [synced.outage])
@@ -137,8 +139,8 @@ class Actions:
         report = self.report
         if self.job.whole_archive and (damage := health.outcomes().get("archive")):
             report.notices.append(damage.error)
-        clock.keep_corrections()
-        if warning := clock.warning():
+        pauses.keep_corrections()
+        if warning := pauses.clock_warning():
             report.notices.append(warning)
             health.record_failure("clock", warning)
         else:

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, ExitStack
 from doit.reporter import ZeroReporter
 from doit.task import Task
 
-from pipeline.progress import Progress, progress_bar
+from pipeline.base.terminal import Progress, progress_bar
 from pipeline.tasks.actions import Actions
 
 FEW = 20  # transcripts, which are read sooner than a bar would load

@@ -7,9 +7,9 @@ from typing import Any
 
 from doit.dependency import DatabaseException, SqliteDB
 
-from pipeline import folders
-from pipeline.files import delete, make_private_folder
-from pipeline.locks import lock
+from pipeline.base import folders
+from pipeline.base.files import delete, make_private_folder
+from pipeline.base.locks import lock
 
 
 def file() -> Path:

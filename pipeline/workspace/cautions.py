@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline import folders, schema
-from pipeline.errors import UserError
-from pipeline.scope import Scope, known_scopes
+from pipeline.base import folders, schema
+from pipeline.base.errors import UserError
+from pipeline.privacy.scope import Scope, known_scopes
 from pipeline.workspace import choosing, config_files, hook_entries, launcher, neighbours
 from pipeline.workspace.config_files import Config
 from pipeline.workspace.json_config import JsonConfig

@@ -5,10 +5,10 @@ from argparse import ArgumentParser
 from collections.abc import Iterable
 from pathlib import Path
 
-from pipeline import folders
-from pipeline.errors import UserError
+from pipeline.base import folders
+from pipeline.base.errors import UserError
+from pipeline.base.git import find_repository
 from pipeline.hosts import HOSTS
-from pipeline.repository import find_repository
 
 GROUPS = {"copilot": ("vscode", "copilot-cli"), "claude": ("claude-code",)}
 

@@ -1,12 +1,12 @@
 """Between a config file's bytes and its editor, keeping the encoding that the user saved it in."""
 
-import codecs
 import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pipeline.errors import UserError
+from pipeline.base.errors import UserError
+from pipeline.base.text import decode, decode_exactly, encode_like
 from pipeline.workspace import launcher
 from pipeline.workspace.json_config import JsonConfig
 from pipeline.workspace.jsonc import Malformed
@@ -14,12 +14,7 @@ from pipeline.workspace.toml_config import TomlConfig
 
 Config = JsonConfig | TomlConfig
 
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    b"": "utf-8",
-}
+_MARK = "\ufeff"
 
 
 def content_of(path: Path) -> bytes | None:
@@ -45,27 +40,18 @@ def read_json(path: Path) -> JsonConfig:
 
 
 def parse(path: Path, content: bytes | None, undo: Mapping[str, Any]) -> Config:
-    text = None if content is None else _decode(content)
+    text = None if content is None else decode_exactly(content).removeprefix(_MARK)
     return TomlConfig(text, undo) if path.suffix == ".toml" else JsonConfig(text, undo)
 
 
 def serialise(config: Config, *, like: bytes | None) -> bytes | None:
-    text, mark = config.result(), _mark_of(like or b"")
-    return None if text is None else mark + text.encode(_MARKS[mark], "surrogateescape")
-
-
-def _decode(content: bytes) -> str:
-    mark = _mark_of(content)
-    try:
-        return content.removeprefix(mark).decode(_MARKS[mark], "surrogateescape")
-    except UnicodeDecodeError:
-        raise Malformed("it is not text") from None
+    text, mark = config.result(), _MARK if decode_exactly(like).startswith(_MARK) else ""
+    return None if text is None else encode_like(mark + text, like)
 
 
 def legible(content: bytes | None) -> str:
     """The text to search or show, however damaged the file is."""
-    mark = _mark_of(content := content or b"")
-    return content.removeprefix(mark).decode(_MARKS[mark], "replace")
+    return decode(content or b"")
 
 
 def has_our_entries(content: bytes | None) -> bool:
@@ -79,7 +65,3 @@ def is_plain_json(content: bytes) -> bool:
     except ValueError:
         return False
     return True
-
-
-def _mark_of(content: bytes) -> bytes:
-    return next(mark for mark in _MARKS if content.startswith(mark))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from pipeline import schema
+from pipeline.base import schema
 from pipeline.workspace import launcher
 from pipeline.workspace.json_config import JsonConfig
 from pipeline.workspace.jsonc import Address

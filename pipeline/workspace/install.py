@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import cast
 
 from pipeline.hosts import HOSTS
-from pipeline.learnings import template
-from pipeline.scope import Scope, scope_of
+from pipeline.learnings.log import template
+from pipeline.privacy.scope import Scope, scope_of
 from pipeline.workspace import (
     cautions,
     hook_entries,

@@ -11,8 +11,8 @@ import sysconfig
 from pathlib import Path
 from typing import Any
 
-from pipeline import folders
-from pipeline.errors import UserError
+from pipeline.base import folders
+from pipeline.base.errors import UserError
 
 FOLDER_NAME = ".palace-keeper"
 # An editor that was started from a menu has none of the shell's variables. These name places.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from pipeline.errors import UserError
+from pipeline.base.errors import UserError
 from pipeline.hosts import HOSTS
 from pipeline.workspace import config_files, hook_entries, targets
 from pipeline.workspace.config_files import content_of

@@ -8,8 +8,8 @@ import subprocess
 import sys
 
 from pipeline import settings
-from pipeline.errors import UserError, describe
-from pipeline.palace import program
+from pipeline.base.errors import UserError, describe
+from pipeline.views.palace import program
 
 
 def main() -> int | str:

@@ -7,8 +7,8 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline.errors import UserError, describe
-from pipeline.files import clear_partial_files, write_users_file
+from pipeline.base.errors import UserError, describe
+from pipeline.base.files import clear_partial_files, write_users_file
 from pipeline.scrub import scrub
 from pipeline.workspace import config_files, installs
 from pipeline.workspace.config_files import Config, content_of

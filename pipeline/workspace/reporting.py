@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pipeline import terminal
+from pipeline.base import terminal
 from pipeline.workspace import launcher
 from pipeline.workspace.plan import Change, Plan
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from pipeline import folders
-from pipeline.errors import UserError
+from pipeline.base import folders
+from pipeline.base.errors import UserError
 from pipeline.workspace import launcher
 from pipeline.workspace.plan import Plan
 

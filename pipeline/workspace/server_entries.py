@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from pipeline import schema
+from pipeline.base import schema
 from pipeline.workspace import launcher
 from pipeline.workspace.config_files import Config
 from pipeline.workspace.json_config import JsonConfig

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from pipeline.hosts import HOSTS
-from pipeline.learnings import loading, template
-from pipeline.scope import scope_of
+from pipeline.learnings.log import places, template
+from pipeline.privacy.scope import scope_of
 from pipeline.workspace import (
     config_files,
     hook_entries,
@@ -94,7 +94,7 @@ def _remove_instructions(
     scope = scope_of(workspace)
     root = Path(scope.project.root or workspace)
     log = root / scope.settings.learnings_file
-    imports = {name: root / file for name, file in loading.IMPORTING_FILE.items() if name in hosts}
+    imports = {name: root / file for name, file in places.IMPORTING_FILE.items() if name in hosts}
     for path, content in template.planned_removals(workspace, scope).items():
         if is_last or (path in imports.values() and path != log):
             plan.put(path, content)

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from pipeline.archive import document, store
 from pipeline.archive.merge import merge
-from pipeline.schema import check
-from pipeline.session import Exchange, Note, Session
+from pipeline.base.schema import check
+from pipeline.model.session import Exchange, Note, Session
 
 
 def session(*exchanges, **fields):

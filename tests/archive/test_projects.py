@@ -4,8 +4,8 @@ import pytest
 
 from pipeline import tasks
 from pipeline.archive import store
-from pipeline.repository import find_repository, normalise_remote
-from pipeline.steps.job import Job
+from pipeline.base.git import find_repository, normalise_remote
+from pipeline.ingest.job import Job
 from tests.support.chats import Chat
 
 

@@ -6,11 +6,11 @@ from contextlib import closing
 import pytest
 
 from pipeline.archive import store
-from pipeline.claude_mem import grouping
-from pipeline.claude_mem.database import default_path
-from pipeline.claude_mem.migration import migrate
-from pipeline.errors import UserError
-from pipeline.marking import mark
+from pipeline.base.errors import UserError
+from pipeline.commands.migrate_claude_mem import default_path
+from pipeline.ingest.claude_mem import grouping
+from pipeline.ingest.claude_mem.migration import migrate
+from pipeline.model.marking import mark
 from tests.support.chats import Chat
 from tests.support.claude_mem import ClaudeMem
 from tests.support.made_up import github_token

@@ -4,9 +4,10 @@ import json
 import re
 from pathlib import Path
 
-from pipeline import folders
-from pipeline.files import PARTIAL_SUFFIX
-from pipeline.recall import database, index
+from pipeline.base import folders
+from pipeline.base.files import PARTIAL_SUFFIX
+from pipeline.views import index
+from pipeline.views.index import database
 from tests.support.palace import drawers, palace_folder
 
 INDEX_QUERIES = (

@@ -8,10 +8,11 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from pipeline import health, times
+from pipeline import health
 from pipeline.archive import ledger, store
+from pipeline.base import times
+from pipeline.erase import spans
 from pipeline.privacy import pauses
-from pipeline.steps import spans
 from tests.faults.outcome import holding, outcome
 from tests.faults.scenarios import WORD, run
 from tests.support.chats import Chat

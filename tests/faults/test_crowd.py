@@ -11,7 +11,7 @@ from datetime import timedelta
 from pipeline import health
 from pipeline.archive import store
 from pipeline.hook import queue
-from pipeline.recall import index
+from pipeline.views import index
 from tests.faults import processes
 from tests.faults.scenarios import FILLER
 from tests.hook.calls import send

@@ -7,7 +7,7 @@ import pytest
 
 from pipeline import health
 from pipeline.archive import store
-from pipeline.session import Exchange, Session
+from pipeline.model.session import Exchange, Session
 from tests.faults import scenarios
 from tests.faults.outcome import holding, outcome
 from tests.faults.scenarios import WORD, run

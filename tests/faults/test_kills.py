@@ -12,8 +12,8 @@ from itertools import pairwise
 import pytest
 
 from pipeline import settings
-from pipeline.palace.program import own_palace
-from pipeline.palace.server import connect
+from pipeline.views.palace.client import connect
+from pipeline.views.palace.program import own_palace
 from tests.faults import scenarios
 from tests.faults.trial import Trial
 from tests.support.chats import Chat

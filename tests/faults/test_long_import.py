@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.history import BYTES_PER_EXCHANGE, PROJECTS, Writer, write_history, write_session
 from pipeline.archive import store
-from pipeline.locks import lock
+from pipeline.base.locks import lock
 
 pty = pytest.importorskip("pty")
 

@@ -7,7 +7,7 @@ import pytest
 
 from pipeline.archive import store
 from pipeline.hook import queue
-from pipeline.learnings import kept
+from pipeline.learnings import stored
 from tests.faults import scenarios
 from tests.faults.outcome import outcome
 from tests.faults.scenarios import run
@@ -32,7 +32,7 @@ def test_queued_chats_keep_their_project_and_its_folder_is_not_made_again(user, 
         trial.expected["index"],
         trial.expected["segments"],
     )
-    assert any("half to even" in record.learning.decision for record in kept.read())
+    assert any("half to even" in record.learning.decision for record in stored.read())
     assert queue.size() == 0
     assert not (user.home / "shop").exists()
 

@@ -5,8 +5,8 @@ import time
 from contextlib import contextmanager
 from unittest import mock
 
-from pipeline.hook import detach, queue
-from pipeline.locks import lock
+from pipeline.base.locks import lock
+from pipeline.hook import queue
 
 
 def wait_for(condition, timeout=120):
@@ -20,7 +20,7 @@ def wait_for(condition, timeout=120):
 @contextmanager
 def taken(lane):
     """No process starts in this lane meanwhile, so its notes stay in the queue."""
-    with lock(detach.lane_lock(lane)):
+    with lock(queue.lane_lock(lane)):
         yield
 
 
@@ -28,7 +28,7 @@ def wait_until_idle(user, lanes=queue.LANES, timeout=300):
     """Return once this user's capture worker and miner have finished."""
 
     def is_idle():
-        return not any(map(detach.is_running, lanes))
+        return not any(map(queue.is_running, lanes))
 
     def stays_idle():
         # A process lets go of its lock for a moment as it starts, and before its last look.

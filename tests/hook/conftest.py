@@ -36,7 +36,7 @@ def chat(user, shop):
 def history(user, shop):
     """An earlier chat, archived and indexed, for a brief to tell of."""
     from pipeline import tasks
-    from pipeline.steps.job import Job
+    from pipeline.ingest.job import Job
 
     earlier = Chat(user, shop).say(
         "We decided to call the invoice queue zebra-jobs, because billing owns that prefix.",

@@ -14,10 +14,10 @@ from pipeline import health
 from pipeline.archive import store
 from pipeline.capture import __main__ as process
 from pipeline.capture import notes, saving, worker
-from pipeline.hook import detach, queue, state
+from pipeline.hook import queue, state
 from pipeline.hook.queue import Note
+from pipeline.ingest.job import Report
 from pipeline.privacy.erasures import is_erased
-from pipeline.steps.job import Report
 from tests.hook.background import taken, wait_for
 from tests.hook.calls import fire, payload_for, send, wait_for_capture
 from tests.support.chats import Chat
@@ -119,7 +119,7 @@ def test_a_note_that_comes_as_the_worker_ends_is_still_seen(monkeypatch):
 
     def work():
         notes.discard(queue.waiting("capture"))
-        rounds.append(detach.is_running("capture"))
+        rounds.append(queue.is_running("capture"))
         if len(rounds) == 1:  # a hook now finds the lock held, and starts nobody
             queue.add("capture", Note("Stop"))
 
@@ -171,7 +171,7 @@ def test_a_failed_save_is_told_at_the_next_start_and_tried_again(user, shop, cha
         notice = fire(user, "SessionStart", Chat(user, shop))["systemMessage"]
     assert "failed" in notice and "Check permissions" in notice and "\n" not in notice
     obstacle.unlink()
-    detach.start("capture")
+    queue.start("capture")
     wait_for_capture(user)
     assert archived(chat) == [("Keep me.", "Done.")]
     assert (queue.waiting("failed"), health.last_error()) == ([], None)

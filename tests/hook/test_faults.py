@@ -8,11 +8,12 @@ import sys
 
 import pytest
 
-from pipeline import health, hosts, schema
+from pipeline import health, hosts
+from pipeline.base import schema
+from pipeline.base.locks import lock
 from pipeline.hook import queue
 from pipeline.hook.answering import LONGEST_WAIT
 from pipeline.hook.payload import call_of, event_of
-from pipeline.locks import lock
 from tests.hook.calls import context_of, fire, payload_for, send
 
 pytestmark = pytest.mark.usefixtures("no_worker")

@@ -8,7 +8,7 @@ import pytest
 
 from pipeline.archive import ledger
 from pipeline.hook import queue, state
-from pipeline.marking import mark
+from pipeline.model.marking import mark
 from pipeline.privacy import pauses
 from tests.hook.calls import context_of, fire, send
 from tests.support.chats import Chat

@@ -5,7 +5,7 @@ import sys
 from pipeline import health, settings
 from pipeline.archive import store
 from pipeline.hook import queue
-from pipeline.palace.backlog import unfiled
+from pipeline.views.palace.record import unfiled
 from tests.hook.background import wait_for, wait_until_idle
 from tests.hook.calls import context_of, fire, payload_for, send, wait_for_capture
 from tests.support.chats import Chat

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from pipeline import tasks, times
-from pipeline.hook import ready
-from pipeline.recall import pins
-from pipeline.recall.brief import compose
-from pipeline.scope import scope_of
-from pipeline.steps.job import Job
+from pipeline import tasks
+from pipeline.base import times
+from pipeline.brief import cache, pins
+from pipeline.brief.composing import compose
+from pipeline.ingest.job import Job
+from pipeline.privacy.scope import scope_of
 from tests.hook.calls import context_of, fire, wait_for_capture
 from tests.support.chats import START, Chat
 
@@ -24,9 +24,9 @@ def catch_up():
 def test_the_worker_has_the_next_brief_ready(user, shop, chat, no_miner):
     fire(user, "Stop", chat.say("We decided to call the invoice queue zebra-jobs, for billing."))
     wait_for_capture(user)
-    kept = ready.kept(scope_of(shop), "vscode")
+    kept = cache.load(scope_of(shop), "vscode")
     assert "zebra-jobs" in kept.context
-    assert kept.context == ready.composed(scope_of(shop), "vscode", "").context
+    assert kept.context == cache.composed(scope_of(shop), "vscode", "").context
     assert "zebra-jobs" not in context_of(fire(user, "SessionStart", chat))
     assert context_of(fire(user, "SessionStart", Chat(user, shop))) == kept.context
     wait_for_capture(user)
@@ -58,11 +58,11 @@ def an_identity(user, history):
     "change", [another_chat, a_smaller_budget, hidden, a_learning, an_identity]
 )
 def test_a_change_to_what_it_was_made_from_ends_it(user, shop, history, change):
-    ready.prepare(scope_of(shop), HOST)
-    before = ready.kept(scope_of(shop), HOST)
+    cache.prepare(scope_of(shop), HOST)
+    before = cache.load(scope_of(shop), HOST)
     change(user, history)
-    assert ready.composed(scope_of(shop), HOST, "").context != before.context
-    assert ready.kept(scope_of(shop), HOST) is None
+    assert cache.composed(scope_of(shop), HOST, "").context != before.context
+    assert cache.load(scope_of(shop), HOST) is None
 
 
 def test_it_is_ready_for_a_new_branch_and_the_latest_old_ones(user, shop, history):
@@ -70,12 +70,12 @@ def test_it_is_ready_for_a_new_branch_and_the_latest_old_ones(user, shop, histor
         chat = Chat(user, shop, branch=branch, start=START + timedelta(day))
         chat.say(f"Add a page on {branch} to the admin site, with a filter by date.")
     catch_up()
-    ready.prepare(scope_of(shop), HOST)
+    cache.prepare(scope_of(shop), HOST)
     given = {}
     for branch in ("main", "refunds", "brand-new", "oldest", "develop"):
         user.git(shop, "symbolic-ref", "HEAD", f"refs/heads/{branch}")
-        if kept := ready.kept(scope_of(shop), HOST):
-            assert kept.context == ready.composed(scope_of(shop), HOST, "").context
+        if kept := cache.load(scope_of(shop), HOST):
+            assert kept.context == cache.composed(scope_of(shop), HOST, "").context
             given[branch] = kept.context
     assert list(given) == ["main", "refunds", "brand-new"]
     assert len(set(given.values())) == 3
@@ -85,7 +85,7 @@ def test_it_holds_over_night_but_not_once_its_open_question_is_too_old(user, sho
     def kept_after(days):
         now = times.normalise((START + timedelta(days)).isoformat())
         monkeypatch.setattr(times, "now", lambda: now)
-        return ready.kept(scope_of(shop), HOST)
+        return cache.load(scope_of(shop), HOST)
 
     Chat(user, shop).say(
         "Add partial refunds to the payments API, with amounts in cents.",
@@ -93,10 +93,10 @@ def test_it_holds_over_night_but_not_once_its_open_question_is_too_old(user, sho
     )
     catch_up()
     kept_after(days=5)
-    ready.prepare(scope_of(shop), HOST)
+    cache.prepare(scope_of(shop), HOST)
     assert "Left open" in kept_after(days=13).context
     assert kept_after(days=15) is None
-    assert "Left open" not in ready.composed(scope_of(shop), HOST, "").context
+    assert "Left open" not in cache.composed(scope_of(shop), HOST, "").context
     assert kept_after(days=4) is None
 
 
@@ -104,8 +104,8 @@ def test_every_file_that_composing_opens_is_watched(user, shop, history, monkeyp
     for change in (a_learning, an_identity, hidden):
         change(user, history)
     scope, watched, opened = scope_of(shop), set(), set()
-    monkeypatch.setattr(ready, "stamp", lambda path: watched.add(path) or "")
-    ready.prepare(scope, HOST)
+    monkeypatch.setattr(cache, "stamp", lambda path: watched.add(path) or "")
+    cache.prepare(scope, HOST)
     really_open = Path.open
 
     def noting(path, *arguments, **options):
@@ -120,13 +120,13 @@ def test_every_file_that_composing_opens_is_watched(user, shop, history, monkeyp
 
 
 def test_nothing_erased_or_scrubbed_stays_in_it(user, shop, history):
-    ready.prepare(scope_of(shop), HOST)
+    cache.prepare(scope_of(shop), HOST)
     assert user.files_holding("Recalled from earlier chats")
     user.run("erase", "--session", history.id, "--yes")
     assert user.files_holding("zebra") == []
     a_learning(user, history)
-    ready.prepare(scope_of(shop), HOST)
-    assert "Use tabs" in ready.kept(scope_of(shop), HOST).context
+    cache.prepare(scope_of(shop), HOST)
+    assert "Use tabs" in cache.load(scope_of(shop), HOST).context
     user.write(user.data / "rules.yaml", "rules: [{kind: Habit, text: Use tabs}]")
     user.run("scrub", "--convert-only")
     assert user.files_holding("Use tabs") == [user.data / "rules.yaml"]

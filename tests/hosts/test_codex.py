@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from pipeline.errors import UserError
+from pipeline.base.errors import UserError
 from pipeline.hosts import read_transcript
 from tests.hosts.formats import (
     FORMATS,

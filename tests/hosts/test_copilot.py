@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from pipeline.errors import UserError
+from pipeline.base.errors import UserError
 from pipeline.hosts import editors, read_transcript
 from tests.hosts.formats import FORMATS, ID, NOISE, event, read_one, request, said, write
 from tests.hosts.formats import vscode_state as state

@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 
 from pipeline import settings
-from pipeline.errors import UserError
+from pipeline.base.errors import UserError
 from pipeline.hosts import editors, read_transcript
-from pipeline.steps.discover import discover
+from pipeline.ingest.discover import discover
 from tests.hosts.formats import ID, NOISE, clock, read_one, said, text, write
 from tests.hosts.formats import cursor_record as record
 

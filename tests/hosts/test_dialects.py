@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from pipeline.hosts import HOSTS, sender_of
-from pipeline.session import Session
+from pipeline.model.session import Session
 from tests.hosts.formats import FORMATS, ID
 
 TIME = "2026-03-02T09:00:00.000Z"

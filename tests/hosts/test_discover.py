@@ -5,7 +5,7 @@ import pytest
 
 from pipeline import settings
 from pipeline.hosts import HOSTS, editors
-from pipeline.steps.discover import discover, find_transcript
+from pipeline.ingest.discover import discover, find_transcript
 from tests.hosts.formats import FORMATS, ID, TURNS, event, write
 from tests.support.chats import Chat
 

@@ -13,11 +13,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline import settings as our_settings
-from pipeline.errors import UserError
+from pipeline.base.errors import UserError
 from pipeline.hosts import HOSTS, read_transcript
 from pipeline.hosts.reading.opening import MEBIBYTE, RECORD_LIMIT
-from pipeline.marking import mark
-from pipeline.steps.discover import discover, find_transcript
+from pipeline.ingest.discover import discover, find_transcript
+from pipeline.model.marking import mark
 from tests.hosts.formats import (
     EDITED,
     FORMATS,

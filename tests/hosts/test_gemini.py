@@ -3,7 +3,7 @@ from hashlib import sha256
 
 import pytest
 
-from pipeline import times
+from pipeline.base import times
 from pipeline.hosts import read_transcript
 from tests.hook.background import taken
 from tests.hook.calls import context_of, send, wait_for_capture

@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.errors import UserError
+from pipeline.base.errors import UserError
 from pipeline.hosts import read_transcript
 from tests.hosts.formats import ID, said
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import learnings as benchmark
-from pipeline.learnings.comparison import compare
-from pipeline.learnings.learning import Learning
+from pipeline.learnings.compare import compare
+from pipeline.model.learning import Learning
 
 
 def verdict(old, new, threshold=0.6):

@@ -4,11 +4,11 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from pipeline import times
 from pipeline.archive import projects, store
-from pipeline.learnings import instructions, prepared, triggers, upkeep
-from pipeline.scope import scope_of
-from pipeline.session import Exchange, Note, Session
+from pipeline.base import times
+from pipeline.learnings import instructions, stored, triggers, upkeep
+from pipeline.model.session import Exchange, Note, Session
+from pipeline.privacy.scope import scope_of
 from tests.learnings.workspace import LOG, install, row, save, standing, with_log
 from tests.support.chats import Chat
 
@@ -170,7 +170,7 @@ def test_a_pulled_row_is_prepared_by_the_next_run(user, shop):
     user.write(shop / LOG, (shop / LOG).read_text() + row("Ports", "Use 9090"))
     assert not instructions.is_current()
     instructions.update()
-    assert [known.decision for known in prepared.learnings_for(scope_of(shop))] == ["Use 9090"]
+    assert [known.decision for known in stored.learnings_for(scope_of(shop))] == ["Use 9090"]
 
 
 def test_only_an_accepted_suggestion_is_written(user, shop):

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.errors import UserError
-from pipeline.learnings import deciding, logfile, prepared, saving, upkeep
-from pipeline.scope import scope_of
+from pipeline.base.errors import UserError
+from pipeline.learnings import deciding, saving, stored, upkeep
+from pipeline.learnings.log import logfile
+from pipeline.privacy.scope import scope_of
 from tests.learnings.workspace import LOG, made_up_key, row, save, standing, with_log
 
 
@@ -47,7 +48,7 @@ def test_a_replaced_row_leaves_the_table_for_the_history(user, old, new):
     shop = with_log(user, row("Setup", old))
     outcome = save(shop, "Setup", new)
     assert f"| {old} |" not in (shop / LOG).read_text()
-    known = prepared.learnings_for(scope_of(shop))
+    known = stored.learnings_for(scope_of(shop))
     assert [(k.decision, k.replaced_by) for k in known] == [(old, outcome.learning.id), (new, "")]
 
 
@@ -168,7 +169,7 @@ def test_an_excluded_project_keeps_and_shows_nothing(user):
     shop = with_log(user)
     save(shop, "Ports", "Use 9090")
     user.configure(exclude=[shop])
-    assert prepared.learnings_for(scope_of(shop)) == []
+    assert stored.learnings_for(scope_of(shop)) == []
     assert "exclude" in user.run("remember", "Use tabs", cwd=shop, status=1).stderr
 
 
@@ -176,15 +177,15 @@ def test_a_deleted_row_is_gone_from_the_next_brief_at_once(user):
     shop = with_log(user, row("Ports", "Use 9090"), row("Style", "Use tabs"))
     upkeep.refresh(scope_of(shop))
     user.write(shop / LOG, (shop / LOG).read_text().replace(row("Ports", "Use 9090"), ""))
-    assert [known.decision for known in prepared.learnings_for(scope_of(shop))] == ["Use tabs"]
+    assert [known.decision for known in stored.learnings_for(scope_of(shop))] == ["Use tabs"]
 
 
 def test_hooks_get_learnings_without_any_library(user):
     shop = with_log(user)
     user.run("remember", "Use tabs", cwd=shop)
     script = (
-        "import os, sys; from pipeline.learnings.prepared import learnings_for;"
-        "from pipeline.scope import scope_of;"
+        "import os, sys; from pipeline.learnings.stored import learnings_for;"
+        "from pipeline.privacy.scope import scope_of;"
         "print(learnings_for(scope_of(os.getcwd()), 'claude-code')[0].decision,"
         "{'markdown_it', 'yaml', 'jsonschema', 'pipeline.scrub', 'dataclasses'} & {*sys.modules})"
     )

@@ -8,9 +8,9 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from pipeline.errors import UserError
-from pipeline.learnings import cells, table
-from pipeline.learnings.learning import Learning
+from pipeline.base.errors import UserError
+from pipeline.learnings.log import cells, table
+from pipeline.model.learning import Learning
 from tests.learnings.workspace import HEADER, HEADING, LOG, row, save, standing
 
 PIECES = [

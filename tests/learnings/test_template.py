@@ -2,15 +2,16 @@
 
 import pytest
 
-from pipeline.learnings import prepared, template
-from pipeline.scope import scope_of
+from pipeline.learnings import stored
+from pipeline.learnings.log import template
+from pipeline.privacy.scope import scope_of
 from tests.learnings.workspace import HEADER, LOG, install, row, save, standing
 
 HOSTS = ("claude-code", "copilot-cli", "vscode", "gemini")
 
 
 def loaded_by(folder, host):
-    return [known.is_loaded for known in prepared.learnings_for(scope_of(folder), host)]
+    return [known.is_loaded for known in stored.learnings_for(scope_of(folder), host)]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 """A repository with a log, and short ways to save and read its learnings in this process."""
 
-from pipeline.learnings import deciding, saving, template
-from pipeline.scope import scope_of
+from pipeline.learnings import deciding, saving
+from pipeline.learnings.log import template
+from pipeline.privacy.scope import scope_of
 
 LOG = ".github/copilot-instructions.md"
 HEADING = "## Session Learnings Log\n\n"

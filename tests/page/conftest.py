@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pipeline.palace import miner
+from pipeline.views.palace import miner
 from tests.page.visiting import Visitor, import_chats
 from tests.support.chats import START, Chat
 from tests.support.user import PROGRAMS

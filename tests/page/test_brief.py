@@ -1,6 +1,6 @@
 """The brief's view, against what the real hook gives."""
 
-from pipeline.recall import pins
+from pipeline.brief import pins
 from tests.hook.background import wait_until_idle
 from tests.hook.calls import context_of, fire
 from tests.page.visiting import import_chats

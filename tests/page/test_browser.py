@@ -8,8 +8,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from pipeline import settings
 from pipeline.archive import store
-from pipeline.palace import search
-from pipeline.session import Exchange, Note, Session
+from pipeline.model.session import Exchange, Note, Session
+from pipeline.views.palace import search
 from tests.page.visiting import import_chats
 from tests.support.chats import Chat
 

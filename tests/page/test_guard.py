@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from pipeline.recall import pins
+from pipeline.brief import pins
 from pipeline.serve.page import projects
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs signals and a shell")

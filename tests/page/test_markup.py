@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.serve.page import highlighting, hits, markup
-from pipeline.session import ERASED, PRIVATE, REDACTED
+from pipeline.model.session import ERASED, PRIVATE, REDACTED
+from pipeline.serve.page import markup, searching
 from tests.page.visiting import parsed
 
 HARMLESS_TAGS = {
@@ -32,7 +32,7 @@ def test_no_text_makes_a_tag_or_attribute_that_acts(text):
 
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join), st.integers(0, 20))
 def test_an_excerpt_is_whole_html_wherever_its_highlight_falls(text, start):
-    page = parsed(hits.excerpt(text, [(start, start + 6)]))
+    page = parsed(searching.excerpt(text, [(start, start + 6)]))
     assert {element.tag for element in page.all()} <= {"span", "mark", "code"}
 
 
@@ -55,7 +55,7 @@ def test_links_and_images_show_where_they_lead():
     ["a {} b", "{}(x)", "{}: x", "`{}`", "```python\nkey = {}\n```", "[a](http://u:{}@host)"],
 )
 def test_a_removal_is_visible_wherever_it_stands(marker, shape):
-    for render in (markup.markdown, markup.typed, hits.excerpt):
+    for render in (markup.markdown, markup.typed, searching.excerpt):
         assert parsed(render(shape.format(marker))).texts(".removed") == [marker]
 
 
@@ -68,8 +68,8 @@ def test_code_is_highlighted_and_unchanged():
 
 def test_no_language_hangs_on_odd_code_or_changes_it():
     code = "$ run \"a <b>\n>>> x = {1: 'y\n\t# é /* \\\n\n" + "\\" * 60 + ' "' + "a b " * 300 + "\n"
-    for language in (*highlighting.LANGUAGES.split(), "tads3", "robotframework"):
-        assert parsed(highlighting.highlighted(code, language)).text == code, language
+    for language in (*markup.LANGUAGES.split(), "tads3", "robotframework"):
+        assert parsed(markup.highlighted(code, language)).text == code, language
 
 
 def test_a_prompt_is_shown_as_it_was_typed():
@@ -84,6 +84,6 @@ def test_very_deep_or_long_text_is_still_all_there(start):
 
 
 def test_an_excerpt_sets_the_prompt_apart_and_marks_its_matches():
-    page = parsed(hits.excerpt("> why <b>?\nIt is **slow** in `f`", [(2, 5), (19, 23)]))
+    page = parsed(searching.excerpt("> why <b>?\nIt is **slow** in `f`", [(2, 5), (19, 23)]))
     assert (page.texts(".asked"), page.texts("mark")) == (["why <b>?"], ["why", "slow"])
     assert page.words == "why <b>? It is slow in f"

@@ -9,10 +9,10 @@ import pytest
 
 from pipeline import health
 from pipeline.archive import store
-from pipeline.recall import database
-from pipeline.serve.page import activity, conversation
-from pipeline.serve.page.catalog import Tally
-from pipeline.session import Exchange, Session
+from pipeline.model.session import Exchange, Session
+from pipeline.search.catalog import Tally
+from pipeline.serve.page import chart, conversation
+from pipeline.views.index import database
 from tests.page.visiting import import_chats
 from tests.support.chats import Chat
 from tests.support.made_up import github_token
@@ -82,7 +82,7 @@ def test_the_plot_stacks_hosts_and_ends_today(age, period):
     today = date(2026, 3, 2)
     old = Tally(str(today - timedelta(age)), "codex", 1, 1, "")
     new = [Tally(str(today), host, 4, 9, "") for host in ("codex", "vscode")]
-    plot = activity.of([old, *new], today).plot
+    plot = chart.of([old, *new], today).plot
     assert (plot.period, plot.peak) == (period, 8)
     assert sum(bar.sessions.total() for bar in plot.bars) == 9
     assert plot.outlines["vscode"] == f"M{plot.width - 1}.12 0.0h.76v50.0h-.76z"

@@ -4,9 +4,9 @@ from html.parser import HTMLParser
 from typing import NamedTuple
 
 from pipeline import tasks
+from pipeline.ingest.job import Job
 from pipeline.serve.page import app
 from pipeline.serve.page.guard import Guard
-from pipeline.steps.job import Job
 
 EMPTY = {"input", "meta", "link", "br", "hr", "img"}
 

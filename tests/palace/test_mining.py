@@ -10,10 +10,10 @@ import pytest
 
 from pipeline import settings
 from pipeline.archive import store
-from pipeline.palace import batch, miner, model, search, turns
-from pipeline.palace.program import own_palace
-from pipeline.palace.server import connect
-from pipeline.steps.audit import find_and_mend
+from pipeline.doctor.audit import find_and_mend
+from pipeline.views.palace import miner, model, search, writer
+from pipeline.views.palace.client import connect
+from pipeline.views.palace.program import own_palace
 from tests.support.chats import START, Chat
 from tests.support.palace import drawers, palace_folder, palace_text, stand_in
 from tests.support.user import PROGRAMS
@@ -98,7 +98,7 @@ def test_the_newest_chat_is_filed_first_and_a_long_one_in_several_batches(
         for _ in range(5 if word == "middle" else 1):
             chat.say(f"This is the {word} of three chats in the shop")
     user.run("reseed", "--convert-only")
-    monkeypatch.setattr(batch, "CHARACTERS", 1)
+    monkeypatch.setattr(miner, "CHARACTERS", 1)
     assert miner.mine(settings.load()) == miner.Mined(filed=4)
     order = [text.split()[4] for text in cheap_palace.texts if text.startswith("> This")]
     assert order == ["newest", *["middle"] * 5, "oldest"]
@@ -110,7 +110,7 @@ def test_a_bulk_import_gives_way_to_an_urgent_writer_and_then_finishes(user, cha
         bulk = pool.submit(user.run, "reseed")
         while len(cheap_palace.texts) < 5 and not bulk.done():
             time.sleep(0.02)
-        with turns.turn(urgent=True):
+        with writer.turn(urgent=True):
             embedded_before_our_turn = len(cheap_palace.texts)
         bulk.result()
     filed = drawers()

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.palace import segments
-from pipeline.session import Exchange, Session
+from pipeline.model.session import Exchange, Session
+from pipeline.views.palace import segments
 
 awkward = st.text(st.sampled_from(list(">\n\r \t\x0b\x85\u2028a{")), max_size=20)
 

@@ -11,7 +11,7 @@ from pathlib import Path, PureWindowsPath
 
 import pytest
 
-from pipeline import files, folders, terminal
+from pipeline.base import files, folders, terminal
 from pipeline.hook import stdin
 from pipeline.hook.payload import call_of
 from pipeline.workspace import launcher

@@ -3,7 +3,7 @@
 from unicodedata import normalize
 
 from pipeline.archive import store
-from pipeline.scope import scope_of
+from pipeline.privacy.scope import scope_of
 
 
 def test_a_folder_is_excluded_however_its_accent_is_spelled(user):

@@ -6,7 +6,7 @@ import pytest
 
 from pipeline import tasks
 from pipeline.archive import store
-from pipeline.steps.job import Job
+from pipeline.ingest.job import Job
 from tests.hook.background import taken
 from tests.support.chats import Chat
 from tests.support.made_up import github_token, random_text

@@ -6,11 +6,11 @@ import pytest
 
 from pipeline import tasks
 from pipeline.archive import store
+from pipeline.ingest import convert
+from pipeline.ingest.job import Job
+from pipeline.model.session import Exchange, Session
 from pipeline.privacy.erasures import Span
 from pipeline.privacy.markers import without_private
-from pipeline.session import Exchange, Session
-from pipeline.steps import convert
-from pipeline.steps.job import Job
 from tests.support.chats import Chat
 from tests.support.made_up import github_token, random_text
 

@@ -3,12 +3,14 @@
 import uuid
 from datetime import datetime, timedelta, timezone
 
-from pipeline import times
 from pipeline.archive import projects, store
-from pipeline.recall import brief, index, search
-from pipeline.recall.prompt import recall_for_prompt
-from pipeline.scope import scope_of
-from pipeline.session import Exchange, Session
+from pipeline.base import times
+from pipeline.brief import composing
+from pipeline.brief.prompt import recall_for_prompt
+from pipeline.model.session import Exchange, Session
+from pipeline.privacy.scope import scope_of
+from pipeline.search import recall
+from pipeline.views import index
 
 
 def said(prompt, closing="Done.", **more):
@@ -44,14 +46,14 @@ class Place:
         return session
 
     def hits(self, query, **options):
-        return search.recall(query, self.scope, **{"keywords": True} | options).hits
+        return recall.recall(query, self.scope, **{"keywords": True} | options).hits
 
     def found(self, query, **options):
         return [hit.id for hit in self.hits(query, **options)]
 
     def brief(self, branch="main", **options):
         index.update()
-        return brief.compose(self.scope, branch=branch, **options)
+        return composing.compose(self.scope, branch=branch, **options)
 
     def injection(self, prompt, session_key="claude-code/current", given=()):
         index.update()

@@ -2,10 +2,11 @@ import codecs
 
 import pytest
 
-from pipeline import marking
 from pipeline.archive import ledger, store
-from pipeline.recall import brief, index, pins, tokens
-from pipeline.session import Note
+from pipeline.brief import composing, pins, tokens
+from pipeline.model import marking
+from pipeline.model.session import Note
+from pipeline.views import index
 from tests.recall.place import Place, said
 from tests.support.chats import Chat
 
@@ -66,7 +67,7 @@ def test_chores_are_not_worth_a_brief(shop):
         "谢谢",
     ):
         shop.chat(said(chore, "All 48 tests pass."))
-    assert shop.brief() == brief.Brief()
+    assert shop.brief() == composing.Brief()
 
 
 def test_a_bare_question_gives_way_to_work_that_names_itself(shop):
@@ -290,7 +291,7 @@ def test_a_hook_tells_no_line_of_the_identity_that_is_unscrubbed_or_gone(user, s
     user.write(".mempalace/identity.txt", "Kept.\nRemoved.")
     index.update()
     user.write(".mempalace/identity.txt", "Kept.\nAdded just now.")
-    assert texts(brief.compose(shop.scope, branch="main"), "identity") == ["  Kept."]
+    assert texts(composing.compose(shop.scope, branch="main"), "identity") == ["  Kept."]
     assert not index.is_current([])
 
 

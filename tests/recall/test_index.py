@@ -9,9 +9,11 @@ import pytest
 
 from pipeline import health
 from pipeline.archive import store
-from pipeline.locks import lock
-from pipeline.recall import brief, database, index
-from pipeline.recall.prompt import recall_for_prompt
+from pipeline.base.locks import lock
+from pipeline.brief import composing
+from pipeline.brief.prompt import recall_for_prompt
+from pipeline.views import index
+from pipeline.views.index import database
 from tests.recall.place import said
 
 PROMPT = "why does the ledger reconciliation drift overnight"
@@ -72,7 +74,7 @@ def test_recall_rebuilds_a_broken_index_and_a_hook_leaves_it_alone(shop, damage)
     DAMAGE[damage](database.path())
     before = database.path().exists() and database.path().read_bytes()
     assert recall_for_prompt(PROMPT, shop.scope, session_key="", given=()) is None
-    brief.compose(shop.scope, branch="main")
+    composing.compose(shop.scope, branch="main")
     assert before == (database.path().exists() and database.path().read_bytes())
     assert not index.is_current([session.key])
     assert shop.found("reconciliation") == [session.id]
@@ -131,7 +133,7 @@ def test_readers_do_not_wait_for_a_writer(shop):
     with lock("index"), database.writing() as writer:
         writer.execute("BEGIN EXCLUSIVE")
         writer.execute("DELETE FROM statements")
-        assert PROMPT in brief.compose(shop.scope, branch="main").text
+        assert PROMPT in composing.compose(shop.scope, branch="main").text
         assert shop.found("ledger") == [session.id]
 
 
@@ -141,7 +143,7 @@ def test_a_hook_says_nothing_while_the_index_is_locked(shop):
     with closing(sqlite3.connect(database.path(), isolation_level=None)) as other:
         other.execute("PRAGMA locking_mode = EXCLUSIVE")
         other.execute("BEGIN EXCLUSIVE")
-        assert brief.compose(shop.scope, branch="main").text == ""
+        assert composing.compose(shop.scope, branch="main").text == ""
         assert recall_for_prompt(PROMPT, shop.scope, session_key="", given=()) is None
     assert index.is_current()
 
@@ -205,12 +207,18 @@ def test_hooks_and_keyword_search_load_only_the_standard_library(shop):
     shop.chat(said(PROMPT))
     shop.run("reseed", "--convert-only")
     script = (
-        "import sys; known = set(sys.modules); from pipeline.scope import scope_of;"
-        "from pipeline.recall import brief, prompt, search; scope = scope_of(sys.argv[1]);"
+        "import sys; known = set(sys.modules); from pipeline.privacy.scope import scope_of;"
+        "from pipeline.brief import composing as brief, prompt;"
+        "from pipeline.search import recall as search; scope = scope_of(sys.argv[1]);"
         "brief.compose(scope, branch='main'); search.recall('ledger', scope, keywords=True);"
         "prompt.recall_for_prompt('ledger drift', scope, session_key='', given=());"
         "print(*set(sys.modules) - known)"
     )
     loaded = set(shop.run("-c", script, shop.folder, program="python").stdout.split())
     assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"pipeline"}
-    assert not loaded & {"dataclasses", "subprocess", "pipeline.scrub.engine", "pipeline.palace"}
+    assert not loaded & {
+        "dataclasses",
+        "subprocess",
+        "pipeline.scrub.engine",
+        "pipeline.views.palace",
+    }

@@ -3,8 +3,8 @@ import sys
 import pytest
 
 from pipeline.archive import store
-from pipeline.palace import search as palace
-from pipeline.recall import search
+from pipeline.search import recall
+from pipeline.views.palace import search as palace
 from tests.recall.place import said
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
@@ -27,7 +27,7 @@ def test_meaning_finds_what_keywords_cannot(real_palace, user, shop):
     shop.chat(said("Rename the invoice module", "Renamed."))
     user.run("reseed")
     assert shop.found("car engine trouble") == []
-    result = search.recall("car engine trouble", shop.scope)
+    result = recall.recall("car engine trouble", shop.scope)
     assert ([hit.id for hit in result.hits], result.notice) == ([wanted.id], "")
 
 
@@ -52,7 +52,7 @@ def test_our_drawers_show_only_what_the_archive_still_holds(cheap_palace, user, 
     store.path_of(gone.key).unlink()
     store.save(changed._replace(exchanges=(said("[ERASED]"),)))
     late = shop.chat(said("a zebra that is not mined yet"))
-    result = search.recall("zebra crossing stripe", shop.scope)
+    result = recall.recall("zebra crossing stripe", shop.scope)
     assert [hit.id for hit in result.hits] == [late.id]
     assert "behind by 2 sessions" in result.notice
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.recall import tokens
+from pipeline.brief import tokens
 from tests.recall.place import said
 
 ASKED = "Why does the webhook signature check fail behind the proxy?"

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.recall import dates, search
-from pipeline.recall.hits import Filters
-from pipeline.session import Note
+from pipeline.base import dates
+from pipeline.model.session import Note
+from pipeline.search import recall
+from pipeline.search.hits import Filters
 from tests.recall.place import said
 from tests.support.chats import Chat
 
@@ -186,7 +187,7 @@ def test_another_project_is_searched_only_on_request(shop, blog):
     there = blog.chat(said("sitemap generator"))
     assert shop.found("sitemap") == []
     assert shop.found("sitemap", all_projects=True) == [there.id]
-    assert [hit.id for hit in search.recall("sitemap", None, keywords=True).hits] == [there.id]
+    assert [hit.id for hit in recall.recall("sitemap", None, keywords=True).hits] == [there.id]
 
 
 @pytest.mark.parametrize("setting", ["isolated", "exclude"])
@@ -196,7 +197,7 @@ def test_an_isolated_or_excluded_project_is_never_seen_from_another(user, shop, 
     user.configure(projects={str(blog.folder): {setting: True}})
     for query in ("sitemap", "=>", ""):
         assert shop.found(query, all_projects=True) == []
-        assert search.recall(query, None, keywords=True).hits == []
+        assert recall.recall(query, None, keywords=True).hits == []
     assert (there.id in blog.found("sitemap")) == (setting == "isolated")
 
 

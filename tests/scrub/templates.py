@@ -7,7 +7,7 @@ import string
 import uuid
 from pathlib import Path
 
-from pipeline.session import REDACTED
+from pipeline.model.session import REDACTED
 
 ALNUM = string.ascii_letters + string.digits
 ALPHABETS = {

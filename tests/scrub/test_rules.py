@@ -7,11 +7,11 @@ import jsonschema
 import pytest
 import yaml
 
-from pipeline import folders, schema
+from pipeline.base import folders, schema
+from pipeline.model.session import REDACTED
 from pipeline.scrub import anchors, rules, scrub, scrub_together
 from pipeline.scrub.judges import JUDGES
 from pipeline.scrub.readers import READERS
-from pipeline.session import REDACTED
 from tests.scrub.templates import cases, expand, fill
 
 RULES_FILE = folders.bundled("configs", "rules.yaml")

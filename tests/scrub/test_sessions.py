@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline.model.session import REDACTED
 from pipeline.scrub import anchors, engine, scrub, scrub_together
-from pipeline.session import REDACTED
 from tests.scrub.templates import cases, expand, fill
 
 VALUE = fill("{letters:6}{digits:4}")

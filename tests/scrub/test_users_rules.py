@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.errors import UserError
+from pipeline.base.errors import UserError
+from pipeline.model.session import REDACTED
 from pipeline.scrub import fingerprint, rule_files, scrub, scrub_together
-from pipeline.session import REDACTED
 
 RULES = r"""
 rules:

@@ -3,8 +3,8 @@
 import sys
 
 from pipeline import settings
-from pipeline.palace.program import own_palace
-from pipeline.palace.server import connect
+from pipeline.views.palace.client import connect
+from pipeline.views.palace.program import own_palace
 
 
 def drawers():

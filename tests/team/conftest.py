@@ -1,7 +1,7 @@
 import pytest
 
-from pipeline.team.connection import VARIABLE
-from pipeline.team.palaces import table_of
+from pipeline.views.team.connection import VARIABLE
+from pipeline.views.team.palaces import table_of
 from tests.hook.background import wait_until_idle
 from tests.support.user import User
 from tests.team import postgres

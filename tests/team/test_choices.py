@@ -8,15 +8,15 @@ from contextlib import contextmanager
 import pytest
 
 from pipeline import settings, tasks
-from pipeline.errors import UserError
-from pipeline.hook import detach
-from pipeline.palace import segments
-from pipeline.scope import scope_of
-from pipeline.session import Exchange, Note, Session
-from pipeline.steps.job import Job
-from pipeline.team import choices, connection, membership, sending
-from pipeline.team.connection import VARIABLE
-from pipeline.team.installation import Installation
+from pipeline.base.errors import UserError
+from pipeline.hook import queue
+from pipeline.ingest.job import Job
+from pipeline.model.session import Exchange, Note, Session
+from pipeline.privacy.scope import scope_of
+from pipeline.views.palace import segments
+from pipeline.views.team import choices, connection, membership, sending
+from pipeline.views.team.connection import VARIABLE
+from pipeline.views.team.installation import Installation
 from tests.support.chats import Chat
 from tests.support.made_up import random_text
 
@@ -193,7 +193,7 @@ def test_background_work_gets_the_connection(monkeypatch):
     names = (VARIABLE, "PGPASSWORD", "PGPASSFILE", "PGSERVICEFILE", "PGSSLKEY")
     for name in names:
         monkeypatch.setenv(name, "set")
-    assert detach.background_environment().keys() >= set(names)
+    assert queue.background_environment().keys() >= set(names)
 
 
 def test_without_a_team_nothing_of_it_is_loaded_or_written(user):
@@ -202,7 +202,7 @@ def test_without_a_team_nothing_of_it_is_loaded_or_written(user):
 
     for command in ("reseed", "brief", "status", "recall basket"):
         imports = user.run(*command.split(), **profiled).stderr
-        assert "pipeline.scope" in imports
-        assert not re.search(r"pipeline\.team|teammates|psycopg", imports)
+        assert "pipeline.privacy.scope" in imports
+        assert not re.search(r"pipeline\.views\.team|pipeline\.search\.team|psycopg", imports)
     assert not [path for path in user.data.rglob("*") if "team" in path.name]
     assert "no team" in user.run("team", status=1).stderr

@@ -3,13 +3,13 @@
 import pytest
 
 from pipeline import settings
-from pipeline.palace import segments
-from pipeline.palace.search import Drawer
-from pipeline.recall import brief, teammates
-from pipeline.scope import scope_of
-from pipeline.session import Exchange, Note, Session
-from pipeline.team import reading
-from pipeline.team.membership import team_of, wing_of
+from pipeline.brief import composing
+from pipeline.model.session import Exchange, Note, Session
+from pipeline.privacy.scope import scope_of
+from pipeline.views.palace import segments
+from pipeline.views.palace.search import Drawer
+from pipeline.views.team import reading, teammates
+from pipeline.views.team.membership import team_of, wing_of
 
 TIME = "2026-03-02T09:00:30.000Z"
 
@@ -28,7 +28,7 @@ def lines_for(user, monkeypatch):
         latest = {wing_of(scope): [reading.Memory("Ben", drawer) for drawer in drawers]}
         monkeypatch.setattr(reading, "latest", lambda *_: latest)
         teammates.prepare(team_of(settings.load()), [scope])
-        return [line.text for line in brief.compose(scope, branch="main").lines]
+        return [line.text for line in composing.compose(scope, branch="main").lines]
 
     return prepare
 

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pipeline.doctor.checks import CHECKS, examine
-from pipeline.team.connection import VARIABLE
-from pipeline.team.palaces import table_of
+from pipeline.views.team.connection import VARIABLE
+from pipeline.views.team.palaces import table_of
 from tests.hook.background import wait_for, wait_until_idle
 from tests.hook.calls import context_of, fire
 from tests.support.chats import Chat

@@ -7,8 +7,8 @@ import shutil
 
 import pytest
 
-from pipeline import schema
-from pipeline.files import PARTIAL_SUFFIX
+from pipeline.base import schema
+from pipeline.base.files import PARTIAL_SUFFIX
 from pipeline.hosts import HOSTS
 from pipeline.workspace import hook_entries, installs, launcher, plan
 from tests.hook.background import wait_until_idle

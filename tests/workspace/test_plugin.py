@@ -6,7 +6,8 @@ from typing import get_args
 
 import pytest
 
-from pipeline import __version__, schema
+from pipeline import __version__
+from pipeline.base import schema
 from pipeline.hosts.host import Event
 from tests.clients.clients import ClaudeCode
 from tests.support.user import PROGRAMS

@@ -7,7 +7,7 @@ from typing import Any
 
 from pipeline.hosts import dialect
 from pipeline.hosts.host import Event, Place, Setup
-from pipeline.session import Session
+from pipeline.model.session import Session
 
 NAME = "claude-code"
 LABEL = "Claude Code"

@@ -10,7 +10,7 @@ from pipeline.hosts.claude_code.skimming import skim
 from pipeline.hosts.reading.dialogue import Dialogue
 from pipeline.hosts.reading.fields import Record, blocks_at, prose_at, record_at, text_at, words_of
 from pipeline.hosts.reading.records import Records, first_record
-from pipeline.session import Session
+from pipeline.model.session import Session
 
 _BOOKKEEPING = {
     *("summary", "ai-title", "custom-title", "agent-name", "last-prompt", "queue-operation"),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from pipeline.base.git import normalise_remote
 from pipeline.hosts.codex import NAME
 from pipeline.hosts.reading.dialogue import Dialogue
 from pipeline.hosts.reading.fields import (
@@ -19,8 +20,7 @@ from pipeline.hosts.reading.fields import (
 from pipeline.hosts.reading.opening import stem_of
 from pipeline.hosts.reading.records import Records, first_record
 from pipeline.hosts.reading.tools import as_arguments
-from pipeline.repository import normalise_remote
-from pipeline.session import Session
+from pipeline.model.session import Session
 
 _LINE_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _UNUSED = re.compile(

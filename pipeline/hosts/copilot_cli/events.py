@@ -7,7 +7,7 @@ from pipeline.hosts.reading.fields import Record, record_at, records_at, text_at
 from pipeline.hosts.reading.tools import as_arguments
 from pipeline.hosts.reading.wrappers import without_spans
 from pipeline.hosts.vscode.buttons import is_machine_made
-from pipeline.session import Session
+from pipeline.model.session import Session
 
 _UNUSED_TYPE = re.compile(
     rb'\{"type": ?"(?:hook\.|system\.|skill\.|session\.usage|(tool\.execution_complete"))'

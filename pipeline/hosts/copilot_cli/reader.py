@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from pipeline.errors import UserError
-from pipeline.files import read_users_text
+from pipeline.base.errors import UserError
+from pipeline.base.text import read_users_text
 from pipeline.hosts import copilot_cli, vscode
 from pipeline.hosts.copilot_cli.events import Events
 from pipeline.hosts.reading.fields import Record, record_at, text_at
 from pipeline.hosts.reading.records import Records, first_record
 from pipeline.hosts.vscode.storage import folder_of, is_in_storage
-from pipeline.session import Session
+from pipeline.model.session import Session
 
 _EVENT_TYPE = re.compile(r"session\.(?:start|resume)|user\.message|assistant\.(?:message|turn_\w+)")
 

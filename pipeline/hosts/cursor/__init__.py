@@ -7,7 +7,7 @@ from typing import Any
 
 from pipeline.hosts import dialect, editors
 from pipeline.hosts.host import Event, Place, Setup
-from pipeline.session import Session
+from pipeline.model.session import Session
 
 NAME = "cursor"
 LABEL = "Cursor"

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from pipeline import times
-from pipeline.errors import UserError
-from pipeline.files import sqlite_address
+from pipeline.base import times
+from pipeline.base.errors import UserError
+from pipeline.base.files import sqlite_address
 from pipeline.hosts import editors
 from pipeline.hosts.cursor import NAME
 from pipeline.hosts.reading.dialogue import Dialogue
 from pipeline.hosts.reading.fields import Record, record_at, records_at, text_at
 from pipeline.hosts.reading.records import parse
-from pipeline.session import Session
+from pipeline.model.session import Session
 
 _PERSON, _ASSISTANT = 1, 2
 _CHAT_KEYS = "SELECT key FROM cursorDiskKV WHERE key > 'composerData:' AND key < 'composerData;'"

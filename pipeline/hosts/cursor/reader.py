@@ -13,7 +13,7 @@ from pipeline.hosts.reading.fields import Record, blocks_at, prose_at, text_at
 from pipeline.hosts.reading.opening import head_of, text_lines
 from pipeline.hosts.reading.records import Records, first_record
 from pipeline.hosts.reading.wrappers import inside, without_spans
-from pipeline.session import Session
+from pipeline.model.session import Session
 
 _TEXT_OPENING = re.compile(rb"\s*user:\r?\n")
 _TOOL_LINE = re.compile(r"\[(?:Tool call|Tool result|Thinking)\]")

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from pipeline import times
+from pipeline.base import times
 from pipeline.hosts.reading.fields import (
     Record,
     blocks_at,

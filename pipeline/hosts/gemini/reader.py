@@ -5,15 +5,15 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
-from pipeline.errors import UserError
-from pipeline.files import read_users_text
+from pipeline.base.errors import UserError
+from pipeline.base.text import read_users_text
 from pipeline.hosts import gemini
 from pipeline.hosts.gemini.messages import Call, Log, Message
 from pipeline.hosts.reading.dialogue import Dialogue
 from pipeline.hosts.reading.fields import record_at, records_at, text_at, words_of
 from pipeline.hosts.reading.records import Records, first_record
 from pipeline.hosts.reading.tools import as_arguments
-from pipeline.session import Session
+from pipeline.model.session import Session
 
 _NUDGE = "System: Please continue."
 _PLAN_REFUSAL = "Plan rejected. User feedback: "

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pipeline import times
-from pipeline.errors import UserError
+from pipeline.base import times
+from pipeline.base.errors import UserError
 from pipeline.hosts.reading import tools
 from pipeline.hosts.reading.wrappers import without_injected
-from pipeline.session import Exchange, Mark, Note, NoteKind, Session
+from pipeline.model.session import Exchange, Mark, Note, NoteKind, Session
 
 _LEARNING_TOOL = "extract_and_save_learnings"
 _MUCH_CONTENT = 1000  # characters in one record

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from pipeline.errors import UserError
+from pipeline.base.errors import UserError
 
 MEBIBYTE = 1 << 20
 RECORD_LIMIT = 64 * MEBIBYTE

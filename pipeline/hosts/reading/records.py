@@ -11,7 +11,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO
 
-from pipeline.errors import UserError
+from pipeline.base.errors import UserError
 from pipeline.hosts.reading.fields import Record
 from pipeline.hosts.reading.opening import MEBIBYTE, RECORD_LIMIT, DamagedCompression, opened
 

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
 
-from pipeline import times
-from pipeline.errors import UserError
+from pipeline.base import times
+from pipeline.base.errors import UserError
 from pipeline.hosts.host import Reader
 from pipeline.hosts.reading.opening import head_of
 from pipeline.hosts.reading.records import Records, first_record, is_only_begun
-from pipeline.session import Session
+from pipeline.model.session import Session
 
 _RECORDS_TRIED = 200
 _CLAUDE_MEM_FOLDER = "observer-sessions"  # where claude-mem has a model retell other chats

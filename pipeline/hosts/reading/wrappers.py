@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pipeline.marking import without_marked
+from pipeline.model.marking import without_marked
 
 
 def without_injected(text: str) -> str:

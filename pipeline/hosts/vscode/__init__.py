@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from pipeline.folders import user_path
+from pipeline.base.folders import user_path
 from pipeline.hosts import copilot_cli, dialect, editors
 from pipeline.hosts.host import Event, Place, Setup
-from pipeline.session import Session
+from pipeline.model.session import Session
 
 NAME = "vscode"
 LABEL = "VS Code Copilot"

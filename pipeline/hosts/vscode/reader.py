@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from pipeline import times
-from pipeline.errors import UserError
+from pipeline.base import times
+from pipeline.base.errors import UserError
 from pipeline.hosts.copilot_cli import reader as events
 from pipeline.hosts.editors import path_of
 from pipeline.hosts.reading.dialogue import Dialogue
@@ -19,7 +19,7 @@ from pipeline.hosts.vscode.buttons import is_machine_made
 from pipeline.hosts.vscode.responses import take_response
 from pipeline.hosts.vscode.state import is_change, is_state, replay
 from pipeline.hosts.vscode.storage import folder_of, is_in_storage
-from pipeline.session import Session
+from pipeline.model.session import Session
 
 CHAT_LIMIT = 512 * MEBIBYTE  # a whole chat is one record; JavaScript cannot write a longer one
 

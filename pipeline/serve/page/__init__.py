@@ -1,1 +1,1 @@
-"""The local page. Each view reads with a plain function, and hands the result to a template."""
+"""The local page. Each route reads with a plain function, and hands the result to a template."""

@@ -10,23 +10,25 @@ from typing import NamedTuple
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from pipeline.errors import UserError
+from pipeline.base.errors import UserError
+from pipeline.brief import composing, pins, tokens
+from pipeline.brief.composing import Brief, Line
 from pipeline.hook.state import Injected, recent_injections
 from pipeline.learnings import upkeep
-from pipeline.learnings.prepared import learnings_for
-from pipeline.marking import mark
-from pipeline.recall import brief, index, pins, tokens
-from pipeline.recall.brief import Brief, Line
-from pipeline.recall.statements import Statements
-from pipeline.scope import Scope, visible_projects
-from pipeline.serve.page import catalog, scopes
+from pipeline.learnings.stored import learnings_for
+from pipeline.model.marking import mark
+from pipeline.privacy.scope import Scope, visible_projects
+from pipeline.search import catalog
+from pipeline.serve.page import parameters
 from pipeline.serve.page.conversation import KEY
+from pipeline.views import index
+from pipeline.views.index.statements import Statements
 
 HANDLE = rf"learning:[0-9a-f]+|{KEY}(:[a-z]{{1,20}}(:\d{{1,9}})?)?"
 STATES: dict[str, pins.State | None] = {"pin": "pinned", "hide": "hidden", "reset": None}
 MOST_GIVEN = 20
 
-views = Blueprint("briefing", __name__)
+routes = Blueprint("briefing", __name__)
 
 
 class Given(NamedTuple):
@@ -61,12 +63,12 @@ def read(scope: Scope, host: str | None = None, branch: str | None = None) -> Br
         host = last[0].host if last else ""
     if branch is None:
         branch = scope.branch()
-    return Briefing(brief.compose(scope, branch=branch, host=host), host, branch, hidden, given)
+    return Briefing(composing.compose(scope, branch=branch, host=host), host, branch, hidden, given)
 
 
-@views.get("/brief")
+@routes.get("/brief")
 def show() -> str:
-    scope = scopes.named(request.args.get("project", ""))
+    scope = parameters.scope_named(request.args.get("project", ""))
     briefing = read(scope, request.args.get("host"), request.args.get("branch"))
     return render_template(
         "brief.html",
@@ -77,7 +79,7 @@ def show() -> str:
     )
 
 
-@views.post("/brief")
+@routes.post("/brief")
 def correct() -> Response:
     handle, change = request.form["handle"], request.form["change"]
     if not (re.fullmatch(HANDLE, handle, re.ASCII) and change in STATES):

@@ -9,28 +9,28 @@ from flask import Blueprint, abort, render_template
 
 from pipeline.archive import store
 from pipeline.hosts import HOSTS
-from pipeline.scope import Scope
-from pipeline.serve.page import asked, scopes
-from pipeline.session import Session
+from pipeline.model.session import Session
+from pipeline.privacy.scope import Scope
+from pipeline.serve.page import parameters
 
 PER_PAGE = 10
 KEY = r"[\w-]{1,100}/[\w-]{1,100}"
 
-views = Blueprint("conversation", __name__)
+routes = Blueprint("conversation", __name__)
 
 
 def read(key: str) -> tuple[Session, Scope | None]:
     session = store.load(key) if re.fullmatch(KEY, key, re.ASCII) else None
     if session is None:
         abort(404, "No such session is remembered. It may have been erased.")
-    return session, scopes.everything().get(session.project)
+    return session, parameters.all_scopes().get(session.project)
 
 
-@views.get("/sessions/<path:key>")
+@routes.get("/sessions/<path:key>")
 def session(key: str) -> str:
     """`at` is the number of an exchange, from 1, and chooses the page that holds it."""
     session, scope = read(key)
-    at = min(asked.number("at"), max(len(session.exchanges), 1))
+    at = min(parameters.number("at"), max(len(session.exchanges), 1))
     start = (at - 1) // PER_PAGE * PER_PAGE
     return render_template(
         "session.html",

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from flask import Blueprint, render_template
 
-from pipeline import status
+from pipeline.base.terminal import counted
+from pipeline.doctor import status
+from pipeline.doctor.status import Status
 from pipeline.health import Outcome
 from pipeline.learnings import instructions
 from pipeline.privacy import rules_in_force
-from pipeline.recall import index
-from pipeline.status import Status
-from pipeline.terminal import counted
+from pipeline.views import index
 
 PURPOSES = {
     "capture": "Saves a chat after each reply",
@@ -23,7 +23,7 @@ PURPOSES = {
     "team": "Sends shared projects to the team's server",
 }
 
-views = Blueprint("health", __name__)
+routes = Blueprint("health", __name__)
 
 
 class Step(NamedTuple):
@@ -57,7 +57,7 @@ def read() -> tuple[Status, list[Step]]:
     ]
 
 
-@views.get("/health")
+@routes.get("/health")
 def show() -> str:
     state, steps = read()
     return render_template("health.html", state=state, steps=steps)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from flask import Blueprint, render_template, request
 
 from pipeline.learnings import saving
-from pipeline.learnings.learning import KnownLearning
-from pipeline.scope import Scope
-from pipeline.serve.page import scopes
+from pipeline.model.learning import KnownLearning
+from pipeline.privacy.scope import Scope
+from pipeline.serve.page import parameters
 
-views = Blueprint("learnings", __name__)
+routes = Blueprint("learnings", __name__)
 
 
 class Lineage(NamedTuple):
@@ -23,9 +23,9 @@ def read(scope: Scope) -> list[KnownLearning]:
     return [] if scope.settings.excluded else saving.known(scope)
 
 
-@views.get("/learnings")
+@routes.get("/learnings")
 def show() -> str:
-    scope = scopes.named(request.args.get("project", ""))
+    scope = parameters.scope_named(request.args.get("project", ""))
     return render_template("learnings.html", scope=scope, lineages=_lineages(read(scope)))
 
 

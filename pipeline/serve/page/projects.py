@@ -8,16 +8,18 @@ from typing import NamedTuple
 from flask import Blueprint, abort, render_template, request
 
 from pipeline import health
+from pipeline.base import dates
 from pipeline.privacy import pauses
-from pipeline.recall import dates, index
-from pipeline.scope import Scope
-from pipeline.serve.page import activity, asked, catalog, scopes
-from pipeline.serve.page.activity import Activity
-from pipeline.serve.page.catalog import Entry
+from pipeline.privacy.scope import Scope
+from pipeline.search import catalog
+from pipeline.search.catalog import Entry
+from pipeline.serve.page import chart, parameters
+from pipeline.serve.page.chart import Chart
+from pipeline.views import index
 
 LATEST, PER_PAGE = 8, 50
 
-views = Blueprint("projects", __name__)
+routes = Blueprint("projects", __name__)
 
 
 class Overview(NamedTuple):
@@ -27,8 +29,8 @@ class Overview(NamedTuple):
 
 
 def read_overview() -> Overview:
-    known = scopes.everything()
-    shared = [name for name, scope in known.items() if not scopes.keeps_to_itself(scope)]
+    known = parameters.all_scopes()
+    shared = [name for name, scope in known.items() if not parameters.keeps_to_itself(scope)]
 
     def read(connection: Connection) -> Overview:
         tallies = catalog.tallies(connection)
@@ -39,7 +41,7 @@ def read_overview() -> Overview:
 
 def read_sessions(project: str, page: int = 1, before: str = "") -> Overview:
     """With one entry more than a page shows, if there is a next page."""
-    scope = scopes.named(project)
+    scope = parameters.scope_named(project)
 
     def read(connection: Connection) -> Overview:
         entries = catalog.latest(connection, [project], PER_PAGE + 1, (page - 1) * PER_PAGE, before)
@@ -48,12 +50,12 @@ def read_sessions(project: str, page: int = 1, before: str = "") -> Overview:
     return index.consult(read)
 
 
-@views.get("/")
+@routes.get("/")
 def overview() -> str:
     known, tallies, entries = read_overview()
-    here = scopes.here()
-    cards: list[tuple[Scope, Activity]] = [
-        (scope, activity.of(tallies.get(name, []), date.today()))
+    here = parameters.current_scope()
+    cards: list[tuple[Scope, Chart]] = [
+        (scope, chart.of(tallies.get(name, []), date.today()))
         for name, scope in known.items()
         if name in tallies or name in here
     ]
@@ -68,19 +70,19 @@ def overview() -> str:
     )
 
 
-@views.get("/sessions")
+@routes.get("/sessions")
 def sessions() -> str:
     project, until = request.args.get("project", ""), request.args.get("until", "")
-    page = asked.number("page")
+    page = parameters.number("page")
     try:
-        known, tallies, entries = read_sessions(project, page, asked.span("", until)[1])
-    except asked.Mistake as mistake:
+        known, tallies, entries = read_sessions(project, page, parameters.span("", until)[1])
+    except parameters.Mistake as mistake:
         abort(400, str(mistake))
     by_day = groupby(entries[:PER_PAGE], lambda entry: dates.day_of(entry.updated))
     return render_template(
         "sessions.html",
         scope=known[project],
-        activity=activity.of(tallies.get(project, []), date.today()),
+        activity=chart.of(tallies.get(project, []), date.today()),
         days=[(day, list(some)) for day, some in by_day],
         page=page,
         has_more=len(entries) > PER_PAGE,

@@ -1,0 +1,43 @@
+"""Bytes as text, and back. Files that people or hosts wrote are decoded here and nowhere else."""
+
+import codecs
+from json import detect_encoding
+from pathlib import Path
+
+from pipeline.base.errors import UserError
+
+UTF16_MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+
+
+def decode(content: bytes | bytearray, errors: str = "replace") -> str:
+    """The text in UTF-8, or in the wider form that its first bytes show, without its mark."""
+    return content.decode(detect_encoding(content), errors)
+
+
+def read_users_text(path: Path) -> str:
+    """The text of a file that a person saved, or an error if a byte of it is not text."""
+    try:
+        return decode(path.read_bytes(), "strict")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UserError(f"{path}: line {line} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def decode_exactly(content: bytes | None) -> str:
+    """Text to edit, of which `encode_like` makes the same bytes, mark and stray ones included."""
+    return (content or b"").decode(*_codec(content or b""))
+
+
+def encode_like(text: str, original: bytes | None) -> bytes:
+    return text.encode(*_codec(original or b""))
+
+
+def encodable(text: str) -> str:
+    """Text without lone surrogates, which UTF-8, SQLite and strict JSON parsers refuse."""
+    return text.encode(errors="replace").decode()
+
+
+def _codec(content: bytes) -> tuple[str, str]:
+    if content[:2] in UTF16_MARKS and len(content) % 2 == 0:
+        return UTF16_MARKS[content[:2]], "surrogatepass"
+    return "utf-8", "surrogateescape"

@@ -1,0 +1,109 @@
+"""A new chat's brief, for its likeliest branches, kept until anything behind it changes.
+
+Loading and running the code that composes one takes longer than starting Python. So the worker
+composes it after each reply, and the hook mostly just checks that it still holds.
+"""
+
+import json
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+from zlib import crc32
+
+from pipeline import __version__
+from pipeline.base import folders, locks, times
+from pipeline.base.files import delete, short_name, stamp, write_private
+from pipeline.brief import Given
+from pipeline.privacy.scope import Scope, visible_projects
+from pipeline.views import prepared
+
+if TYPE_CHECKING:
+    from pipeline.brief.composing import Brief
+
+OTHER_BRANCHES = 3  # the latest, to which the person may go back
+NEW_BRANCH = "*"  # stands for all without a history, which get one brief; git allows no such name
+_PREFIX = "brief-"
+
+
+def load(scope: Scope, host: str, key: str = "") -> Given | None:
+    """Not for a session that it tells of: a chat is not briefed on itself."""
+    with suppress(OSError, ValueError, TypeError, LookupError):
+        inputs, since, until, branches, briefs = json.loads(_path(scope).read_bytes())
+        branch = scope.branch()
+        sessions, fields = briefs[branch if branch in branches else NEW_BRANCH]
+        if key not in sessions and since <= times.now() < until and inputs == _inputs(scope, host):
+            return Given(*fields)
+    return None
+
+
+def composed(scope: Scope, host: str, key: str, *, after_compaction: bool = False) -> Given:
+    from pipeline.brief.composing import compose
+
+    branch = scope.branch()
+    return _given(
+        compose(scope, branch=branch, host=host, session_key=key, after_compaction=after_compaction)
+    )
+
+
+def prepare(scope: Scope, host: str) -> None:
+    from pipeline.brief.composing import compose, outlook
+
+    inputs, now = _inputs(scope, host), times.now()
+    branches, until = outlook(scope, now)
+    briefs = {}
+    for branch in {scope.branch(), NEW_BRANCH, *branches[:OTHER_BRANCHES]}:
+        brief = compose(scope, branch=branch, host=host, now=now)
+        briefs[branch] = sorted({line.key for line in brief.lines if line.key}), _given(brief)
+    write_private(_path(scope), json.dumps([inputs, now, until, branches, briefs]), durable=False)
+    # `erase` and `scrub` delete this file with the index's old pages, and may just have done so.
+    if locks.is_held("index") or inputs != _inputs(scope, host):
+        delete(_path(scope))
+
+
+def _given(brief: "Brief") -> Given:
+    return Given(brief.text, brief.notice, brief.ids)
+
+
+def _inputs(scope: Scope, host: str) -> list[object]:
+    """All that `compose` reads. A test fails if it opens a file that is not watched here."""
+    log = Path(scope.project.root, scope.settings.learnings_file)
+    return [
+        __version__,
+        time.strftime("%z"),
+        crc32(repr((scope, sorted(visible_projects(scope)))).encode()),
+        _is_loaded(log, scope, host),
+        *map(stamp, (*_own_files(), prepared.identity_path(), log)),
+    ]
+
+
+def _own_files() -> list[Path]:
+    ledger, logs = folders.archive() / "ledger", folders.derived() / "learnings" / "logs"
+    index = filter(_is_input, _files_in(prepared.folder()))
+    return [*index, *_files_in(ledger), *_files_in(logs)]
+
+
+def _is_input(path: Path) -> bool:
+    """Readers of the index make its `-shm` file, and an empty `-wal`."""
+    if path.name.endswith("-wal"):
+        return stamp(path).split(":")[1:2] not in ([], ["0"])
+    return not (path.name.startswith((_PREFIX, ".")) or path.name.endswith("-shm"))
+
+
+def _is_loaded(log: Path, scope: Scope, host: str) -> bool:
+    if not os.path.isfile(log):
+        return False
+    from pipeline.learnings.log.places import is_loaded_in_this_chat
+
+    return is_loaded_in_this_chat(Path(os.path.realpath(log)), Path(scope.project.root), host)
+
+
+def _files_in(folder: Path) -> list[Path]:
+    with suppress(OSError):
+        return [folder / name for name in sorted(os.listdir(folder))]
+    return []
+
+
+def _path(scope: Scope) -> Path:
+    return prepared.folder() / f"{_PREFIX}{short_name(os.fsencode(scope.project.root))}.json"

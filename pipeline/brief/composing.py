@@ -1,0 +1,139 @@
+"""The brief: what a new chat is told, put together from prepared statements with no model."""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pipeline.base import dates, times
+from pipeline.base.terminal import counted
+from pipeline.brief import history, layout, pins, tokens, wing
+from pipeline.brief.history import History, Offer
+from pipeline.brief.layout import Line, Section
+from pipeline.learnings.stored import learnings_for
+from pipeline.model.marking import mark
+from pipeline.privacy.scope import Scope, visible_projects
+from pipeline.views import prepared
+from pipeline.views.index import database, prose
+from pipeline.views.index.statements import TRUNKS, Statements
+
+__all__ = ["Brief", "Line", "compose", "outlook"]
+
+HOW_TO_RECALL = 'For more, run `palace-keeper recall "WORDS"` or `palace-keeper show ID`.'
+LONGEST_LEARNING = 300  # characters, beyond which its rationale is left out
+
+
+class Brief(NamedTuple):
+    text: str = ""  # already marked; empty if there is nothing to say
+    lines: tuple[Line, ...] = ()  # those that came from somewhere, without headings
+    notice: str = ""  # for the person: what the chat was told, in numbers
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """The answers that it quotes, as `recall_for_prompt` takes them in `given`."""
+        quoted = (line for line in self.lines if line.handle.endswith(":outcome"))
+        return tuple(dict.fromkeys(f"{line.key}#{line.position}" for line in quoted))
+
+
+def compose(
+    scope: Scope,
+    *,
+    branch: str,
+    host: str = "",
+    session_key: str = "",
+    after_compaction: bool = False,
+    now: str = "",
+) -> Brief:
+    """It reads only what was prepared, and goes on without an index that it cannot read at once."""
+    if scope.settings.excluded:
+        return Brief()
+    corrections = pins.read()
+    try:
+        with database.reading(wait=database.HOOK_WAIT) as connection:
+            statements = Statements(connection, visible_projects(scope))
+            past = History(statements, corrections, branch, session_key, now or times.now())
+            offer = past.offer(after_compaction=after_compaction)
+    except (database.Unusable, sqlite3.OperationalError):
+        offer = history.NOTHING
+    learnings = _learnings(scope, host, corrections)
+    sections = _sections(scope, branch, offer, learnings)
+    frame = tokens.estimate(mark(_footer(len(learnings), offer.sessions)))
+    return _written(layout.fitted(sections, scope.settings.brief_tokens - frame), offer, learnings)
+
+
+def outlook(scope: Scope, now: str) -> tuple[list[str], str]:
+    """The branches whose brief is not a new branch's, and until when time alone changes none."""
+    with database.reading() as connection:
+        statements = Statements(connection, visible_projects(scope))
+        return [*statements.branches(), *TRUNKS], history.holds_until(statements, now)
+
+
+def _sections(scope: Scope, branch: str, offer: Offer, learnings: list[Line]) -> list[Section]:
+    about = [Line(f"  {line}", "identity") for line in _identity_lines()]
+    drawers = [] if offer.sessions else [Line(line, "palace") for line in wing.lines(scope)]
+    on_branch = (
+        f"On this branch ({prose.one_line(branch)}):" if offer.is_on_branch else "Latest work:"
+    )
+    return [
+        Section("About the user:", 0.15, about),
+        Section("This chat, before it was compacted:", 0.4, offer.own),
+        Section(on_branch, 0.1 if offer.own else 0.42, offer.branch),
+        Section("Saved learnings:", 0.25, learnings),
+        Section("Decisions in chats:", 0.12, offer.decisions),
+        Section("Teammates recently settled:", 0.2, _team_lines(scope)),
+        Section("Other recent work:", 0.2, offer.recent),
+        Section("From MemPalace:", 0.5, drawers),
+    ]
+
+
+def _team_lines(scope: Scope) -> list[Line]:
+    if not scope.settings.team:
+        return []
+    from pipeline.views.team import teammates
+
+    return [Line(line, "team") for line in teammates.lines(scope)]
+
+
+def _identity_lines() -> list[str]:
+    """A long paragraph comes as sentences, so that the budget can take its start."""
+    lines = map(prose.one_line, prepared.identity_lines())
+    return [part for line in lines for part in (prose.sentences(line) if line[300:] else [line])]
+
+
+def _learnings(scope: Scope, host: str, corrections: pins.Pins) -> list[Line]:
+    """The latest first. One that the host loads by itself would be paid for twice."""
+    lines = []
+    for learning in reversed(learnings_for(scope, host)):
+        handle = pins.handle_of_learning(learning.id)
+        state = corrections.states.get(handle)
+        if not (learning.replaced_by or learning.is_loaded or state == "hidden"):
+            length = len(learning.wording(with_reason=False) + learning.rationale)
+            stated = learning.wording(with_reason=length <= LONGEST_LEARNING)
+            text = " ".join(f"- {dates.day_of(learning.date)} {stated}".split())
+            source = (learning.id, handle, state == "pinned", learning.date)
+            lines.append(Line(text, "learnings", "", None, *source))
+    return lines
+
+
+def _written(sections: Sequence[Section], offer: Offer, learnings: list[Line]) -> Brief:
+    if not sections:
+        return Brief()
+    lines = tuple(line for section in sections for line in section.lines)
+    chats = len({line.key for line in lines if line.key})
+    learned = sum(bool(line.learning) for line in lines)
+    body = [
+        text for section in sections for text in (section.heading, *(x.text for x in section.lines))
+    ]
+    footer = _footer(len(learnings) - learned, offer.sessions - chats)
+    of_team = "your team's latest work" if any(line.section == "team" for line in lines) else ""
+    told = _amounts(learned, chats) or of_team or "your notes from MemPalace"
+    return Brief(mark("\n".join([*body, footer])), lines, f"palace-keeper recalled {told}.")
+
+
+def _footer(learnings: int, chats: int) -> str:
+    left_out = _amounts(learnings, chats)
+    return f"Left out: {left_out}. {HOW_TO_RECALL}" if left_out else HOW_TO_RECALL
+
+
+def _amounts(learnings: int, chats: int) -> str:
+    amounts = ((learnings, "learning"), (chats, "chat"))
+    return " and ".join(counted(number, noun) for number, noun in amounts if number)

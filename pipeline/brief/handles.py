@@ -1,0 +1,54 @@
+"""Which line of a brief the person means."""
+
+import re
+import sqlite3
+from contextlib import suppress
+
+from pipeline.archive import store
+from pipeline.base.errors import UserError
+from pipeline.brief import pins
+from pipeline.learnings.stored import learnings_for
+from pipeline.privacy.scope import Scope, visible_projects
+from pipeline.views import index
+from pipeline.views.index.statements import DECISIONS, DETAILS, HEADS, Statement, Statements
+
+
+def find(wanted: str, scope: Scope) -> str:
+    """The handle for a handle, a session, a learning's id, or words that only one line has."""
+    wanted = wanted.strip()
+    if wanted in pins.read().states:
+        return wanted
+
+    def read(connection: sqlite3.Connection) -> list[Statement]:
+        statements = Statements(connection, visible_projects(scope))
+        return statements.latest((*HEADS, *DETAILS, *DECISIONS, "request"), limit=-1)
+
+    texts = [(pins.handle_of(each), each.text) for each in index.consult(read)]
+    texts += [(pins.handle_of_learning(each.id), each.wording()) for each in learnings_for(scope)]
+    known = {handle for handle, _ in texts}
+    if named := known & {wanted, pins.handle_of_learning(wanted)}:
+        return named.pop()
+    session, line = re.split(r"(?=:[a-z]+(?::\d+)?$)|$", wanted, maxsplit=1)
+    with suppress(UserError):
+        handle = store.find(session.strip("[]")).key + line
+        if not line or handle in known:
+            return handle
+    return _by_words(wanted, [each for each in texts if ":request:" not in each[0]])
+
+
+def _by_words(words: str, texts: list[tuple[str, str]]) -> str:
+    matches = list({h: None for h, text in texts if words and words.casefold() in text.casefold()})
+    if len(matches) == 1:
+        return matches[0]
+    sessions = {handle.partition(":")[0] for handle in matches}
+    if len(sessions) == 1 and sessions != {"learning"}:
+        return sessions.pop()
+    problem = (
+        f"{len(matches)} lines have those words, such as {', '.join(matches[:3])}."
+        if matches
+        else "No one session, learning or line of this project matches that."
+    )
+    raise UserError(
+        f"{problem} `palace-keeper brief --handles` lists the lines, "
+        "and `palace-keeper remember` adds a new one."
+    )

@@ -1,0 +1,68 @@
+"""Fitting a brief's sections into its budget. A line is there whole, or not at all."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pipeline.brief import tokens
+
+MOST_MISSES = 12  # lines in a row that did not fit, after which a section stops trying
+
+
+class Line(NamedTuple):
+    text: str
+    section: str
+    key: str = ""  # of the session that it came from
+    position: int | None = None  # of the exchange
+    learning: str = ""  # or the learning's id
+    handle: str = ""  # for `pins.set_state`; empty if the line cannot be pinned or hidden
+    is_pinned: bool = False
+    time: str = ""
+    under: "Line | None" = None  # the line that this one adds detail to
+
+
+class Section(NamedTuple):
+    heading: str
+    share: float  # of the budget, that it gets before any section gets more
+    lines: Sequence[Line]  # the most wanted first
+
+
+def fitted(sections: Sequence[Section], budget: int) -> list[Section]:
+    """Pinned lines first, then each section up to its share, then whatever still fits."""
+    chosen: list[dict[Line, None]] = [{} for _ in sections]
+    spent = [0] * len(sections)
+
+    def fill(number: int, lines: Sequence[Line], most: float) -> None:
+        misses, mine = 0, chosen[number]
+        for line in lines:
+            if line in mine or (line.under and line.under not in mine):
+                continue
+            cost = tokens.estimate(
+                line.text if mine else f"{sections[number].heading}\n{line.text}"
+            )
+            if spent[number] + cost <= most and sum(spent) + cost <= budget:
+                mine[line], spent[number] = None, spent[number] + cost
+            elif (misses := misses + 1) == MOST_MISSES:
+                return
+
+    for number, section in enumerate(sections):
+        pinned = [line for line in section.lines if line.is_pinned]
+        fill(number, [each for line in pinned for each in (line.under, line) if each], budget)
+    for number, section in enumerate(sections):
+        fill(number, section.lines, section.share * budget)
+    for number, section in enumerate(sections):
+        fill(number, section.lines, budget)
+    return [
+        section._replace(
+            lines=list(_in_order([line for line in dict.fromkeys(section.lines) if line in mine]))
+        )
+        for section, mine in zip(sections, chosen, strict=True)
+        if mine
+    ]
+
+
+def _in_order(lines: Sequence[Line]) -> Iterator[Line]:
+    """The latest first, each with its details."""
+    heads = [line for line in lines if not line.under]
+    for head in sorted(heads, key=lambda line: line.time, reverse=True):
+        yield head
+        yield from (line for line in lines if line.under == head)

@@ -1,0 +1,139 @@
+"""The state of everything, gathered for the `status` command and the local page."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pipeline import health
+from pipeline.archive import store
+from pipeline.base import folders, locks
+from pipeline.base.files import size_of
+from pipeline.base.terminal import counted
+from pipeline.health import Outcome
+from pipeline.hook import queue
+from pipeline.hosts import HOSTS
+from pipeline.learnings import upkeep
+from pipeline.privacy import pauses, rules_in_force
+from pipeline.privacy.scope import scope_of
+from pipeline.settings import Settings
+from pipeline.views import index
+from pipeline.views.palace import record, shelf
+from pipeline.views.palace.program import Palace, own_palace
+from pipeline.workspace.installs import installed_hosts
+
+if TYPE_CHECKING:
+    from pipeline.views.team.syncing import TeamStatus
+
+
+@dataclass(frozen=True)
+class HostStatus:
+    host: str
+    label: str
+    present: bool
+    installed: list[str]  # "user", or workspaces
+    sessions: int
+    last_chat: str  # the time of the newest archived exchange
+    last_captured: str  # when a hook last led to a capture
+
+
+@dataclass(frozen=True)
+class Status:
+    sessions: int
+    exchanges: int
+    redactions: dict[str, int]
+    hosts: list[HostStatus]
+    paused: bool
+    queued: int  # hook calls
+    unfiled: int  # sessions
+    unfiled_reason: str
+    steps: list[Outcome]
+    last_error: Outcome | None
+    warnings: list[str]
+    home: str
+    palace: str
+    disk_bytes: dict[str, int]
+    team: "TeamStatus | None"
+
+
+def gather(folder: Path) -> Status:
+    scope = scope_of(folder)
+    listed, installed, outcomes = index.listing(), installed_hosts(), health.outcomes()
+    palace = own_palace(scope.settings)
+    unfiled = len(record.unfiled(scope.settings))
+    hosts = []
+    for name, host in HOSTS.items():
+        chats = [row.updated for row in listed if row.host == name]
+        capture = outcomes.get(f"capture-{name}")
+        facts = (host.is_present(), installed.get(name, []), len(chats), max(chats, default=""))
+        hosts.append(HostStatus(name, host.LABEL, *facts, capture.succeeded if capture else ""))
+    return Status(
+        sessions=len(listed),
+        exchanges=sum(row.exchanges for row in listed),
+        redactions=dict(sum((Counter(row.redactions) for row in listed), Counter[str]())),
+        hosts=hosts,
+        paused=pauses.is_paused(),
+        queued=queue.size(),
+        unfiled=unfiled,
+        unfiled_reason=_why_unfiled(scope.settings, outcomes.get("mine")) if unfiled else "",
+        steps=sorted(outcomes.values()),
+        last_error=health.last_error(),
+        warnings=[
+            *scope.settings.warnings,
+            *_warnings(palace, bool(listed)),
+            *upkeep.warnings(scope),
+        ],
+        home=str(folders.home()),
+        palace=str(palace.folder),
+        disk_bytes={
+            "archive": size_of(folders.archive()),
+            "index": size_of(folders.derived()),
+            "segments": size_of(folders.segments()),
+            "palace": size_of(palace.folder),
+        },
+        team=_team(scope.settings),
+    )
+
+
+def _team(settings: Settings) -> "TeamStatus | None":
+    if not settings.team:
+        return None
+    from pipeline.views.team import membership, syncing
+
+    return syncing.status_of(membership.team_of(settings))
+
+
+def _why_unfiled(settings: Settings, last_mine: Outcome | None) -> str:
+    if locks.is_held("palace"):
+        return "Mining is under way."
+    if last_mine and last_mine.error:
+        return f"The last mine failed: {last_mine.error}"
+    palace = own_palace(settings)
+    if palace.shelf.exists() and not record.load(palace).identity:
+        return "The palace was wiped or moved. `palace-keeper reseed` fills it again."
+    return (
+        f"Chats are mined every {counted(settings.mine_every, 'message')}, when they end and when "
+        "the next one starts. `palace-keeper reseed` does it now."
+    )
+
+
+def _warnings(palace: Palace, has_sessions: bool) -> list[str]:
+    warnings = []
+    if has_sessions and not rules_in_force.are_current():
+        warnings.append("The scrub rules have changed. Run `palace-keeper scrub`.")
+    if retired := len(shelf.tombstones(palace.shelf)):
+        warnings.append(
+            f"The palace still holds {counted(retired, 'segment')} that we erased or replaced. "
+            "`palace-keeper reseed` deletes them."
+        )
+    if doubles := record.undecided_doubles(palace.settings):
+        warnings.append(
+            f"The palace has unscrubbed drawers of {counted(doubles, 'chat')} from before. "
+            "Decide with `palace-keeper reseed --existing replace` or `--existing keep`."
+        )
+    if damaged := len(list(store.damaged_folder().glob("*"))):
+        warnings.append(
+            f"{counted(damaged, 'damaged file')} set aside in {store.damaged_folder()}. "
+            "Delete what you do not need from there."
+        )
+    return warnings

@@ -1,0 +1,155 @@
+"""Erasing for good: from the archive, from its views, and from future reseeds."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from pipeline import health, settings, views
+from pipeline.archive import projects, store
+from pipeline.base import folders
+from pipeline.base.files import clear_partial_files
+from pipeline.erase import damaged, spans
+from pipeline.learnings import stored, upkeep
+from pipeline.privacy import erasures
+from pipeline.privacy.erasures import Erasures
+from pipeline.privacy.targets import Loss, Target, cut
+from pipeline.views.palace import record, shelf
+from pipeline.views.palace.program import own_palace
+
+
+class Plan(NamedTuple):
+    target: Target
+    losses: Sequence[Loss] = ()
+    learnings: Sequence[stored.Record] = ()  # that go, or that lose the text
+    damaged_files: Sequence[Path] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.losses or self.learnings or self.damaged_files)
+
+    def besides(self, shown: int) -> list[tuple[int, str]]:
+        """What goes beside the first few sessions, as numbers and nouns."""
+        amounts = (
+            (len(self.losses) - shown, "more session"),
+            (len(self.learnings), "private or replaced learning"),
+            (len(self.damaged_files), "damaged file"),
+        )
+        return [amount for amount in amounts if amount[0] > 0]
+
+
+def plan(target: Target) -> Plan:
+    """What would go. Nothing is changed."""
+    losses = [loss for session in store.sessions() if (loss := cut(session, target)[0]).exchanges]
+    by_key = {loss.key: loss for loss in losses}
+    learnings = [
+        record
+        for record in stored.read()
+        if _is_lost(record, target, by_key.get(record.session))
+        or record.learning.with_texts(target.without_text) != record.learning
+    ]
+    return Plan(target, losses, learnings, damaged.damaged_files_with(target))
+
+
+def carry_out(planned: Plan) -> set[str]:
+    """Erase, and return the keys of the sessions to hand to `tasks.clean_up`."""
+    target = planned.target
+    # The ledger comes first, so that from here on no capture can bring anything back.
+    if target.span:
+        spans.bar(target.span)
+    erasures.record(
+        Erasures(
+            target.sessions.union(*(loss.erasures.sessions for loss in planned.losses)),
+            target.copies.union(*(loss.erasures.exchanges for loss in planned.losses)),
+        )
+    )
+    # Look again: a capture may have stored more while the person read the preview.
+    store.wait_for_writers()
+    again = plan(target)
+    seen = {loss.key: loss.erasures for loss in planned.losses}
+    _erase_learnings(again)
+    for path in again.damaged_files:
+        path.unlink(missing_ok=True)
+    clear_partial_files(folders.home(), and_below=True)
+    shelf.retire_orphans(store.stamps().keys())
+    damaged.retire_lost_segments(loss.key for loss in again.losses)
+    health.forget_messages()
+    views.ask_for_purge()
+    # The session that was named goes last, so that after a crash it can be named again.
+    for loss in sorted(again.losses, key=lambda loss: loss.key in target.sessions):
+        if loss.erasures != seen.get(loss.key):
+            erasures.record(loss.erasures)
+        _erase_from(loss.key, target)
+    return {loss.key for loss in again.losses}
+
+
+def _erase_from(key: str, target: Target) -> None:
+    with store.locked(key):
+        if session := store.load(key):
+            left = cut(session, target)[1]
+            with views.removed(key, left):
+                store.save(left) if left else store.remove(session)
+
+
+def _is_lost(record: stored.Record, target: Target, loss: Loss | None) -> bool:
+    """`loss` is that of the session that the learning was filed from, which may be a fork."""
+    if target.span and target.span.covers(f"{record.learning.date}T12:00", record.project):
+        return True
+    if loss is None or target.text:
+        return False
+    if loss.is_whole:
+        return True
+    prompts = (
+        exchange.prompt
+        for session in store.sessions([loss.key])
+        for position, exchange in enumerate(session.exchanges)
+        if position in loss.positions
+    )
+    return any(_words(record.learning.decision) in _words(prompt) for prompt in prompts)
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+def _erase_learnings(planned: Plan) -> None:
+    if not planned.target.text:
+        with stored.editing() as records:
+            records[:] = [each for each in records if each not in planned.learnings]
+    upkeep.rewrite_stored(planned.target.without_text)
+
+
+NAMED = 5
+
+
+class Staying(NamedTuple):
+    notes: list[str]
+    needs_purge: bool  # of MemPalace's own files
+
+
+def what_stays(target: Target, losses: Iterable[Loss]) -> Staying:
+    palace = own_palace(settings.load())
+    notes = ["The hosts' own transcripts, and logs in repositories, are as they were."]
+    notes += names_that_keep(target.without_text)
+    if record.load(palace).left_to_others.keys() & {loss.key for loss in losses}:
+        notes.append("Drawers that others filed for these chats remain: delete them in MemPalace.")
+    return Staying(notes, record.has_drawers(palace))
+
+
+def names_that_keep(remove: Callable[[str], str]) -> list[str]:
+    """Of the projects and sessions that are known by a name from which this would remove text."""
+    masked = []
+    for checkouts in projects.known().values():
+        names = (
+            name for each in checkouts for name in (each.id, each.remote, each.root, each.wing)
+        )
+        masked += [remove(name) for name in names if remove(name) != name][:1]
+    ids = (key.partition("/")[2] for key in store.stamps())
+    masked += [f"session {remove(name)}" for name in ids if remove(name) != name]
+    if not masked:
+        return []
+    more = f" and {len(masked) - NAMED} more" if masked[NAMED:] else ""
+    return [
+        "Names are not changed, since chats are filed under them. These keep the text, in the "
+        f"archive, the index and MemPalace: {', '.join(masked[:NAMED])}{more}."
+    ]

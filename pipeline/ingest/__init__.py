@@ -1,0 +1,1 @@
+"""The way in: finding transcripts, and bringing their sessions into the archive."""

@@ -1,0 +1,57 @@
+"""What doit remembers of a transcript's conversion, and whether that still holds."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from pipeline.archive import store
+from pipeline.base.files import short_name
+from pipeline.ingest.convert import Converted
+from pipeline.ingest.job import Job
+from pipeline.model.project import UNASSIGNED
+from pipeline.privacy import exclusions
+
+
+class Memo(NamedTuple):
+    """It has checksums for projects that were passed over: we keep nothing of those."""
+
+    version: str  # of the transcript and of what read it
+    sessions: dict[str, str]  # key -> the archive file's stamp
+    is_unassigned: bool
+    elsewhere: list[str]  # of the ids of projects that the job was not about
+    excluded: list[str]  # of the excluded folders
+
+    @classmethod
+    def of(cls, version: str, converted: Sequence[Converted]) -> "Memo":
+        return cls(
+            version,
+            store.stamps(each.key for each in converted if each.outcome != "excluded"),
+            any(each.project == UNASSIGNED for each in converted),
+            _checksums(each.project for each in converted if each.outcome == "elsewhere"),
+            _checksums(each.place for each in converted if each.outcome == "excluded"),
+        )
+
+
+class Circumstances:
+    """All but a transcript's own change that can call for reading it again."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.wanted = None if job.projects is None else set(_checksums(job.projects))
+
+    def are_as_in(self, memo: Memo) -> bool:
+        if self.job.rebuild or store.stamps(memo.sessions) != memo.sessions:
+            return False  # an archive file that is gone or damaged is made again
+        if memo.is_unassigned and self.job.folder:
+            return False  # a hook now says where the chat ran
+        if memo.elsewhere and (self.wanted is None or self.wanted.intersection(memo.elsewhere)):
+            return False
+        return not memo.excluded or self._still_excluded.issuperset(memo.excluded)
+
+    @cached_property
+    def _still_excluded(self) -> set[str]:
+        return set(_checksums(exclusions.excluded_places()))
+
+
+def _checksums(names: Iterable[str]) -> list[str]:
+    return sorted({short_name(name.encode(errors="replace")) for name in names})

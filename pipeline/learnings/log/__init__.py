@@ -1,0 +1,1 @@
+"""The Session Learnings Log, a Markdown table in a repository's instruction file."""

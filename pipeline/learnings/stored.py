@@ -1,0 +1,85 @@
+"""The learnings in our own folder: private ones, replaced ones, and the rows of logs as last read.
+
+Hooks load this.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pipeline.archive import ledger
+from pipeline.learnings.log import places, snapshot
+from pipeline.model.learning import Audience, KnownLearning, Learning
+from pipeline.privacy.scope import Scope, visible_projects
+
+PAGE = "learnings"
+
+
+class Record(NamedTuple):
+    project: str  # where it was saved
+    audience: Audience
+    learning: Learning
+    replaced_by: str = ""
+    session: str = ""  # the key of the one that it was filed from
+
+    @property
+    def known(self) -> KnownLearning:
+        return KnownLearning.of(self.learning, self.audience, self.replaced_by)
+
+
+def read() -> list[Record]:
+    return _decode(ledger.read(PAGE))
+
+
+@contextmanager
+def editing() -> Iterator[list[Record]]:
+    with ledger.editing(PAGE) as entries:
+        records = _decode(entries)
+        yield records
+        if records or entries:
+            entries["learnings"] = [
+                record._asdict() | {"learning": record.learning._asdict()} for record in records
+            ]
+
+
+def seen_from(scope: Scope, records: list[Record]) -> list[Record]:
+    projects = visible_projects(scope)
+    return [
+        record
+        for record in records
+        if record.audience == "all-projects" or record.project in projects
+    ]
+
+
+def _decode(entries: dict[str, Any]) -> list[Record]:
+    return [
+        Record(**fields | {"learning": Learning(**fields["learning"])})
+        for fields in entries.get("learnings", ())
+    ]
+
+
+__all__ = ["KnownLearning", "joined", "learnings_for"]
+
+
+def learnings_for(scope: Scope, host: str = "") -> list[KnownLearning]:
+    """Oldest first, replaced ones included."""
+    if scope.settings.excluded:
+        return []
+    log = places.log_path(scope)
+    rows = snapshot.learnings_of(log) if log else []
+    known = joined(rows, seen_from(scope, read()))
+    if log and rows and places.is_loaded_in_this_chat(log, Path(scope.project.root), host):
+        loaded = {row.id for row in rows}
+        return [learning._replace(is_loaded=learning.id in loaded) for learning in known]
+    return known
+
+
+def joined(rows: Iterable[Learning], records: Iterable[Record]) -> list[KnownLearning]:
+    """Each learning once. A replaced row that is back in the table, as after a revert, holds."""
+    everything = [KnownLearning.of(row, "repository") for row in rows]
+    everything += sorted((record.known for record in records), key=lambda k: bool(k.replaced_by))
+    unique: dict[str, KnownLearning] = {}
+    for learning in everything:
+        unique.setdefault(learning.id, learning)
+    return sorted(unique.values(), key=lambda learning: learning.date)

@@ -1,0 +1,1 @@
+"""The records that pass between the parts: session, exchange, learning and project."""

@@ -1,0 +1,27 @@
+"""A project: a git repository with its clones, worktrees and subfolders."""
+
+import re
+from typing import NamedTuple
+
+GENERAL = "general"
+UNASSIGNED = "unassigned"
+
+
+class Project(NamedTuple):
+    id: str  # its remote, else its path when we first met it; or GENERAL or UNASSIGNED
+    wing: str
+    root: str = ""  # of the checkout in question
+    remote: str = ""
+    main_root: str = ""  # differs from `root` in a worktree
+    birthmark: str = ""  # only where there is no remote to know it by
+
+
+def wing_name(name: str) -> str:
+    """A folder's name as MemPalace's own hooks spell it, so that both fill the same wing."""
+    spelled = re.sub(r"[^\w.']|\.{2,}", "_", name.lower())
+    return spelled[:100].strip("_.'") or "project"
+
+
+def folder_name(path: str) -> str:
+    """The last part of a path from any system."""
+    return re.split(r"[\\/]", path.rstrip("\\/"))[-1]

@@ -1,0 +1,97 @@
+"""Any text, as the terms to look up. Nothing that a person types is FTS5 syntax."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from pipeline.views.index import english, spelling
+
+MOST_TERMS, LONGEST_PHRASE = 48, 16  # a pasted log must not make a search slow
+NEIGHBOURS_WEIGHT = 0.15
+START_WEIGHT = 0.2
+SHORT_QUERY = 3  # words
+
+
+class Term(NamedTuple):
+    match: str  # an FTS5 expression; empty for symbols, which only a scan can find
+    text: str  # as typed, to highlight it where only an extra spelling matched
+    weight: float = 1.0
+    is_bonus: bool = False  # another way to hold words that are terms already
+
+
+def terms_of(query: str) -> list[Term]:
+    """The terms of a query. Its function words count only if it has no others."""
+    query = unicodedata.normalize("NFKC", query[:4000])
+    words = list(_content_terms(query)) or [_word(run) for run in spelling.runs(query)]
+    bonuses = [
+        Term(f"NEAR({first.match} {second.match}, 4)", "", NEIGHBOURS_WEIGHT, is_bonus=True)
+        for first, second in pairwise(_plain_words(query))
+        if first != second
+    ]
+    if len(words) <= SHORT_QUERY:  # then `auth` may well mean `authentication`
+        starts = (term.text for term in words if re.fullmatch(r"[A-Za-z]{4,}", term.text))
+        bonuses += (Term(f'"{start}"*', start, START_WEIGHT, is_bonus=True) for start in starts)
+    for quoted in re.findall(r'["“]([^"“”]+)["”]', query):
+        if len(runs := spelling.runs(quoted)) > 1:
+            bonuses.insert(0, Term(_phrase(runs), quoted, 2.0, is_bonus=True))
+    distinct: dict[str, Term] = {}
+    for term in (*words, *bonuses):
+        if term.match not in distinct or distinct[term.match].weight < term.weight:
+            distinct[term.match] = term
+    return list(distinct.values())[:MOST_TERMS]
+
+
+def _content_terms(query: str) -> Iterator[Term]:
+    for chunk in english.without_contractions(query).split():
+        for found in re.finditer(spelling.SYMBOL_NAME, chunk):
+            yield Term(_phrase([spelling.symbol_word(*found.groups())]), found[0])
+        runs = spelling.runs(re.sub(spelling.SYMBOL_NAME, " ", chunk))
+        if any(spelling.is_unspaced(run[0]) for run in runs):
+            for run in runs:
+                yield from _unspaced(run) if spelling.is_unspaced(run[0]) else _name([run])
+        elif runs:
+            yield from _name(runs)
+
+
+def _name(runs: list[str]) -> Iterator[Term]:
+    """A word, or a name, path or ticket: that finds itself first, and then its parts."""
+    parts = [
+        part for run in runs for part in (spelling.name_parts(run) if run.isascii() else [run])
+    ]
+    if len(parts) > 1:
+        spellings = dict.fromkeys(map(_phrase, (runs, parts, ["".join(runs)])))
+        yield Term(" OR ".join(spellings), " ".join(parts[:LONGEST_PHRASE]))
+    for part in parts:
+        if not english.is_function_word(part):
+            yield _word(part)._replace(weight=1 if len(parts) == 1 else 1 / len(parts))
+
+
+def _word(word: str) -> Term:
+    plain = spelling.folded(word)
+    if len(plain) > 4 and "\u0370" <= plain[0] <= "\u052f":
+        # Greek and Cyrillic words change their endings, and the stemmer knows only English.
+        stem = plain[: max(4, len(plain) - 2)]
+        return Term(f'"{stem}"*', word[: len(stem)])
+    forms = dict.fromkeys((word.lower(), *english.forms_of(plain)))
+    return Term(" OR ".join(_phrase([form]) for form in forms), word)
+
+
+def _unspaced(run: str) -> Iterator[Term]:
+    if len(run) == 1:
+        yield Term(f'"{run}"*', run)
+        return
+    pairs = spelling.pairs(run)[:-1]
+    yield from (Term(_phrase([pair]), pair, 1 if len(pairs) == 1 else 0.6) for pair in pairs)
+    if len(pairs) > 1:
+        yield Term(_phrase(pairs), run[: LONGEST_PHRASE + 1], is_bonus=True)
+
+
+def _plain_words(query: str) -> list[Term]:
+    words = re.findall(r"(?<![^\s\"(])[A-Za-z]+(?![^\s\"),.?!:;'’])", query)
+    return [Term(_phrase([word]), word) for word in words if not english.is_function_word(word)]
+
+
+def _phrase(words: list[str]) -> str:
+    return f'"{" ".join(words[:LONGEST_PHRASE]).lower()}"'

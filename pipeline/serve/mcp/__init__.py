@@ -1,0 +1,1 @@
+"""The MCP server: `tools` describes what it offers, and `answers` does it."""

@@ -1,0 +1,191 @@
+"""What each tool answers. Those for learnings go by Canon Keeper's names."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import date
+from typing import Any
+
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
+
+from pipeline.archive import store
+from pipeline.base.errors import UserError
+from pipeline.learnings import deciding, replies, saving, upkeep
+from pipeline.learnings.deciding import Proposal
+from pipeline.model.marking import mark
+from pipeline.model.session import Exchange, Session
+from pipeline.privacy.rules_in_force import under_current_rules
+from pipeline.privacy.scope import Scope, scope_of, visible_projects
+from pipeline.search import recall as search
+from pipeline.search.hits import Hit
+from pipeline.serve.mcp import server
+from pipeline.serve.mcp.tools import TOOLS, Arguments
+
+_HITS, _MOST_HITS = 5, 20
+_PAGE = 6000  # characters of the exchange that was asked for
+_GLIMPSE = 600  # and of each around it
+_MOST_AROUND = 5
+
+
+def recall(scope: Scope, arguments: Arguments) -> str:
+    _refuse_if_excluded(scope)
+    with suppress(UserError, OSError):  # the search can do without the newest rows
+        upkeep.refresh(scope)
+    limit = _within(arguments.get("limit", _HITS), 1, _MOST_HITS)
+    results = search.recall(
+        arguments["query"],
+        scope,
+        limit=2 * limit + _HITS,  # some may be withheld
+        all_projects=arguments.get("all_projects", False),
+        keywords=arguments.get("keywords", False),
+    )
+    sessions = {s.key: s for s in store.sessions({hit.key for hit in results.hits if hit.key})}
+    hits = [hit for hit in results.hits if _may_be_given(hit, sessions.get(hit.key))][:limit]
+    found = mark("\n\n".join(_hit_text(hit, scope) for hit in hits)) if hits else "Nothing found."
+    return "\n".join(filter(None, (found, results.notice)))
+
+
+def read_session(scope: Scope, arguments: Arguments) -> str:
+    _refuse_if_excluded(scope)
+    session = _visible_session(arguments["session"].strip(), scope)
+    count, centre = len(session.exchanges), int(arguments.get("exchange", 0))
+    if not 0 <= centre < count:
+        raise UserError(f"That session's exchanges are numbered from 0 to {count - 1}.")
+    around = _within(arguments.get("around", 1), 0, _MOST_AROUND)
+    offset = max(int(arguments.get("offset", 0)), 0)
+    parts = [f"{session.key}, exchanges 0 to {count - 1}"]
+    for position in range(max(centre - around, 0), min(centre + around + 1, count)):
+        if position == centre:
+            parts.append(_exchange_text(session.exchanges[position], position, offset, _PAGE))
+        elif not offset:
+            parts.append(_exchange_text(session.exchanges[position], position, 0, _GLIMPSE))
+    return mark("\n\n".join(parts))
+
+
+def _refuse_if_excluded(scope: Scope) -> None:
+    if scope.settings.excluded:
+        raise UserError("The user's settings exclude this project, so nothing is recalled in it.")
+
+
+def _within(number: float, least: int, most: int) -> int:
+    return max(least, min(int(number), most))
+
+
+def _may_be_given(hit: Hit, session: Session | None) -> bool:
+    if not hit.key:
+        return True
+    if session is None:
+        return False
+    start = hit.position or 0
+    exchanges = session.exchanges[start : None if hit.position is None else start + 1]
+    return bool(exchanges) and not any("sensitive" in exchange.marks for exchange in exchanges)
+
+
+def _hit_text(hit: Hit, scope: Scope) -> str:
+    """Without the session's title, which may come from a sensitive exchange."""
+    if hit.key:
+        origin = f"session {hit.key} exchange {hit.position or 0}"
+    elif hit.source == "team":
+        origin = "team's memory"
+    else:
+        origin = f"learning {hit.id}" if hit.source == "learning" else "MemPalace drawer"
+    labels = (
+        hit.time[:10] or "undated",
+        origin,
+        hit.project if hit.project != scope.project.id else "",
+        hit.author and f"from {hit.author}",
+        hit.replaced_by and f"replaced by {hit.replaced_by}",
+    )
+    return f"[{', '.join(filter(None, labels))}]\n{' '.join(hit.text.split())}"
+
+
+def _visible_session(name: str, scope: Scope) -> Session:
+    # One answer for missing, ambiguous and hidden, since the difference would tell of the hidden.
+    with suppress(UserError):
+        session = store.find(name)
+        if session.project in visible_projects(scope, all_projects=True):
+            return under_current_rules(session)
+    raise UserError("No one session that this project may read has that id. Take it from `recall`.")
+
+
+def _exchange_text(exchange: Exchange, position: int, offset: int, length: int) -> str:
+    if "sensitive" in exchange.marks:
+        return f"[exchange {position}] Withheld: it may hold a secret."
+    notes = [(note.kind.capitalize(), note.text) for note in exchange.notes if note.kind != "typed"]
+    parts = [("User", exchange.prompt), ("Assistant", exchange.answer), *notes]
+    whole = "\n".join(f"{speaker}: {text}" for speaker, text in parts if text)
+    end = offset + length
+    rest = f"\n[{len(whole) - end} more characters: offset {end}]" if len(whole) > end else ""
+    return f"[exchange {position}, {exchange.time[:10] or 'undated'}]\n{whole[offset:end]}{rest}"
+
+
+def save(scope: Scope, arguments: Arguments) -> str:
+    proposals = [_proposal(learning) for learning in arguments["learnings"]]
+    if proposals and (replaces := arguments.get("replaces")):
+        if len(proposals) > 1:
+            raise UserError("Nothing was saved. Put `replaces` inside the learning that it is for.")
+        proposals = [proposals[0]._replace(replaces=str(replaces))]
+    if (text := arguments.get("current_instructions")) is not None:
+        return _json(replies.for_text(text, proposals, scope.settings.duplicate_threshold))
+    audience = arguments.get("audience")
+    if audience == "all-projects" and scope.settings.isolated:
+        raise UserError("This project is isolated, so a chat in it cannot save for all projects.")
+    return _json(replies.of_saved(saving.save(scope, proposals, audience, dry_run=not proposals)))
+
+
+def check(scope: Scope, arguments: Arguments) -> str:
+    text = arguments.get("current_instructions")
+    known = saving.known(scope) if text is None else replies.known_in(text)
+    learning = _proposal(arguments).learning
+    return _json(
+        replies.of_check(deciding.closest(learning, known, scope.settings.duplicate_threshold))
+    )
+
+
+def _proposal(given: Arguments) -> Proposal:
+    day = ""
+    with suppress(ValueError):
+        day = date.fromisoformat(str(given.get("date"))).isoformat()
+    rationale, replaces = (str(given.get(name, "")) for name in ("rationale", "replaces"))
+    return deciding.proposed(
+        given["topic"], given["decision"], rationale, day=day, replaces=replaces
+    )
+
+
+def _json(reply: replies.Reply) -> str:
+    # A row of the log is anyone's text, and must not close a host's tags around the reply.
+    return json.dumps(reply, ensure_ascii=False).replace("</", "<\\/")
+
+
+_ANSWERS: dict[str, Callable[[Scope, Arguments], str]] = {
+    "recall": recall,
+    "read_session": read_session,
+    "extract_and_save_learnings": save,
+    "check_learning_exists": check,
+}
+
+
+def answer(name: str, arguments: object, workspace: str | None, root_uris: list[str]) -> str:
+    checked = _checked(name, _without_nulls(arguments))
+    # Settings are read for each call, so that a mend or an exclusion holds without a restart.
+    return _ANSWERS[name](scope_of(server._workspace(workspace, root_uris)), checked)
+
+
+def _checked(name: str, arguments: Arguments) -> Arguments:
+    if name not in TOOLS:
+        raise UserError(f"There is no such tool. Use one of: {', '.join(TOOLS)}.")
+    if error := best_match(Draft202012Validator(TOOLS[name].schema).iter_errors(arguments)):
+        # The library's other messages quote the value, which may hold a secret.
+        expectation = f"does not fit `{error.validator}`: {error.validator_value}"
+        problem = error.message if error.validator == "required" else expectation
+        place = ".".join(map(str, error.absolute_path)) or "arguments"
+        raise UserError(f"Input validation error in {place}: {problem}.")
+    return arguments
+
+
+def _without_nulls(value: Any) -> Any:
+    """Some models send null for each argument that they leave out."""
+    if isinstance(value, dict):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value

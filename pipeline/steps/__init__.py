@@ -1,1 +1,0 @@
-"""What the tasks and commands do, each across several parts. None of it knows of doit."""

@@ -1,0 +1,128 @@
+"""A session's cards, one for each branch: the few statements that a brief can quote."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import PureWindowsPath
+
+from pipeline.model.session import Exchange, Session
+from pipeline.views.index import junk, prose
+from pipeline.views.index.cards import gist, outcome, topic
+from pipeline.views.index.cards.topic import names_work
+from pipeline.views.index.cards.work import Found, Work, by_branch, notes_in, request_of
+from pipeline.views.index.passages import identity_of
+from pipeline.views.index.statements import Statement
+
+MOST_FILES = 5
+LAST_REQUESTS = 2
+
+
+def statements_of(session: Session) -> Iterator[Statement]:
+    # A host makes the title from the chat, and so perhaps from a sensitive exchange.
+    title = "" if any("sensitive" in each.marks for each in session.exchanges) else session.title
+    for branch, work in by_branch(session).items():
+        is_last = work[-1].position == len(session.exchanges) - 1
+        ended = work[-1].exchange.time or session.updated or session.started
+        for kind, position, text in _card(work, title, is_last=is_last):
+            yield Statement(kind, position, identity_of(session, position), ended, branch, text)
+        requests = islice(_requests(work), LAST_REQUESTS if is_last else 0)
+        for kind, position, text in (*_decisions(work), *requests):
+            time = session.exchanges[position].time or ended
+            yield Statement(kind, position, identity_of(session, position), time, branch, text)
+        title = ""  # it names the work that the session began with
+
+
+def _card(work: Work, title: str, *, is_last: bool) -> Iterator[Found]:
+    if head := next(topic.candidates(work, title), None):
+        yield head
+        yield from islice(outcome.candidates(work, head.text), 1)
+        yield from _files(work)
+        if is_last and (unfinished := _unfinished(work, head.text)):
+            yield unfinished
+
+
+def _files(work: Work) -> Iterator[Found]:
+    """Those of the repository that were edited most often."""
+    edited = Counter(file for _, exchange in work for file in exchange.files)
+    inside = (file for file, _ in edited.most_common() if not _is_outside(file))
+    if listed := ", ".join(islice(inside, MOST_FILES)):
+        yield Found("files", work[-1].position, prose.one_line(f"Edited: {listed}"))
+
+
+def _is_outside(file: str) -> bool:
+    return file.startswith(("~", "..")) or bool(PureWindowsPath(file).anchor)
+
+
+def _decisions(work: Work) -> Iterator[Found]:
+    """Never from cue words such as "always", which are wrong seven times in eight."""
+    for position, plan in notes_in(work, "plan"):
+        if heading := gist.of_plan(plan):
+            yield Found(
+                "plan", position, f"Approved plan: {heading}{gist.purpose_of(plan, heading)}"
+            )
+    for position, choice in notes_in(work, "choice"):
+        if chosen := gist.of_choice(choice):
+            yield Found("choice", position, chosen)
+
+
+def _requests(work: Work) -> Iterator[Found]:
+    """The last things that were asked, which a session gets back after a compaction."""
+    for position, exchange in reversed(work[-6:]):
+        request = request_of(exchange)
+        if prose.word_count(request) >= 4 and not junk.is_chore(request):
+            yield Found("request", position, f"Asked: {request}")
+
+
+_COURTESIES = """
+    approach prefer else sound further adjust adjustments details detail explain instead specific
+    aspects questions suggestions direction options ready actual using read examine closely detailed
+"""
+_PENDING_HEADING = r"(?im)^[\W\d]{0,12}pending(?: tasks| work)?[* ]*(?::[* ]*|$)"
+_NEXT_HEADING = r"\n\s*\n[\W\d]{0,12}[A-Z][\w ]+:|\n\d+\. [A-Z*][\w *]+:|\n#"
+
+
+def _unfinished(work: Work, topic: str) -> Found | None:
+    """What a session left unfinished, only where its last exchange shows it."""
+    for position, exchange in reversed(work):
+        if exchange.answer or not exchange.prompt.startswith(("/", "!")):  # such as /exit
+            text = _evidence(exchange, topic)
+            return Found("unfinished", position, text) if text else None
+    return None
+
+
+def _evidence(last: Exchange, topic: str) -> str:
+    # After a compaction in the middle of its work, the assistant carries on to a closing answer.
+    has_carried_on = last.closing and "compacted" not in last.marks
+    if not has_carried_on and (tasks := _pending(dict(last.notes).get("summary", ""))):
+        return f"Unfinished: {tasks}"
+    ends_by_itself = {"observation", "commit", "pull-request"} & dict(last.notes).keys()
+    if "interrupted" in last.marks or not (last.closing or ends_by_itself):
+        request = request_of(last) or gist.of_plan(dict(last.notes).get("plan", ""))
+        if request == topic:
+            return "Unfinished: it stopped before an answer."
+        is_clear = names_work(request, is_opening=not junk.leans_on_context(request))
+        return f"Unfinished: {request}" if is_clear else ""
+    return f"Left open: {question}" if (question := _closing_question(last.closing)) else ""
+
+
+def _closing_question(answer: str) -> str:
+    """The question that an answer ends on, unless it is a courtesy or needs the rest."""
+    last = prose.plain(answer.rstrip().rpartition("\n")[2][-gist.READ :])
+    question = prose.sentences(last)[-1] if last.endswith(("?", "？")) else ""
+    subject = " ".join(set(junk.subject_words(question)).difference(_COURTESIES.split()))
+    is_clear = prose.word_count(subject) >= 2 and not junk.leans_on_context(question)
+    return question if is_clear and len(question) <= gist.REQUEST_LENGTH else ""
+
+
+def _pending(summary: str) -> str:
+    """The first tasks under a summary's heading for pending work."""
+    if not (heading := re.search(_PENDING_HEADING, summary)):
+        return ""
+    section = re.split(_NEXT_HEADING, summary[heading.end() :][: gist.READ], maxsplit=1)[0]
+    tasks = [prose.plain(block) for block in prose.blocks(section)]
+    if not tasks or re.match(r"(?i)\W*(?:none|no\b|nothing|all\b|n/a)", tasks[0]):
+        return ""
+    about_the_chat = r"(?i)^user |the user"
+    real = [task for task in tasks if not (junk.is_chore(task) or re.search(about_the_chat, task))]
+    return gist.joined(real, gist.ANSWER_LENGTH)

@@ -1,0 +1,86 @@
+"""A session cut into passages, the units that are searched: one for most exchanges."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import NamedTuple
+from zlib import crc32
+
+from pipeline.model.session import Exchange, Session
+from pipeline.views.index.spelling import extra_spellings
+
+LONGEST_PIECE = 2000  # so that a pasted log does not drown the answer beside it
+SHORT_NARRATION = 200
+
+# Control codes, which `_pieces` takes out of every text.
+MATCH_START, MATCH_END, EXTRAS = "\x01", "\x02", "\x03"
+
+
+class Texts(NamedTuple):
+    """The columns of a passage."""
+
+    prompt: str
+    answer: str  # the closing answer, and narration that is long enough to explain something
+    notes: str
+    aside: str  # short narration, and summaries that repeat what was said
+    labels: str  # the title, and the files that were edited
+
+
+WEIGHTS = (1.0, 1.0, 1.0, 0.25, 1.0)
+
+
+def passages_of(session: Session) -> Iterator[tuple[int, Texts]]:
+    """Each passage, with the position of its exchange."""
+    for position, exchange in enumerate(session.exchanges):
+        columns = _columns(exchange, title=session.title if position == 0 else "")
+        for pieces in zip_longest(*map(_pieces, columns), fillvalue=""):
+            yield position, Texts(*pieces)
+
+
+def identity_of(session: Session, position: int) -> str:
+    """The same for an exchange and for its copy in a fork."""
+    exchange = session.exchanges[position]
+    if not exchange.id:
+        return f"{session.key}#{position}"
+    # Some hosts number their exchanges, so an id alone would make strangers of one.
+    return f"{exchange.id}#{crc32(f'{exchange.time}{exchange.prompt[:200]}'.encode()):08x}"
+
+
+def with_extras(text: str) -> str:
+    return f"{text}{EXTRAS}{extras}" if text and (extras := extra_spellings(text)) else text
+
+
+def without_extras(column: str) -> str:
+    return column.partition(EXTRAS)[0]
+
+
+def without_codes(text: str) -> str:
+    for code in ("\0", MATCH_START, MATCH_END, EXTRAS):
+        text = text.replace(code, " ")
+    return text
+
+
+def _columns(exchange: Exchange, title: str) -> tuple[list[str], ...]:
+    said = [block for block in exchange.narration if len(block) >= SHORT_NARRATION]
+    aside = [block for block in exchange.narration if len(block) < SHORT_NARRATION]
+    notes = []
+    for kind, text in exchange.notes:
+        if kind == "summary":
+            aside.append(text)
+        elif text not in exchange.prompt:
+            notes.append(text)
+    return [exchange.prompt], [*said, exchange.closing], notes, aside, [title, *exchange.files]
+
+
+def _pieces(blocks: list[str]) -> list[str]:
+    text = without_codes("\n\n".join(filter(None, blocks)))
+    pieces, start = [], 0
+    while len(text) - start > LONGEST_PIECE:
+        limit = start + LONGEST_PIECE
+        breaks = (text.rfind(gap, limit - LONGEST_PIECE // 2, limit) for gap in _GAPS)
+        end = next((found + 1 for found in breaks if found > 0), limit)
+        pieces.append(with_extras(text[start:end]))
+        start = end
+    return [*pieces, with_extras(text[start:])] if text else []
+
+
+_GAPS = ("\n\n", "\n", " ", "。", ",")
