@@ -8,7 +8,7 @@ replaces it. Importing this package loads none of them.
 import os
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -18,29 +18,67 @@ from pipeline.base.files import stamp
 
 if TYPE_CHECKING:
     from pipeline.scrub.engine import Engine
+    from pipeline.scrub.known import Known
 
-ENGINE_VERSION = 2  # raise it when the code removes more than before: archives are scrubbed again
+ENGINE_VERSION = 3  # raise it when the code removes more than before: archives are scrubbed again
 
 
 class Scrubbed(NamedTuple):
     texts: list[str]
     earlier: list[str]
     kinds: Counter[str]  # "GitHub token" -> how many were removed
+    known: "Known"  # the values themselves, which must never be written
+
+    @property
+    def unguessable(self) -> frozenset[str]:
+        """The secrets that are too random to guess: only these may be kept as a keyed digest."""
+        from pipeline.scrub.words import is_unguessable
+
+        return frozenset(filter(is_unguessable, self.known.kinds))
+
+    def remove_from(self, text: str) -> str:
+        """Another text without the secrets that were found here. No rule is applied to it."""
+        from pipeline.scrub.engine import without_known
+
+        return without_known(self.known, text)
 
 
 def scrub(text: str) -> str:
     """The text with `[REDACTED]` in place of each secret."""
     engine = _engine()
-    findings = engine.find(text)
-    return engine.scrub([text], (), first={0: findings})[0][0] if findings else text
+    if not (findings := engine.find(text)):
+        return text
+    return engine.scrub([text], (), engine.knowledge((), (), None), {0: findings})[0][0]
 
 
-def scrub_together(texts: Sequence[str], earlier: Sequence[str] = ()) -> Scrubbed:
+def scrub_together(
+    texts: Sequence[str],
+    earlier: Sequence[str] = (),
+    *,
+    evidence: Iterable[str] = (),
+    replies: Iterable[tuple[str, str]] = (),
+    is_known: Callable[[str], bool] | None = None,
+) -> Scrubbed:
     """Scrub the texts of one session, so that a secret found in one goes from all of them.
 
-    `earlier` was scrubbed before: it loses only what `texts` now shows to be a secret.
+    `earlier` was scrubbed before: it loses only what is now known to be a secret.
+    `evidence` is searched for secrets too, but is not returned.
+    `replies` pairs what the assistant said with the one of `texts` that the person typed next.
+    `is_known` is asked about each bare word that is too random to guess, and a yes removes it.
     """
-    return Scrubbed(*_engine().scrub(texts, earlier))
+    engine = _engine()
+    known = engine.knowledge(evidence, {*texts, *earlier}, is_known)
+    return Scrubbed(*engine.scrub_session(texts, earlier, known, replies), known)
+
+
+def evidence_in(texts: Iterable[str], transcript: Iterable[bytes]) -> list[str]:
+    """What a raw transcript, tool output included, says around the texts' secret-looking words.
+
+    The transcript comes in chunks of any size, and is not read if there is no such word.
+    """
+    from pipeline.scrub.evidence import surroundings
+
+    return surroundings(texts, transcript)
 
 
 def rule_files() -> list[Path]:

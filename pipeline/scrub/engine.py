@@ -3,18 +3,19 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pipeline.base.errors import UserError
 from pipeline.model.session import REDACTED
 from pipeline.scrub.anchors import hits_in
+from pipeline.scrub.evidence import answered_secret
 from pipeline.scrub.judges import JUDGES
+from pipeline.scrub.known import Known, recognised
 from pipeline.scrub.model import REACH, regex
 from pipeline.scrub.readers import READERS
-from pipeline.scrub.repeats import Repeats
 from pipeline.scrub.rules import Rules
-from pipeline.scrub.view import undisguised
+from pipeline.scrub.view import unboxed, undisguised
 from pipeline.scrub.words import MARKER
 
 _MOST_PASSES = 30
@@ -37,23 +38,25 @@ class Engine(NamedTuple):
         self,
         texts: Sequence[str],
         earlier: Sequence[str],
+        known: Known,
         first: dict[int, list[Finding]] | None = None,
     ) -> tuple[list[str], list[str], Counter[str]]:
-        """A removal can bring another secret into a rule's reach, so go on until none is left.
+        """The texts and the earlier ones without secrets, and how many of each kind went.
 
-        `first` is what `find` gives for each text, if the caller has it already.
+        `known` learns what is found. `first` is what is found in each text, if the caller has that
+        already. A removal can bring another secret into a rule's reach, so there are more passes.
         """
-        cleaned, repeats, kinds = [*texts, *earlier], Repeats(), Counter[str]()
-        pending: Iterable[int] = range(len(texts))
+        cleaned, kinds = [*texts, *earlier], Counter[str]()
+        pending: Iterable[int] = range(len(cleaned))
         for _ in range(_MOST_PASSES):
             found = first or {i: self.find(cleaned[i]) for i in pending if i < len(texts)}
             first = None
-            if repeats.learn((f.value, f.kind) for findings in found.values() for f in findings):
+            if known.learn((f.value, f.kind) for findings in found.values() for f in findings):
                 pending = range(len(cleaned))
             changed = []
             for index in pending:
                 text = cleaned[index]
-                if findings := found.get(index, []) + self._repeated(repeats, text):
+                if findings := found.get(index, []) + self._repeated(known, text):
                     removals = _merged(_outside_markers(findings, text))
                     kinds.update(removal.kind for removal in removals)
                     cleaned[index] = _redacted(text, removals)
@@ -65,14 +68,46 @@ class Engine(NamedTuple):
             "Check rules.yaml for a pattern that matches whatever follows [REDACTED]."
         )
 
+    def scrub_session(
+        self,
+        texts: Sequence[str],
+        earlier: Sequence[str],
+        known: Known,
+        replies: Iterable[tuple[str, str]],
+    ) -> tuple[list[str], list[str], Counter[str]]:
+        """As `scrub`, and a reply loses the secret that its question asked for."""
+        answers = {
+            reply: [Finding(*span, len(self.ours.ranked), "password", reply[slice(*span)])]
+            for question, reply in replies
+            if (span := answered_secret(question, reply)) and not self.allows(reply[slice(*span)])
+        }
+        first = {i: self.find(text) + answers.get(text, []) for i, text in enumerate(texts)}
+        return self.scrub(texts, earlier, known, first)
+
+    def knowledge(
+        self, evidence: Iterable[str], texts: Iterable[str], is_known: Callable[[str], bool] | None
+    ) -> Known:
+        """The secrets that the evidence shows, and those of the texts that the caller knows."""
+        known = Known()
+        known.learn((f.value, f.kind) for text in evidence for f in self.find(text))
+        words = recognised(texts, is_known) if is_known else []
+        known.learn((word, "known secret") for word in words if not self.allows(word))
+        return known
+
     def find(self, text: str) -> list[Finding]:
-        """Both readings count: `%20` may hide a secret's name, or be part of its value."""
+        """Every reading counts: `%20` may hide a secret's name, or be part of its value."""
         found = self._apply(text)
-        if view := undisguised(text):
-            for finding in self._apply(view.text):
-                start, end = view.original(finding.start, finding.end)
-                found.append(finding._replace(start=start, end=end))
+        for view in (undisguised(text), unboxed(text)):
+            if view:
+                found += [
+                    finding._replace(start=start, end=end)
+                    for finding in self._apply(view.text)
+                    for start, end in view.originals(finding.start, finding.end)
+                ]
         return self._without_allowed(found) if found and self.allowed else found
+
+    def allows(self, value: str) -> bool:
+        return any(pattern.fullmatch(value) for pattern in self.allowed)
 
     def _apply(self, text: str) -> list[Finding]:
         found = []
@@ -96,15 +131,21 @@ class Engine(NamedTuple):
         """What another rule finds inside an allowed value is allowed with it."""
         kept, allowed_until = [], 0
         for finding in sorted(found, key=lambda finding: (finding.start, -finding.end)):
-            if any(pattern.fullmatch(finding.value) for pattern in self.allowed):
+            if self.allows(finding.value):
                 allowed_until = max(allowed_until, finding.end)
             elif finding.end > allowed_until:
                 kept.append(finding)
         return kept
 
-    def _repeated(self, repeats: Repeats, text: str) -> list[Finding]:
+    def _repeated(self, known: Known, text: str) -> list[Finding]:
         last = len(self.ours.ranked)
-        return [Finding(start, end, last, kind, "") for start, end, kind in repeats.find(text)]
+        return [Finding(start, end, last, kind, "") for start, end, kind in known.find(text)]
+
+
+def without_known(known: Known, text: str) -> str:
+    """The text with `[REDACTED]` for each known value. No rule is applied."""
+    found = [Finding(start, end, 0, kind, "") for start, end, kind in known.find(text)]
+    return _redacted(text, _merged(_outside_markers(found, text))) if found else text
 
 
 def _outside_markers(found: list[Finding], text: str) -> Iterator[Finding]:

@@ -7,7 +7,11 @@ from pipeline.model.session import ERASED, PRIVATE, REDACTED
 
 MARKER = re.compile("|".join(map(re.escape, (REDACTED, PRIVATE, ERASED))))
 
+# What nearly every generated text has, and few words do.
+ODD_SPOT = r"[0-9]|[A-Z](?:[a-z][A-Z]|(?<=[a-z].)[A-Z])|[a-z]{20}|[A-Z]{20}"
+
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_LONG_WORD = re.compile(r"[A-Z]?[a-z]{4,}")
 _RUN = re.compile(r"[A-Za-z0-9]+")
 _CAMEL_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]")
 _NUMBER = re.compile(r"v?[0-9:.,/TZ+-]+")
@@ -68,6 +72,18 @@ def is_drawn(text: str) -> bool:
     return is_random(text) and (readable < len(text) / 4 or scraps > max(4, len(text) / 6))
 
 
+def is_unguessable(text: str) -> bool:
+    """Whether the text holds about 64 bits of chance, so that its digest gives nothing away."""
+    if len(text) < 11 or " " in text or not re.search(ODD_SPOT, text) or _NUMBER.fullmatch(text):
+        return False
+    drawn = "".join(_RUN.findall(_LONG_WORD.sub(_unless_readable, text[:200])))
+    symbols = len(_SYMBOL.findall(text))
+    is_hex = not drawn.lower().strip("0123456789abcdef")
+    bits_each = 4 if is_hex else 5 if drawn.islower() or drawn.isupper() else 6
+    by_chance = len(re.sub("[0-9]{4,}", "000", drawn) if not is_hex else drawn) + symbols
+    return by_chance * bits_each >= 64 and len(set(drawn)) >= 8 and is_random(text)
+
+
 def is_mixed(text: str) -> bool:
     """Whether letters come with digits or symbols, as in `hunter2` but not in `sha256`."""
     has_letter = any(map(str.isalpha, text))
@@ -78,6 +94,10 @@ def is_mixed(text: str) -> bool:
 def longest_run(text: str) -> str:
     """The longest stretch of letters and digits."""
     return max(_RUN.findall(text), key=len, default="")
+
+
+def _unless_readable(word: re.Match[str]) -> str:
+    return "" if _is_readable(word[0]) else word[0]
 
 
 def _is_readable(word: str) -> bool:

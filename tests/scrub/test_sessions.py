@@ -120,5 +120,5 @@ TEXTS = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=4), max_size=8).m
 @given(st.lists(TEXTS, max_size=4))
 def test_a_second_pass_changes_nothing(texts):
     once = scrub_together(texts).texts
-    assert scrub_together(once, once) == (once, once, {})
+    assert scrub_together(once, once)[:3] == (once, once, {})
     assert list(map(scrub, once)) == once
