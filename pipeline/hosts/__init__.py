@@ -35,6 +35,13 @@ def read_transcript(path: Path) -> Iterator[Session]:
     Raises `UserError` with the reason, and without the path, if the file cannot be read. If only
     a part of it cannot, the sessions come first and the error after them.
     """
+    from pipeline.model.turns import finished
+
+    return (session for session in map(finished, read_turns(path)) if session.exchanges)
+
+
+def read_turns(path: Path) -> Iterator[Session]:
+    """The same sessions, with turns in place of exchanges: see `model.turns`."""
     from pipeline.hosts.reading.transcripts import read_with
 
     return read_with(readers(), path)

@@ -1,4 +1,4 @@
-"""Turning a chat's events, in the order in which they happened, into exchanges."""
+"""A dialogue: it is told a chat's events in the order in which they happened, and makes turns."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,13 +9,16 @@ from pipeline.base.errors import UserError
 from pipeline.hosts.reading import tools
 from pipeline.hosts.reading.wrappers import without_injected
 from pipeline.model.session import Exchange, Mark, Note, NoteKind, Session
+from pipeline.model.turns import BY_HOST, DISCARDED, ORIGINAL, RECOVERED
 
 _LEARNING_TOOL = "extract_and_save_learnings"
 _MUCH_CONTENT = 1000  # characters in one record
 
 
 @dataclass
-class _Draft:
+class Draft:
+    """A turn that is still being read."""
+
     start: Exchange
     needs_answer: bool = False
     prose: list[str] = field(default_factory=list)
@@ -24,6 +27,11 @@ class _Draft:
     notes: list[Note] = field(default_factory=list)
     marks: set[Mark] = field(default_factory=set)
     latest: object = None  # the time of the last prose, as the host wrote it
+
+    def disown(self) -> None:
+        """The prompt is not the person's, or has a record of its own further on."""
+        self.marks = self.marks - {RECOVERED} | {BY_HOST}
+        self.notes = [note for note in self.notes if note.kind != "typed"]
 
     def finished(self) -> Exchange:
         return self.start._replace(
@@ -38,38 +46,69 @@ class _Draft:
 class _Call(NamedTuple):
     """What a tool call added to an exchange, on the assumption that it would succeed."""
 
-    draft: _Draft
+    draft: Draft
     files: list[str]
     commits: list[Note]
+    command: str
     opens_pull_request: bool
 
 
 class Dialogue:
-    """A reader sets `time` and `branch` as it goes, and tells what was said and done."""
+    """A reader sets `time` and `branch` as it goes, and tells what was said and done.
+
+    A reader that is mended also tells what it used to get wrong, so that the archive can be
+    corrected: with `host_turn`, `discard` and `recovered`.
+    """
 
     def __init__(self) -> None:
         self.time: object = None  # as the host wrote it
         self.branch = ""
+        self.is_scripted = False  # whether a program gives the prompts, as under `-p`
+        self.original = ""  # the key of the session that the host copied these turns from
         self.awaited: set[str] = set()  # the calls whose result the reader must not skip
-        self._drafts: list[_Draft] = []
+        self._drafts: list[Draft] = []
         self._ids: set[str] = set()
         self._calls: dict[str, _Call] = {}
         self._unreadable = 0
 
-    def ask(self, prompt: str, exchange_id: str = "", *, needs_answer: bool = False) -> None:
+    def ask(
+        self,
+        prompt: str,
+        exchange_id: str = "",
+        *,
+        needs_answer: bool = False,
+        recovered: bool = False,
+    ) -> Draft | None:
         """The person spoke. A bare command `needs_answer`: without one it is not worth keeping."""
-        if without_injected(prompt).strip():
-            self.begin(prompt, exchange_id)
-            self._drafts[-1].needs_answer = needs_answer
+        if not without_injected(prompt).strip():
+            return None
+        draft = self.begin(prompt, exchange_id)
+        draft.needs_answer = needs_answer
+        if recovered:
+            draft.marks.add(RECOVERED)
+        return draft
 
-    def begin(self, prompt: str = "", exchange_id: str = "") -> None:
+    def begin(self, prompt: str = "", exchange_id: str = "") -> Draft:
         """Start an exchange, even if nothing was typed."""
         prompt = without_injected(prompt)
         self.withdraw_command()
         unique_id = "" if exchange_id in self._ids else exchange_id
         self._ids.add(exchange_id)
         start = Exchange(prompt, time=times.normalise(self.time), id=unique_id, branch=self.branch)
-        self._drafts.append(_Draft(start))
+        self._drafts.append(draft := Draft(start))
+        if self.original:
+            draft.notes.append(Note(ORIGINAL, self.original))
+        return draft
+
+    def host_turn(self, text: str, exchange_id: str = "") -> None:
+        """The host or another agent spoke in the person's name. The exchange before goes on."""
+        if draft := self.ask(text, exchange_id):
+            draft.disown()
+
+    def discard(self, text: str) -> None:
+        """This was once stored in the current exchange: as its prompt, prose, file or commit."""
+        if text and self._drafts:
+            self._drafts[-1].notes.append(Note(DISCARDED, without_injected(text)))
 
     def withdraw_command(self) -> None:
         """The host itself dealt with the last bare command, if there was one."""
@@ -106,7 +145,7 @@ class Dialogue:
         draft.files += files
         draft.notes += commits
         if call_id and (files or commits or opens_pull_request):
-            self._calls[call_id] = _Call(draft, files, commits, opens_pull_request)
+            self._calls[call_id] = _Call(draft, files, commits, command, opens_pull_request)
         if call_id and (commits or opens_pull_request):
             self.awaited.add(call_id)
 
@@ -119,9 +158,11 @@ class Dialogue:
             call.draft.notes.append(Note("pull-request", address))
         for path in call.files if failed else ():
             call.draft.files.remove(path)
-        for commit in call.commits if failed else ():
-            if commit.text not in output:  # git prints it, so only a later step failed
+            call.draft.notes.append(Note(DISCARDED, path))
+        for commit in call.commits:
+            if not tools.was_committed(commit.text, call.command, output, failed=failed):
                 call.draft.notes.remove(commit)
+                call.draft.notes.append(Note(DISCARDED, commit.text))
 
     def edit(self, path: str) -> None:
         if path:
@@ -164,7 +205,7 @@ class Dialogue:
         exchanges = tuple(draft.finished() for draft in drafts)
         return Session(host, session_id, exchanges, started=known[0], updated=known[-1])
 
-    def _current(self) -> _Draft:
+    def _current(self) -> Draft:
         if not self._drafts:
             self.begin()
         self._drafts[-1].needs_answer = False

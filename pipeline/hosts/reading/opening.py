@@ -10,34 +10,34 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from pipeline.base.errors import UserError
+from pipeline.base.text import UTF16_MARKS, decode
 
 MEBIBYTE = 1 << 20
 RECORD_LIMIT = 64 * MEBIBYTE
 
 _HEAD_SIZE = 16_384
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _ZSTANDARD_MARK = b"\x28\xb5\x2f\xfd"
 
 
 class DamagedCompression(UserError):
-    """What came before the damage could be read."""
+    """A compressed file is cut short or damaged. What came before that could be read."""
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
-    """Recoded or unpacked in memory, since nothing unscrubbed may be written."""
+    """The file in UTF-8, recoded or unpacked in memory: nothing unscrubbed may be written."""
     with path.open("rb", buffering=MEBIBYTE // 4) as file:
         mark = file.read(4)
         file.seek(0)
         if mark == _ZSTANDARD_MARK:
             with _unpacked(file) as unpacked:
                 yield unpacked
-        elif not mark.startswith(_UTF16_MARKS):
+        elif mark[:2] not in UTF16_MARKS:
             yield file
         elif os.fstat(file.fileno()).st_size > RECORD_LIMIT:
             raise UserError("it is too large to read as UTF-16. Save it as UTF-8")
         else:
-            yield io.BytesIO(file.read().decode("utf-16", "replace").encode())
+            yield io.BytesIO(decode(file.read()).encode())
 
 
 @contextmanager
@@ -57,7 +57,7 @@ def _unpacked(file: BinaryIO) -> Iterator[BinaryIO]:
 
 
 def stem_of(path: Path) -> str:
-    """The same for a file and for its compressed form."""
+    """A file's name without its suffixes: the same for the file and for its compressed form."""
     return Path(path.name.removesuffix(".zst")).stem
 
 
@@ -65,8 +65,8 @@ def head_of(path: Path) -> bytes:
     """The start of a file, as readers are shown it: in UTF-8, with no byte order mark."""
     with path.open("rb", buffering=0) as file:
         head = file.read(_HEAD_SIZE)
-    if head.startswith(_UTF16_MARKS):
-        return head.decode("utf-16", "replace").encode()
+    if head[:2] in UTF16_MARKS:
+        return decode(head).encode()
     if head.startswith(_ZSTANDARD_MARK):
         with opened(path) as unpacked:
             head = unpacked.read(_HEAD_SIZE)
@@ -81,5 +81,5 @@ def text_lines(path: Path) -> list[str]:
                 f"it is larger than {RECORD_LIMIT // MEBIBYTE} MiB. Split it into smaller files"
             )
         file.seek(0)
-        text = file.read().decode("utf-8-sig", "replace")
+        text = decode(file.read())
     return text.replace("\r\n", "\n").split("\n" if "\n" in text else "\r")

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from pipeline.base.errors import UserError
+from pipeline.base.text import decode
 from pipeline.hosts.reading.fields import Record
 from pipeline.hosts.reading.opening import MEBIBYTE, RECORD_LIMIT, DamagedCompression, opened
 
@@ -128,8 +129,8 @@ def parse(data: bytes) -> Record | None:
 
 
 def _parse_all(data: bytes) -> list[Record]:
-    """After a crash, a host appends its next record to the line that it did not finish."""
-    text = data.lstrip(_PADDING).decode("utf-8", "replace")
+    """The objects in a line. After a crash, a host appends to the line that it did not finish."""
+    text = decode(data.lstrip(_PADDING))
     records: list[Record] = []
     position, may_mend = 0, True
     while text.startswith("{", position):
@@ -152,7 +153,7 @@ def _parse_all(data: bytes) -> list[Record]:
 
 
 def _is_trailing_comma(text: str, position: int) -> bool:
-    """Someone deleted a last field by hand. Python blames the comma from 3.13, else the bracket."""
+    """Whether a comma is left of a deleted last field. Python before 3.13 blames the bracket."""
     near = text[max(position - 80, 0) : position + 1].rstrip("}]").rstrip()
     return near.endswith(",") and text[position : position + 80].lstrip(", \t\r\n")[:1] in (
         "}",

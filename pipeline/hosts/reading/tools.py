@@ -28,6 +28,11 @@ _COMMIT = re.compile(
       | (?:-F[ ]?|--file[ =])-[ ]<<-?[ ]?\S+.*\s+ (?P<piped>.+) )
     """
 )
+_COMMIT_REFUSED = re.compile(
+    r"(?m)^(?:nothing (?:added )?to commit|no changes added to commit|Aborting commit"
+    r"|Author identity unknown|husky - \S+ (?:script failed|hook exited)"
+    r"|fatal: Unable to create '.*index\.lock)"
+)
 _PULL_REQUEST = re.compile(r"https://[\w.-]+/[\w./-]{1,200}/(?:pull|merge_requests)/\d+")
 
 
@@ -41,13 +46,17 @@ def as_arguments(value: object) -> Record:
 def edited_files(tool: str, arguments: Record) -> list[str]:
     name = tool.lower().replace("_", "").removeprefix("copilot").removesuffix("v2")
     if name == "applypatch":
-        return _PATCHED_FILE.findall(text_at(arguments, "input") or text_at(arguments, "patch"))
+        return patched_files(text_at(arguments, "input") or text_at(arguments, "patch"))
     is_edit = name == "strreplaceeditor" and arguments.get("command") != "view"
     if not (is_edit or name in _EDITING_TOOLS):
         return []
     edits = [arguments, *records_at(arguments, "replacements")]
     paths = (edit[key] for edit in edits for key in _FILE_ARGUMENTS if key in edit)
     return [path for path in paths if path and isinstance(path, str)]
+
+
+def patched_files(patch: str) -> list[str]:
+    return _PATCHED_FILE.findall(patch)
 
 
 def shell_command(arguments: Record) -> str:
@@ -71,6 +80,16 @@ def commit_subjects(command: str) -> list[str]:
         if found.lastindex
     )
     return [subject.strip() for subject in subjects if not subject.startswith("$")]
+
+
+def was_committed(subject: str, command: str, output: str, *, failed: bool) -> bool:
+    """Git's own words go before the exit status, which is that of the command's last step."""
+    if re.search(rf"\b[0-9a-f]{{6,40}}\]? (?:\(.*\) )?{re.escape(subject[:40])}", output):
+        return True  # as `git commit` and `git log --oneline` print it
+    is_silenced = re.search(r"commit\b[^;&|]*(?: -[a-z]*q| --quiet|>)|\| *tail", command)
+    refusal = _COMMIT_REFUSED.search(output)
+    # After a silent commit, `git status` says "nothing to commit" too.
+    return not (failed or (refusal and not (is_silenced and refusal[0].startswith("no"))))
 
 
 def opens_pull_request(tool: str, command: str) -> bool:

@@ -26,6 +26,11 @@ def without_spans(text: str, *tags: str) -> str:
     return text
 
 
+def is_all_spans(text: str, *tags: str) -> bool:
+    """Whether the text is nothing but spans with these tags."""
+    return text.lstrip().startswith("<") and not without_spans(text, *tags).strip()
+
+
 def inside(text: str, tag: str) -> str:
     """What the first `<tag>` holds, up to the last `</tag>`: it may hold that tag itself."""
     return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0]
