@@ -8,10 +8,12 @@ from tokenizers import Tokenizer
 
 from benchmarks.harness import print_table, scratch_home
 from pipeline.archive import store
+from pipeline.archive.admitted import Admitted
 from pipeline.brief import composing
+from pipeline.brief.layout import Brief
 from pipeline.model.session import Exchange, Note, Session
 from pipeline.privacy.scope import scope_of
-from pipeline.views import index
+from pipeline.views.table import Views
 
 TOKENIZERS = ("openai-community/gpt2", "FacebookAI/xlm-roberta-base")
 SENTENCES = {
@@ -37,7 +39,7 @@ def main() -> None:
     print_table(["brief in", "lines", *TOKENIZERS], rows)
 
 
-def _full_brief(sentence: str) -> composing.Brief:
+def _full_brief(sentence: str) -> Brief:
     with scratch_home() as home, patch.dict(os.environ, home.environment, clear=True):
         (home.folder / ".mempalace").mkdir()
         about = "".join(f"{sentence} ({number})\n" for number in range(60))
@@ -48,8 +50,10 @@ def _full_brief(sentence: str) -> composing.Brief:
                 Exchange(f"{sentence} ({day})", closing=sentence, time=time),
                 Exchange(sentence, time=time, notes=(Note("choice", choice),)),
             )
-            store.save(Session("claude-code", f"chat-{day}", exchanges, project="general"))
-        index.update()
+            store.save(
+                Admitted(Session("claude-code", f"chat-{day}", exchanges, project="general"))
+            )
+        Views().update()
         return composing.compose(scope_of(home.folder), branch="")
 
 

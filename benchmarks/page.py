@@ -19,6 +19,7 @@ from benchmarks.harness import print_table, scratch_home
 from benchmarks.history import PROJECTS, Writer
 from pipeline import erase
 from pipeline.archive import projects, store
+from pipeline.archive.admitted import Admitted
 from pipeline.base import times
 from pipeline.learnings import deciding, saving
 from pipeline.model.project import Project
@@ -29,7 +30,7 @@ from pipeline.serve.page import app, briefing, conversation, health, learnings, 
 from pipeline.serve.page import projects as listing
 from pipeline.serve.page.app import LOOPBACK, listen
 from pipeline.serve.page.guard import Guard
-from pipeline.views import index
+from pipeline.views.table import Views
 
 SESSIONS, LEARNINGS, RUNS, TARGET = 5000, 30, 15, 3
 LENGTHS = (4, 42, 2000)  # exchanges: the median session, a long one, and an extreme
@@ -82,7 +83,7 @@ def save_session(writer: Writer, project: Project, days_ago: float, length: int)
     session = Session(writer.random.choice(HOSTS), writer.id(), tuple(exchanges))._replace(
         started=exchanges[0].time, updated=exchanges[-1].time, project=project.id, wing=project.wing
     )
-    store.save(session)
+    store.save(Admitted(session))
     return session.key
 
 
@@ -99,7 +100,7 @@ def write_archive(home: Path, writer: Writer) -> tuple[str, list[str]]:
     keys = [save_session(writer, known[0], 0, length) for length in LENGTHS]
     proposals = [deciding.proposed(writer.name(), writer.prose(80)) for _ in range(LEARNINGS)]
     saving.save(parameters.scope_named(known[0].id), proposals, "repository")
-    index.update()
+    Views().update()
     return known[0].id, keys
 
 
@@ -149,7 +150,7 @@ def main() -> None:
             figures = (f"{each:.1f}" for each in (page, reading, empty, ratio))
             rows.append((name, *figures, "yes" if ratio <= TARGET else "no"))
         print_table(("View", "ms", "Query, ms", "Empty, ms", "Ratio", f"Within {TARGET}"), rows)
-        [checking] = medians(index.is_current)
+        [checking] = medians(Views().is_current)
         print(f"A query of the index includes {checking:.1f} ms to check it against the archive.")
 
 

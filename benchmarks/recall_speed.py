@@ -11,7 +11,7 @@ from benchmarks.history import PROJECTS, write_history
 from tests.support.embedder import serving_embeddings
 
 QUERY = "why does the database query retry after a timeout"  # its words are among the commonest
-REBUILD = "from pipeline.views import index; index.discard(); index.update()"
+REBUILD = "from pipeline.views.index import Index; Index().discard(); Index().update(None)"
 
 
 def main() -> None:

@@ -26,14 +26,15 @@ from tokenizers import Tokenizer
 from benchmarks.harness import Home, print_table, scratch_home
 from pipeline import tasks
 from pipeline.archive import store
+from pipeline.archive.admitted import Admitted
 from pipeline.base import folders
 from pipeline.brief import composing
 from pipeline.brief.prompt import recall_for_prompt
 from pipeline.ingest.job import Job
 from pipeline.model.session import Session
 from pipeline.privacy.scope import Scope, scope_of
-from pipeline.views import index
 from pipeline.views.index.statements import TRUNKS
+from pipeline.views.table import Views
 from tests.support.embedder import serving_embeddings
 
 WAKE_UP_EVERY = 5
@@ -87,7 +88,7 @@ def _convert(home: Home, sample: Path) -> tuple[Scope, list[Session]]:
     sessions = list(store.sessions())
     shutil.rmtree(folders.archive() / "sessions")
     shutil.rmtree(transcripts)
-    index.update()
+    Views().update()
     return scope_of(repository), sessions
 
 
@@ -120,8 +121,10 @@ def _replay(
             prompts.append(Asked(exchange.prompt, found.text if found else ""))
         if exchange.branch not in TRUNKS:
             last_on_branch[exchange.branch] = session.id
-        store.save(session._replace(exchanges=session.exchanges[: position + 1], updated=time))
-        index.update([session.key])
+        store.save(
+            Admitted(session._replace(exchanges=session.exchanges[: position + 1], updated=time))
+        )
+        Views().update([session.key])
     return starts, prompts
 
 

@@ -1,4 +1,4 @@
-"""The entry point: picks the command, and turns its failure into a message and an exit status."""
+"""The entry point. It answers a hook at once, and runs any other command."""
 
 import sys
 
@@ -10,34 +10,7 @@ def main(arguments: list[str] | None = None) -> int:
         from pipeline.hook import main as answer_hook
 
         return answer_hook(arguments[1:])
-    return _run_command(arguments)
-
-
-def _run_command(arguments: list[str]) -> int:
-    import os
-
-    from pipeline.base import terminal
-    from pipeline.base.errors import describe
     from pipeline.commands.parser import parse
-    from pipeline.settings import layers
+    from pipeline.commands.running import exit_status_of, run
 
-    terminal.use_utf8()
-    try:
-        options = parse(arguments)
-        status: int = options.run(options)
-        sys.stdout.flush()
-        if not getattr(options, "dry_run", False):
-            layers.keep_for_later()
-    except KeyboardInterrupt:
-        terminal.warn("Interrupted. Run the command again to carry on.")
-        return 130
-    except Exception as error:
-        if terminal.is_closed_pipe(error):
-            # Python would complain again when it flushes stdout on exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            return 0
-        if os.environ.get("PALACE_KEEPER_TRACEBACK"):
-            raise
-        terminal.warn(f"palace-keeper: {describe(error)}")
-        return 1
-    return status
+    return exit_status_of(lambda: run(parse(arguments)))

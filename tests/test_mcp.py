@@ -9,15 +9,15 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters, types
 
-from pipeline.archive import projects, store
+from pipeline.archive import projects
 from pipeline.base import locks
 from pipeline.model.marking import TAG, without_marked
 from pipeline.model.session import Exchange, Session
 from pipeline.serve.mcp import server as mcp_server
-from pipeline.views import index
 from tests.clients.clients import Codex, Gemini
 from tests.hook.background import taken
 from tests.learnings.workspace import HEADER, HEADING, made_up_key, row, standing, with_log
+from tests.support.archive import put_in_archive, update_views
 from tests.support.chats import Chat
 from tests.support.user import PROGRAMS
 
@@ -50,8 +50,8 @@ def process(user, folder, *options):
 def archive(folder, name, *exchanges):
     project = projects.register(projects.identify(str(folder)))
     session = Session("claude-code", name, exchanges, folder=str(folder), project=project.id)
-    store.save(session._replace(wing=project.wing))
-    index.update()
+    put_in_archive(session._replace(wing=project.wing))
+    update_views()
 
 
 def said(prompt, answer="Done.", **fields):

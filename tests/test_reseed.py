@@ -11,6 +11,7 @@ import pytest
 
 from pipeline import tasks
 from pipeline.archive import store
+from pipeline.base import folders
 from pipeline.ingest import convert
 from pipeline.ingest.job import Job
 from tests.support.chats import Chat
@@ -148,7 +149,7 @@ def test_a_damaged_session_is_set_aside_and_made_again(user, chat):
     path.write_bytes(damaged := path.read_bytes()[:-30])
     assert "set aside" in user.run("reseed", "--convert-only").stderr
     assert prompts(chat) == ["What is the queue called?"]
-    assert [each.read_bytes() for each in store.damaged_folder().iterdir()] == [damaged]
+    assert [each.read_bytes() for each in folders.damaged().iterdir()] == [damaged]
 
 
 def test_a_session_of_a_newer_format_is_never_rewritten(user, chat):

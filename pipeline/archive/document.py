@@ -3,14 +3,10 @@
 import json
 from typing import Any
 
+from pipeline.archive.migrations import migrated, newest_format
 from pipeline.model.session import Exchange, Note, Session
 
 KIND = "palace-keeper-session"
-FORMAT = 1
-
-
-class NewerFormat(Exception):
-    """A later release wrote this document."""
 
 
 def encode(session: Session) -> bytes:
@@ -18,7 +14,7 @@ def encode(session: Session) -> bytes:
     fields = session._asdict() | {"redactions": dict(sorted(session.redactions.items()))}
     del fields["exchanges"]
     lines = b",\n".join(_json(_exchange_fields(each)) for each in session.exchanges)
-    head = _json({"kind": KIND, "format": FORMAT, **fields}).removesuffix(b"}")
+    head = _json({"kind": KIND, "format": newest_format("session"), **fields}).removesuffix(b"}")
     return b'%b, "exchanges": [\n%b\n]}\n' % (head, lines)
 
 
@@ -28,8 +24,8 @@ def decode(content: bytes) -> Session:
         fields = json.loads(content)
         if fields.pop("kind") != KIND:
             raise ValueError("not an archived session")
-        if fields.pop("format") > FORMAT:
-            raise NewerFormat
+        fields = migrated("session", fields)
+        del fields["format"]
         fields["exchanges"] = tuple(map(_exchange, fields["exchanges"]))
         fields["aliases"] = tuple(fields.get("aliases", ()))
         session = Session(**fields)

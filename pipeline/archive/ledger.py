@@ -1,6 +1,7 @@
 """Small records that must outlive everything: projects, and what was erased, installed, learned.
 
-Each page of the ledger is one JSON file, which belongs to one module.
+Each page is one JSON file, which belongs to one module. Its path never changes: an earlier release
+that still runs would take a missing page for an empty one, and bring erased chats back.
 """
 
 import json
@@ -9,23 +10,33 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from pipeline.archive.migrations import NewerFormat, migrated, newest_format
 from pipeline.base import folders
 from pipeline.base.errors import UserError
 from pipeline.base.files import read_private, write_private
 from pipeline.base.locks import lock
 
-FORMAT = 1
+# What holds on every machine of this person.
+SHARED = ("erased", "learnings", "learnings-filed", "brief", "sharing")
+# What holds on this one: its folders, its pauses, its installs and its rules.
+LOCAL = (
+    *("projects", "excluded", "unplaced", "paused"),
+    *("installed", "learning-logs", "installation", "scrubbed"),
+)
 
 
 def path_of(page: str) -> Path:
+    if page not in SHARED + LOCAL:
+        raise LookupError(f"{page} is in neither half of the ledger")
     return folders.archive() / f"ledger/{page}.json"
 
 
 def read(page: str) -> dict[str, Any]:
     path = path_of(page)
     try:
-        document = json.loads(read_private(path))
-        is_newer, entries = document["format"] > FORMAT, dict(document["entries"])
+        return dict(migrated("ledger", dict(json.loads(read_private(path))))["entries"])
+    except NewerFormat:
+        raise UserError(f"{path} was written by a newer palace-keeper. Upgrade this one.") from None
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (ValueError, KeyError, TypeError):
@@ -33,9 +44,6 @@ def read(page: str) -> dict[str, Any]:
         raise UserError(
             f"{path} is damaged. Restore it from a backup, or delete it to forget what it recorded."
         ) from None
-    if is_newer:
-        raise UserError(f"{path} was written by a newer palace-keeper. Upgrade this one.")
-    return entries
 
 
 @contextmanager
@@ -50,4 +58,4 @@ def editing(page: str) -> Iterator[dict[str, Any]]:
 
 
 def _serialise(entries: dict[str, Any]) -> str:
-    return json.dumps({"format": FORMAT, "entries": entries}, indent=1) + "\n"
+    return json.dumps({"format": newest_format("ledger"), "entries": entries}, indent=1) + "\n"

@@ -1,20 +1,27 @@
 """The archive's files: one for each session, replaced atomically."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from zlib import crc32
 
 from pipeline import health
 from pipeline.archive import document
+from pipeline.archive.admitted import Admitted
+from pipeline.archive.migrations import NewerFormat
 from pipeline.base import folders
-from pipeline.base.errors import UserError
+from pipeline.base.errors import UserError, describe
 from pipeline.base.files import delete, make_private_folder, read_private, stamp, write_private
 from pipeline.base.locks import lock
+from pipeline.base.text import decode
 from pipeline.model.session import Session, session_key
 
 LOCKS = 64  # which all sessions share
+
+
+class TooNew(UserError):
+    """A session's file is of a newer format."""
 
 
 class Damaged(UserError):
@@ -22,17 +29,18 @@ class Damaged(UserError):
 
 
 def path_of(key: str) -> Path:
-    return folders.archive() / f"sessions/{key}.json"
+    return Path(file_of(key))
 
 
-def damaged_folder() -> Path:
-    return folders.archive() / "damaged"
+def file_of(key: str) -> str:
+    """The same as text, which is far cheaper to make for each of thousands of sessions."""
+    return os.path.join(folders.home(), "archive", "sessions", *f"{key}.json".split("/"))
 
 
 def stamps(keys: Iterable[str] | None = None) -> dict[str, str]:
     """For these sessions, or all, a value that changes with the file. Missing ones are left out."""
     if keys is not None:
-        return {key: mark for key in keys if (mark := stamp(path_of(key)))}
+        return {key: mark for key in keys if (mark := stamp(file_of(key)))}
     return {
         f"{host.name}/{entry.name.removesuffix('.json')}": mark
         for host in _entries(folders.archive() / "sessions")
@@ -47,28 +55,32 @@ def load(key: str) -> Session | None:
         return document.decode(read_private(path))
     except FileNotFoundError:
         return None
-    except document.NewerFormat:
-        raise UserError(f"{path} was written by a newer palace-keeper. Upgrade this one.") from None
+    except NewerFormat:
+        raise TooNew(f"{path} was written by a newer palace-keeper. Upgrade this one.") from None
     except ValueError:
         raise Damaged(
-            f"{path} is damaged. `palace-keeper reseed` sets it aside in {damaged_folder()}, "
+            f"{path} is damaged. `palace-keeper reseed` sets it aside in {folders.damaged()}, "
             "and makes it again if its transcript remains."
         ) from None
 
 
-def sessions(keys: Iterable[str] | None = None) -> Iterator[Session]:
-    """These sessions, or all, one at a time. One that cannot be read is left for `status`."""
+def sessions(
+    keys: Iterable[str] | None = None, *, on_error: Callable[[str], None] | None = None
+) -> Iterator[Session]:
+    """These sessions, or all, one at a time.
+
+    One that cannot be read is told to `on_error` and left as it is, or else left for `status`.
+    """
     for key in sorted(stamps()) if keys is None else keys:
         try:
-            try:
-                session = load(key)
-            except Damaged:
-                with locked(key):
-                    session = load_or_set_aside(key)
-            if session:
-                yield session
-        except UserError as error:
-            health.record_failure("archive", str(error))
+            yield from filter(None, [load(key) if on_error else _load_mending(key)])
+        except (UserError, OSError) as error:
+            if on_error:
+                on_error(describe(error))
+            elif isinstance(error, OSError):
+                raise
+            else:
+                health.record_failure("archive", str(error))
 
 
 def locked(key: str) -> AbstractContextManager[None]:
@@ -83,7 +95,8 @@ def wait_for_writers() -> None:
             pass
 
 
-def save(session: Session) -> None:
+def save(admitted: Admitted) -> None:
+    session = admitted.session
     for alias in session.aliases:
         if not (pointer := _alias_path(session_key(session.host, alias))).exists():
             write_private(pointer, session.key)
@@ -96,7 +109,7 @@ def load_or_set_aside(key: str) -> Session | None:
         return load(key)
     except Damaged:
         name = f"{key.replace('/', '.')}.{os.urandom(4).hex()}.json"
-        aside = path_of(key).rename(make_private_folder(damaged_folder()) / name)
+        aside = path_of(key).rename(make_private_folder(folders.damaged()) / name)
         health.record_failure(
             "archive",
             f"{path_of(key)} was damaged, and is set aside as {aside}. "
@@ -117,7 +130,7 @@ def key_for(host: str, ids: Iterable[str]) -> str:
     if path_of(own).exists():
         return own
     with suppress(FileNotFoundError):
-        pointed = _alias_path(own).read_bytes().decode(errors="replace")
+        pointed = decode(_alias_path(own).read_bytes())
         return pointed if os.path.isfile(path_of(pointed)) else _owner_of(own) or own
     # A fork names its parent's transcript too, so one that has met its chat is taken.
     found = filter(None, map(load, others))
@@ -140,6 +153,14 @@ def find(wanted: str) -> Session:
         some = ", ".join(session.key for session in matches[:5])
         raise UserError(f"{len(matches)} sessions match {wanted!r}. Name one, such as: {some}.")
     return matches[0]
+
+
+def _load_mending(key: str) -> Session | None:
+    try:
+        return load(key)
+    except Damaged:
+        with locked(key):
+            return load_or_set_aside(key)
 
 
 def _owner_of(alias: str) -> str:

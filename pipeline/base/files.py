@@ -153,7 +153,7 @@ def size_of(folder: Path) -> int:
     return size
 
 
-def stamp(path: Path | os.DirEntry[str]) -> str:
+def stamp(path: Path | str | os.DirEntry[str]) -> str:
     """A value that changes whenever the file does, without reading it. Empty if it is gone."""
     try:
         status = os.stat(path)

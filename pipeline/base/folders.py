@@ -38,6 +38,11 @@ def archive() -> Path:
     return home() / "archive"
 
 
+def damaged() -> Path:
+    """Session files that could not be read, set aside."""
+    return archive() / "damaged"
+
+
 def derived() -> Path:
     """What can be made again from the archive: the index, doit's state, parsed settings."""
     return home() / "derived"
@@ -65,3 +70,8 @@ def user_path(text: str, *, named_in: str, relative_to: Path | None = None) -> P
         translated = f"/mnt/{text[0].lower()}/" + text[3:].replace("\\", "/")
         raise UserError(f"{named_in}: {text} is a Windows path. Under WSL, write {translated}.")
     return Path(os.path.abspath(os.path.join(relative_to or "", os.path.expanduser(text))))
+
+
+def identity() -> Path:
+    """What MemPalace's users write about themselves, which briefs quote."""
+    return Path.home() / ".mempalace" / "identity.txt"

@@ -9,7 +9,6 @@ import os
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 from zlib import crc32
 
 from pipeline import __version__
@@ -18,9 +17,6 @@ from pipeline.base.files import delete, short_name, stamp, write_private
 from pipeline.brief import Given
 from pipeline.privacy.scope import Scope, visible_projects
 from pipeline.views import prepared
-
-if TYPE_CHECKING:
-    from pipeline.brief.composing import Brief
 
 OTHER_BRANCHES = 3  # the latest, to which the person may go back
 NEW_BRANCH = "*"  # stands for all without a history, which get one brief; git allows no such name
@@ -38,15 +34,6 @@ def load(scope: Scope, host: str, key: str = "") -> Given | None:
     return None
 
 
-def composed(scope: Scope, host: str, key: str, *, after_compaction: bool = False) -> Given:
-    from pipeline.brief.composing import compose
-
-    branch = scope.branch()
-    return _given(
-        compose(scope, branch=branch, host=host, session_key=key, after_compaction=after_compaction)
-    )
-
-
 def prepare(scope: Scope, host: str) -> None:
     from pipeline.brief.composing import compose, outlook
 
@@ -55,15 +42,11 @@ def prepare(scope: Scope, host: str) -> None:
     briefs = {}
     for branch in {scope.branch(), NEW_BRANCH, *branches[:OTHER_BRANCHES]}:
         brief = compose(scope, branch=branch, host=host, now=now)
-        briefs[branch] = sorted({line.key for line in brief.lines if line.key}), _given(brief)
+        briefs[branch] = sorted({line.key for line in brief.lines if line.key}), brief.given
     write_private(_path(scope), json.dumps([inputs, now, until, branches, briefs]), durable=False)
     # `erase` and `scrub` delete this file with the index's old pages, and may just have done so.
     if locks.is_held("index") or inputs != _inputs(scope, host):
         delete(_path(scope))
-
-
-def _given(brief: "Brief") -> Given:
-    return Given(brief.text, brief.notice, brief.ids)
 
 
 def _inputs(scope: Scope, host: str) -> list[object]:
@@ -74,7 +57,7 @@ def _inputs(scope: Scope, host: str) -> list[object]:
         time.strftime("%z"),
         crc32(repr((scope, sorted(visible_projects(scope)))).encode()),
         _is_loaded(log, scope, host),
-        *map(stamp, (*_own_files(), prepared.identity_path(), log)),
+        *map(stamp, (*_own_files(), folders.identity(), log)),
     ]
 
 

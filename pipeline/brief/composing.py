@@ -2,13 +2,12 @@
 
 import sqlite3
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from pipeline.base import dates, times
 from pipeline.base.terminal import counted
 from pipeline.brief import history, layout, pins, tokens, wing
 from pipeline.brief.history import History, Offer
-from pipeline.brief.layout import Line, Section
+from pipeline.brief.layout import Brief, Line, Section
 from pipeline.learnings.stored import learnings_for
 from pipeline.model.marking import mark
 from pipeline.privacy.scope import Scope, visible_projects
@@ -16,22 +15,8 @@ from pipeline.views import prepared
 from pipeline.views.index import database, prose
 from pipeline.views.index.statements import TRUNKS, Statements
 
-__all__ = ["Brief", "Line", "compose", "outlook"]
-
 HOW_TO_RECALL = 'For more, run `palace-keeper recall "WORDS"` or `palace-keeper show ID`.'
 LONGEST_LEARNING = 300  # characters, beyond which its rationale is left out
-
-
-class Brief(NamedTuple):
-    text: str = ""  # already marked; empty if there is nothing to say
-    lines: tuple[Line, ...] = ()  # those that came from somewhere, without headings
-    notice: str = ""  # for the person: what the chat was told, in numbers
-
-    @property
-    def ids(self) -> tuple[str, ...]:
-        """The answers that it quotes, as `recall_for_prompt` takes them in `given`."""
-        quoted = (line for line in self.lines if line.handle.endswith(":outcome"))
-        return tuple(dict.fromkeys(f"{line.key}#{line.position}" for line in quoted))
 
 
 def compose(

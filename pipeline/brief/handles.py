@@ -1,4 +1,4 @@
-"""Which line of a brief the person means."""
+"""The lines of briefs by their handles: which one the person means, and which are hidden."""
 
 import re
 import sqlite3
@@ -9,6 +9,7 @@ from pipeline.base.errors import UserError
 from pipeline.brief import pins
 from pipeline.learnings.stored import learnings_for
 from pipeline.privacy.scope import Scope, visible_projects
+from pipeline.search import catalog
 from pipeline.views import index
 from pipeline.views.index.statements import DECISIONS, DETAILS, HEADS, Statement, Statements
 
@@ -34,6 +35,22 @@ def find(wanted: str, scope: Scope) -> str:
         if not line or handle in known:
             return handle
     return _by_words(wanted, [each for each in texts if ":request:" not in each[0]])
+
+
+def hidden(scope: Scope) -> dict[str, str]:
+    """The text of each line that is hidden in this project."""
+    corrections, projects = pins.read(), visible_projects(scope)
+    texts = {pins.handle_of_learning(each.id): each.wording() for each in learnings_for(scope)}
+    listed = catalog.Catalog().entries(corrections.sessions("hidden"))
+    entries = [each for each in listed if each.project in projects]
+
+    def read(connection: sqlite3.Connection) -> list[Statement]:
+        statements = Statements(connection, projects)
+        return [each for entry in entries for each in statements.of_session(entry.key)]
+
+    texts |= {pins.handle_of(each): each.text for each in (index.consult(read) if entries else ())}
+    texts |= {entry.key: f"All of “{entry.title}”" for entry in entries}
+    return {h: text for h, text in texts.items() if corrections.states.get(h) == "hidden"}
 
 
 def _by_words(words: str, texts: list[tuple[str, str]]) -> str:

@@ -1,9 +1,10 @@
-"""Fitting a brief's sections into its budget. A line is there whole, or not at all."""
+"""A brief and its sections, fitted into a budget. A line is there whole, or not at all."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pipeline.brief import tokens
+from pipeline.brief import Given, tokens
+from pipeline.model.session import ExchangeRef
 
 MOST_MISSES = 12  # lines in a row that did not fit, after which a section stops trying
 
@@ -66,3 +67,21 @@ def _in_order(lines: Sequence[Line]) -> Iterator[Line]:
     for head in sorted(heads, key=lambda line: line.time, reverse=True):
         yield head
         yield from (line for line in lines if line.under == head)
+
+
+class Brief(NamedTuple):
+    text: str = ""  # already marked; empty if there is nothing to say
+    lines: tuple[Line, ...] = ()  # those that came from somewhere, without headings
+    notice: str = ""  # for the person: what the chat was told, in numbers
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """The answers that it quotes, as `recall_for_prompt` takes them in `given`."""
+        quoted = (line for line in self.lines if line.handle.endswith(":outcome"))
+        return tuple(
+            dict.fromkeys(ExchangeRef(line.key, line.position or 0).address for line in quoted)
+        )
+
+    @property
+    def given(self) -> Given:
+        return Given(self.text, self.notice, self.ids)

@@ -11,6 +11,7 @@ from pipeline.brief import pins, tokens
 from pipeline.brief.history import short_id
 from pipeline.learnings.stored import learnings_for
 from pipeline.model.marking import mark
+from pipeline.model.session import ExchangeRef
 from pipeline.privacy.scope import Scope, visible_projects
 from pipeline.search import excerpts, exchanges, ranking
 from pipeline.search.excerpts import Excerpt
@@ -116,7 +117,7 @@ def _is_known(
     copied = "SELECT 1 FROM passages WHERE key = ? AND identity = ?"
     return (
         place.identity in given
-        or f"{place.key}#{place.position}" in given
+        or ExchangeRef(place.key, place.position).address in given
         or connection.execute(copied, (session_key, place.identity)).fetchone() is not None
     )
 

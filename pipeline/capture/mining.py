@@ -8,6 +8,7 @@ from pipeline.base.errors import UserError, describe
 from pipeline.capture import notes
 from pipeline.hook import queue
 from pipeline.hook.queue import Note
+from pipeline.memory import Memory
 from pipeline.privacy.scope import scope_of
 
 
@@ -57,10 +58,8 @@ def _ask_for_team_sync(folders: Collection[str]) -> None:
 
 def _read_wing(folder: str) -> None:
     """A project with no history of ours is briefed from what the palace already has."""
-    from pipeline.brief import wing
-
     with suppress(UserError):  # that folder's own hooks say what is wrong with its settings
-        if problem := wing.prepare(scope_of(folder)):
+        if problem := Memory(scope_of(folder), "model").read_wing():
             health.record_failure("wing", problem)
         else:
             health.clear("wing")

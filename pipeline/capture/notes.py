@@ -22,7 +22,9 @@ def read(path: Path, tray: Tray) -> Note | None:
         fields = json.loads(read_private(path))
         if tray not in ("miner", "team"):
             schema.check(fields, "hook-payload", source=path)
-        return Note(**{name: str(fields.get(name) or "") for name in Note._fields})
+        note = Note(**{name: str(fields.get(name) or "") for name in Note._fields})
+        _check_payload(note)
+        return note._replace(shape="")
     except FileNotFoundError:
         return None
     except (ValueError, AttributeError, UserError):
@@ -69,3 +71,15 @@ def transcripts_of(note: Note) -> list[Path]:
     if os.path.isfile(note.transcript_path):
         return [Path(note.transcript_path)]
     return discover.find_transcript(hosts.HOSTS.get(note.host), note.session_id, note.cwd)
+
+
+def _check_payload(note: Note) -> None:
+    """A host that changes its payload shows in `status`. Its chat is saved all the same."""
+    if note.shape:
+        step, sender = f"payload-{note.hook_event_name}", note.host or "an unknown host"
+        try:
+            schema.check(json.loads(note.shape), "hook-payload", source=f"A payload from {sender}")
+            health.clear(step)
+        except UserError as error:
+            advice = "The host may have changed: upgrade palace-keeper, or report this."
+            health.record_failure(step, f"{error} {advice}")

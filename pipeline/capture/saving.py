@@ -7,11 +7,11 @@ from pathlib import Path
 
 from pipeline import health, tasks
 from pipeline.base.errors import describe
-from pipeline.brief import cache
 from pipeline.capture import notes
 from pipeline.hook import state
 from pipeline.hook.queue import Note
 from pipeline.ingest.job import Job, Report
+from pipeline.memory import Memory
 from pipeline.privacy.scope import scope_of
 from pipeline.workspace.installs import captured_projects
 
@@ -22,14 +22,18 @@ def save(
     note: Note, transcripts: Sequence[Path], *, mine: bool = False, background: bool = True
 ) -> Report:
     """Archive and index one session. A failure is in the report, and in `status`."""
-    job = Job(
-        sources=tuple(transcripts),
-        folder=note.cwd,
-        whole_archive=False,
-        mine=mine,
-        background=background,
-    )
-    report = _run(job) if transcripts else Report(errors=[_not_found(note)])
+    job = job_for(note, transcripts, mine=mine, background=background)
+    return record(note, _run(job) if job else None)
+
+
+def job_for(note: Note, transcripts: Sequence[Path], *, mine: bool, background: bool) -> Job | None:
+    job = Job(tuple(transcripts), note.cwd, whole_archive=False, mine=mine, background=background)
+    return job if transcripts else None
+
+
+def record(note: Note, report: Report | None) -> Report:
+    """Tell `status` how a save went. There is no report if no transcript was found."""
+    report = report or Report(errors=[_not_found(note)])
     problems = [*report.errors, *(f"Skipped {path}: {why}" for path, why in report.skipped)]
     step = f"capture-{note.host}" if note.host else "capture"
     if problems:
@@ -71,8 +75,7 @@ def sweep(starts: Iterable[Note], *, mine: bool = False, background: bool = True
 def prepare_brief(note: Note) -> None:
     """A failure only means that the next hook composes the brief itself, and reports it."""
     with suppress(Exception):
-        if not (scope := scope_of(note.cwd)).settings.excluded:
-            cache.prepare(scope, note.host)
+        Memory(scope_of(note.cwd), "model").prepare_brief(note.host)
 
 
 def _run(job: Job) -> Report:

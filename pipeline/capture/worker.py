@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from os.path import isfile
 from pathlib import Path
 
-from pipeline.archive import store
 from pipeline.base import folders, times
 from pipeline.base.errors import UserError
 from pipeline.base.files import stamp, write_private
@@ -16,6 +15,7 @@ from pipeline.hook import queue, state
 from pipeline.hook.queue import Note
 from pipeline.hosts import HOSTS
 from pipeline.ingest.job import Report
+from pipeline.memory import Memory
 from pipeline.model.session import Session
 from pipeline.privacy.scope import scope_of
 
@@ -78,7 +78,7 @@ def _look(session: Note, group: dict[Path, Note], watch: Watch) -> bool:
 def _save(session: Note, transcripts: list[Path], watch: Watch) -> None:
     watch.report = saving.save(session, transcripts)
     saving.prepare_brief(session)
-    for archived in store.sessions(watch.report.sessions):
+    for archived in Memory(None, "person").sessions(watch.report.sessions):
         watch.prompts[archived.key] = sum(bool(each.prompt) for each in archived.exchanges)
         if archived.key in watch.report.changed and archived.exchanges:
             watch.has_answer = bool(archived.exchanges[-1].closing)

@@ -13,10 +13,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pipeline.base import terminal
-from pipeline.brief import composing, handles, pins, tokens, wing
-from pipeline.privacy.rules_in_force import on_the_way_out
+from pipeline.brief import pins, tokens
+from pipeline.brief.layout import Brief
+from pipeline.memory import Memory
 from pipeline.privacy.scope import Scope, scope_of
-from pipeline.views import index
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,15 +35,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     scope = scope_of(Path.cwd())
-    _refresh(scope)
-    _correct(arguments, scope)
+    memory = Memory(scope, "model")
+    for warning in filter(None, (*memory.catch_up(), memory.read_wing())):
+        terminal.warn(warning)
+    _correct(arguments, memory)
     branch = scope.branch() if arguments.branch is None else arguments.branch
-    composed = composing.compose(scope, branch=branch, host=arguments.host.lower())
-    shown = on_the_way_out()
-    composed = composed._replace(
-        text=shown(composed.text),
-        lines=tuple(line._replace(text=shown(line.text)) for line in composed.lines),
-    )
+    composed = memory.brief(branch=branch, host=arguments.host.lower())
     if arguments.json:
         terminal.print_json(_fields(composed))
     elif arguments.handles:
@@ -55,31 +52,20 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _refresh(scope: Scope) -> None:
-    """A hook reads only what was prepared, but here the person can wait."""
-    from pipeline.learnings import instructions
-
-    if not index.is_current():
-        index.update()
-    warnings = [] if instructions.is_current() else instructions.update()
-    for warning in filter(None, (*warnings, wing.prepare(scope))):
-        terminal.warn(warning)
-
-
-def _correct(arguments: Namespace, scope: Scope) -> None:
+def _correct(arguments: Namespace, memory: Memory) -> None:
     wanted: dict[pins.State | None, list[str]] = {
         None: arguments.reset,
         "pinned": arguments.pin,
         "hidden": arguments.hide,
     }
     # All are looked up first, so that a mistake in one changes nothing.
-    changes = [(handles.find(line, scope), state) for state in wanted for line in wanted[state]]
+    changes = [(memory.handle_of(line), state) for state in wanted for line in wanted[state]]
     for handle, state in changes:
         pins.set_state(handle, state)
         terminal.warn(f"{(state or 'reset').capitalize()}: {handle}")
 
 
-def _fields(composed: composing.Brief) -> dict[str, object]:
+def _fields(composed: Brief) -> dict[str, object]:
     lines = [
         {
             "text": line.text,
@@ -97,7 +83,7 @@ def _fields(composed: composing.Brief) -> dict[str, object]:
     return {"text": composed.text, "tokens": size, "lines": lines}
 
 
-def _with_handles(composed: composing.Brief) -> str:
+def _with_handles(composed: Brief) -> str:
     listed = [
         f"{line.handle}{' (pinned)' if line.is_pinned else ''}\n    {line.text.strip()}"
         for line in composed.lines

@@ -8,12 +8,11 @@ examples:
 
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from pipeline.base import schema, terminal
 from pipeline.capture import notes, saving
-from pipeline.commands.reports import print_problems, report_fields
+from pipeline.commands.reports import Run, print_problems, report_fields
 from pipeline.hook.payload import call_of
 from pipeline.hook.stdin import read_payload
 from pipeline.ingest.job import Report
@@ -27,11 +26,30 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    return plan(arguments).carry_out()
+
+
+def plan(arguments: Namespace) -> Run:
     payload, mine = read_payload(STDIN_PATIENCE), not arguments.convert_only
-    reports = list(_queued(mine)) if payload is None else [_of_payload(payload, mine)]
+    if payload is None:  # each note is a job of its own
+        return Run(None, lambda _: _sum_up(list(_queued(mine)), as_json=arguments.json))
+    schema.check(payload, "hook-payload", source="The payload on stdin")
+    note = call_of("Stop", payload).note()
+    transcripts = notes.transcripts_of(note)
+    if transcripts and note.transcript_path and not os.path.isfile(note.transcript_path):
+        terminal.warn(f"{note.transcript_path} does not exist. Took {transcripts[0]} instead.")
+    job = saving.job_for(note, transcripts, mine=mine, background=False)
+
+    def finish(report: Report) -> int:
+        return _sum_up([saving.record(note, report if job else None)], as_json=arguments.json)
+
+    return Run(job, finish)
+
+
+def _sum_up(reports: list[Report], *, as_json: bool) -> int:
     total = sum(reports, Report())
     print_problems(total)
-    if arguments.json:
+    if as_json:
         terminal.print_json(report_fields(total))
     elif reports:
         print(
@@ -41,15 +59,6 @@ def run(arguments: Namespace) -> int:
     else:
         print("Nothing is queued.")
     return int(total.has_failed)
-
-
-def _of_payload(payload: Mapping[str, Any], mine: bool) -> Report:
-    schema.check(payload, "hook-payload", source="The payload on stdin")
-    note = call_of("Stop", payload).note()
-    transcripts = notes.transcripts_of(note)
-    if transcripts and note.transcript_path and not os.path.isfile(note.transcript_path):
-        terminal.warn(f"{note.transcript_path} does not exist. Took {transcripts[0]} instead.")
-    return saving.save(note, transcripts, mine=mine, background=False)
 
 
 def _queued(mine: bool) -> Iterator[Report]:

@@ -14,16 +14,17 @@ import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from pipeline import erase, settings, tasks, views
-from pipeline.archive import store
+from pipeline import erase, settings, tasks
 from pipeline.base import dates, terminal
 from pipeline.base.errors import UserError
 from pipeline.base.terminal import counted
 from pipeline.commands.reports import print_problems
 from pipeline.erase import Plan
 from pipeline.ingest.job import Job
+from pipeline.memory import Memory
 from pipeline.privacy.scope import project_named
 from pipeline.privacy.targets import Target
+from pipeline.views.palace.view import may_have_drawers
 
 SHOWN = 20
 LEFT_IN_THE_PALACE = (
@@ -83,7 +84,7 @@ def _erase(target: Target, arguments: Namespace) -> bool:
     if not (arguments.yes or terminal.confirm("Erase for good?")):
         raise UserError("Nothing was erased. To go ahead without being asked, add --yes.")
     keys = erase.carry_out(plan)
-    report = tasks.clean_up(Job(mine=views.may_be_in_a_palace()), keys)
+    report = tasks.clean_up(Job(mine=may_have_drawers()), keys)
     print_problems(report)
     _tell_what_remains(plan, is_purging=arguments.purge)
     return report.has_failed
@@ -103,7 +104,7 @@ def _choices(arguments: Namespace) -> int:
 
 def _target(arguments: Namespace) -> Target:
     if arguments.session:
-        return Target.of_session(store.find(arguments.session))
+        return Target.of_session(Memory(None, "person").session(arguments.session))
     if arguments.text:
         return Target.of_text(sys.stdin.read() if arguments.text == "-" else arguments.text)
     project = project_named(arguments.project) if arguments.project else ""

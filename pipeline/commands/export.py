@@ -9,17 +9,16 @@ examples:
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
-from pipeline.archive import document, store
+from pipeline.archive import document
 from pipeline.base import terminal
-from pipeline.base.errors import UserError, describe
 from pipeline.base.files import write_private
 from pipeline.base.folders import user_path
 from pipeline.commands.presentation import as_markdown
+from pipeline.memory import Memory
 from pipeline.model.session import Session
-from pipeline.privacy.rules_in_force import under_current_rules
 from pipeline.privacy.scope import project_named
 
 SUFFIXES = {"markdown": ".md", "json": ".json"}
@@ -36,11 +35,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     project = project_named(arguments.project) if arguments.project else None
-    keys = [store.find(name).key for name in arguments.sessions] or sorted(store.stamps())
+    memory = Memory(None, "person")
+    keys = [memory.session(name).key for name in arguments.sessions] or None
     problems: list[str] = []
     sessions = (
-        under_current_rules(session)
-        for session in _readable(keys, problems)
+        session
+        for session in memory.sessions(keys, on_error=problems.append)
         if project in (None, session.project)
     )
     if arguments.output:
@@ -53,14 +53,6 @@ def run(arguments: Namespace) -> int:
     for problem in problems:
         terminal.warn(f"Left out: {problem}")
     return int(bool(problems))
-
-
-def _readable(keys: Iterable[str], problems: list[str]) -> Iterator[Session]:
-    for key in keys:
-        try:
-            yield from filter(None, [store.load(key)])
-        except (UserError, OSError) as error:
-            problems.append(describe(error))
 
 
 def _write(sessions: Iterable[Session], folder: Path, form: str) -> None:

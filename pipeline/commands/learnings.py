@@ -16,8 +16,9 @@ from pathlib import Path
 from pipeline.base import terminal
 from pipeline.base.errors import UserError
 from pipeline.commands import remember
-from pipeline.learnings import deciding, replies, saving, suggestions, upkeep
-from pipeline.learnings.suggestions import Suggestion
+from pipeline.learnings import deciding, replies, saving, upkeep
+from pipeline.learnings.deciding import Suggestion
+from pipeline.memory import Memory
 from pipeline.model.learning import Learning
 from pipeline.privacy.scope import Scope, scope_of
 
@@ -61,7 +62,7 @@ def run(arguments: Namespace) -> int:
 def _list(arguments: Namespace, scope: Scope) -> None:
     shown = [
         known
-        for known in saving.known(scope)
+        for known in Memory(scope, "person").learnings()
         if arguments.audience in (None, known.audience)
         and (arguments.replaced or not known.replaced_by)
     ]
@@ -82,7 +83,9 @@ def _check(arguments: Namespace, scope: Scope) -> None:
     if not (decision := arguments.decision or " ".join(arguments.words)):
         arguments.refuse("`check` needs --decision.")
     learning = deciding.proposed(arguments.topic, decision).learning
-    match = deciding.closest(learning, saving.known(scope), scope.settings.duplicate_threshold)
+    match = deciding.closest(
+        learning, Memory(scope, "person").learnings(), scope.settings.duplicate_threshold
+    )
     reply = replies.of_check(match)
     if arguments.json:
         terminal.print_json(reply)
@@ -95,7 +98,7 @@ def _check(arguments: Namespace, scope: Scope) -> None:
 def _remove(arguments: Namespace, scope: Scope) -> None:
     if not arguments.words:
         arguments.refuse("`remove` needs the id of a learning.")
-    known, doomed = saving.known(scope), {}
+    known, doomed = Memory(scope, "person").learnings(), {}
     for name in arguments.words:
         if len(found := deciding.named(name, known)) != 1:
             raise UserError(
@@ -113,7 +116,7 @@ def _remove(arguments: Namespace, scope: Scope) -> None:
 
 
 def _suggest(arguments: Namespace, scope: Scope) -> None:
-    offers = suggestions.suggest(scope)
+    offers = Memory(scope, "person").suggestions()
     if arguments.accept:
         by_id = {offer.learning.id: offer for offer in offers}
         if unknown := [name for name in arguments.accept if name not in by_id]:
@@ -137,6 +140,7 @@ def _suggest(arguments: Namespace, scope: Scope) -> None:
 def _accept(offers: list[Suggestion], arguments: Namespace, scope: Scope) -> None:
     proposals = [deciding.Proposal(offer.learning) for offer in offers]
     saved = saving.save(scope, proposals, arguments.audience, dry_run=arguments.dry_run)
+    saved = Memory(scope, "person").outcome_of(saved)
     if arguments.json:
         terminal.print_json(replies.of_saved(saved))
     else:

@@ -10,15 +10,12 @@ A time is a year, a month (2026-03), a day (2026-03-02), today, yesterday, or an
 
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from contextlib import suppress
 from pathlib import Path
 
 from pipeline.base import dates, terminal
-from pipeline.base.errors import UserError
 from pipeline.base.terminal import inert, styled
-from pipeline.learnings import upkeep
+from pipeline.memory import Memory
 from pipeline.privacy.scope import Scope, scope_of
-from pipeline.search import recall
 from pipeline.search.hits import Filters, Hit
 
 
@@ -49,11 +46,8 @@ def run(arguments: Namespace) -> int:
         terminal.warn("palace-keeper recall: say what to look for, or give a filter. See --help.")
         return 2
     query = " ".join(arguments.query)
-    with suppress(UserError, OSError):  # `status` tells of a log that cannot be read
-        upkeep.refresh(scope)
-    hits, notice = recall.recall(
+    hits, notice = Memory(scope, "person").search(
         query,
-        scope,
         limit=arguments.limit if query.strip() or any(filters) else 0,
         all_projects=arguments.all_projects,
         keywords=arguments.keywords,

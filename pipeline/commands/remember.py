@@ -13,6 +13,7 @@ from pipeline.base import terminal
 from pipeline.learnings import deciding, replies, saving
 from pipeline.learnings.deciding import Outcome
 from pipeline.learnings.saving import Saved
+from pipeline.memory import Memory
 from pipeline.model.learning import KnownLearning
 from pipeline.privacy.scope import scope_of
 
@@ -50,6 +51,7 @@ def run(arguments: Namespace) -> int:
     )
     scope = scope_of(Path.cwd())
     saved = saving.save(scope, [proposal], arguments.audience, dry_run=arguments.dry_run)
+    saved = Memory(scope, "person").outcome_of(saved)
     if arguments.json:
         reply = replies.of_saved(saved)
         del reply["instruction"], reply["markdown_to_append"], reply["target_section"]

@@ -1,10 +1,23 @@
-"""Printing what the tasks did, for the commands that run them."""
+"""Running the tasks for a command, and printing what they did."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from pipeline.base import terminal
-from pipeline.ingest.job import Report
+from pipeline.ingest.job import Job, Report
+
+
+class Run(NamedTuple):
+    """What a command wants of the tasks, whether `palace-keeper` or `doit` runs them."""
+
+    job: Job | None  # none if it has no use for them, as in a dry run
+    finish: Callable[[Report], int]  # prints the result, and returns the exit status
+
+    def carry_out(self) -> int:
+        from pipeline import tasks
+
+        return self.finish(tasks.run(self.job) if self.job else Report())
 
 
 def report_fields(report: Report) -> dict[str, object]:

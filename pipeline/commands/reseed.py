@@ -9,15 +9,16 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
+from functools import partial
 
 from pipeline import settings
-from pipeline.archive import store
 from pipeline.base import terminal
 from pipeline.base.errors import UserError
 from pipeline.base.folders import user_path
 from pipeline.base.terminal import counted
-from pipeline.commands.reports import print_problems, report_fields
+from pipeline.commands.reports import Run, print_problems, report_fields
 from pipeline.ingest.job import Job, Report
+from pipeline.memory import Memory
 from pipeline.views.palace import record
 
 
@@ -37,6 +38,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    return plan(arguments).carry_out()
+
+
+def plan(arguments: Namespace) -> Run:
     job = Job(
         sources=tuple(user_path(source, named_in="SOURCE") for source in arguments.sources),
         mine=not arguments.convert_only,
@@ -46,14 +51,12 @@ def run(arguments: Namespace) -> int:
     )
     if "" in arguments.sources:
         raise UserError("A SOURCE is empty. Name a file or a folder, or none to read every host's.")
-    report = (_preview if arguments.dry_run else _reseed)(job, as_json=arguments.json)
-    return int(report.has_failed)
+    if arguments.dry_run:
+        return Run(None, lambda _: int(_preview(job, as_json=arguments.json).has_failed))
+    return Run(job, partial(_sum_up, job, as_json=arguments.json))
 
 
-def _reseed(job: Job, *, as_json: bool) -> Report:
-    from pipeline import tasks
-
-    report = tasks.run(job)
+def _sum_up(job: Job, report: Report, *, as_json: bool) -> int:
     if job.mine and (doubles := record.undecided_doubles(settings.load())):
         from pipeline.views.palace import foreign
 
@@ -71,7 +74,7 @@ def _reseed(job: Job, *, as_json: bool) -> Report:
     else:
         later = "`palace-keeper reseed` files them in MemPalace." if report.sessions else ""
         print(f"{_counts(report, 'converted')} {later}".rstrip())
-    return report
+    return int(report.has_failed)
 
 
 def _preview(job: Job, *, as_json: bool) -> Report:
@@ -94,7 +97,7 @@ def _preview(job: Job, *, as_json: bool) -> Report:
         )
     print(_counts(report, "to convert"))
     if job.mine:
-        waiting = store.stamps() if job.rebuild else record.unfiled(settings.load())
+        waiting = Memory(None, "person").keys() if job.rebuild else record.unfiled(settings.load())
         print(f"Would file {counted(len({*waiting, *report.changed}), 'session')} in MemPalace.")
     print("This was a dry run: nothing was written.")
     return report

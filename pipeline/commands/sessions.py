@@ -8,9 +8,8 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from pipeline.base import terminal
-from pipeline.privacy import rules_in_force
+from pipeline.memory import Memory
 from pipeline.privacy.scope import known_scopes, project_named
-from pipeline.views import index
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,14 +21,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     scopes = known_scopes()
     project = project_named(arguments.project) if arguments.project else None
-    listed, shown = index.listing(), rules_in_force.on_the_way_out()
+    listed = Memory(None, "person").listing()
     rows = [
         {
             "id": row.id,
             "host": row.host,
             "project": row.project,
             "wing": scopes[row.project].wing if row.project in scopes else "",
-            "title": shown(row.title),
+            "title": row.title,
             "started": row.started,
             "updated": row.updated,
             "exchanges": row.exchanges,

@@ -6,10 +6,9 @@ example:
 
 from argparse import ArgumentParser, Namespace
 
-from pipeline.archive import store
 from pipeline.base import terminal
 from pipeline.commands.presentation import as_fields, as_text
-from pipeline.privacy.rules_in_force import under_current_rules
+from pipeline.memory import Memory
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    session = under_current_rules(store.find(arguments.session))
+    session = Memory(None, "person").session(arguments.session)
     if arguments.json:
         terminal.print_json(as_fields(session))
     else:

@@ -16,12 +16,13 @@ from pathlib import Path
 from typing import Any
 
 from pipeline import settings, tasks
-from pipeline.archive import projects, store
+from pipeline.archive import projects
 from pipeline.base import terminal, times
 from pipeline.base.errors import UserError
 from pipeline.base.terminal import counted
 from pipeline.ingest.job import Job
 from pipeline.ingest.tally import preview
+from pipeline.memory import Memory
 from pipeline.privacy.scope import Scope, known_scopes, project_named, scope_of
 from pipeline.views.team import choices, membership, sending, syncing
 from pipeline.views.team.membership import Team
@@ -92,7 +93,7 @@ def _share(team: Team, arguments: Namespace) -> dict[str, Any]:
         _archive_chats_of(scope.project.id)
         projects.register(scope.project)
     heading = f"To send to the team {team.namespace} as {team.author}, with every later chat"
-    fields = _list(team, scope, arguments, heading)
+    fields = _list(scope, arguments, heading)
     if arguments.dry_run:
         return fields | {"unarchived": _tell_of_unarchived(scope.project.id)}
     is_agreed = arguments.yes or scope.project.id in choices.shared_projects(team)
@@ -117,7 +118,7 @@ def _unshare(team: Team, arguments: Namespace) -> dict[str, Any]:
     if scope.project.id not in choices.shared_projects(team):
         terminal.warn(f"{scope.project.id} is not shared.")
         return {"project": scope.project.id, "wing": "", "sessions": []}
-    fields = _list(team, scope, arguments, "To delete from the team's server")
+    fields = _list(scope, arguments, "To delete from the team's server")
     if not arguments.dry_run:
         choices.set_shared(team, scope.project.id, False)
     return fields
@@ -127,7 +128,7 @@ def _set_private(team: Team, arguments: Namespace, *, is_private: bool) -> dict[
     if not arguments.dry_run:
         # It may be the chat that is going on now.
         _archive_chats_of(_scope("").project.id, *choices.shared_projects(team))
-    session = store.find(arguments.subject)
+    session = Memory(None, "person").session(arguments.subject)
     if not arguments.json:
         verb = "keep private" if is_private else "share whenever its project is shared"
         print(terminal.inert(f"To {verb}: {session.id} ({session.heading})"))
@@ -147,20 +148,17 @@ def _scope(name: str) -> Scope:
     return known_scopes().get(project_named(name)) or scope_of(Path(name).expanduser().absolute())
 
 
-def _list(team: Team, scope: Scope, arguments: Namespace, heading: str) -> dict[str, Any]:
+def _list(scope: Scope, arguments: Namespace, heading: str) -> dict[str, Any]:
     """Print the project's sessions that the team gets, newest first."""
-    project, intake = scope.project.id, choices.Shared(team, also=scope.project.id)
+    project = scope.project.id
     listed = [
         {
             "id": session.id,
             "title": session.heading,
             "updated": session.updated,
-            "exchanges": sum(
-                "sensitive" not in each.marks for each in intake.as_sent(session).exchanges
-            ),
+            "exchanges": sum("sensitive" not in each.marks for each in session.exchanges),
         }
-        for session in store.sessions()
-        if session.project == project and intake.cut(session)
+        for session in Memory(scope, "team").sessions()
     ]
     listed.sort(key=lambda each: str(each["updated"]), reverse=True)
     lines = [f"{heading}: {counted(len(listed), 'session')} of {project}"]

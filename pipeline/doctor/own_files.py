@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pipeline import health, settings
-from pipeline.archive import store
 from pipeline.base import folders
 from pipeline.doctor.finding import Finding, fault, ok, warning
 from pipeline.learnings import upkeep
@@ -54,9 +53,9 @@ def data_folder_is_safe(workspace: Path) -> Iterator[Finding]:
     if sys.platform != "win32" and archive.exists():
         if archive.stat().st_mode & home.stat().st_mode & 0o011:
             yield warning(f"Other users can reach {archive}.", f'Run `chmod 700 "{home}"`.')
-    if any(store.damaged_folder().glob("*")):
+    if any(folders.damaged().glob("*")):
         fix = "Restore them from a backup, or delete them."
-        yield warning(f"Damaged session files were set aside in {store.damaged_folder()}.", fix)
+        yield warning(f"Damaged session files were set aside in {folders.damaged()}.", fix)
 
 
 def data_outlives_container(workspace: Path) -> Iterator[Finding]:

@@ -7,8 +7,8 @@ from pathlib import Path
 from pipeline import settings
 from pipeline.base import folders, terminal
 from pipeline.base.files import make_private_folder, size_of
-from pipeline.doctor.audit import find_and_mend
 from pipeline.doctor.finding import Finding, fault, ok
+from pipeline.views.audit import find_and_mend
 from pipeline.views.palace import model, program
 from pipeline.views.palace.client import PalaceError, connect, running
 from pipeline.views.palace.program import Palace

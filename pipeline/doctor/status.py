@@ -6,18 +6,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pipeline import health
-from pipeline.archive import store
 from pipeline.base import folders, locks
+from pipeline.base.errors import UserError
 from pipeline.base.files import size_of
 from pipeline.base.terminal import counted
+from pipeline.base.text import read_users_text
 from pipeline.health import Outcome
 from pipeline.hook import queue
 from pipeline.hosts import HOSTS
 from pipeline.learnings import upkeep
+from pipeline.memory import Memory
 from pipeline.privacy import pauses, rules_in_force
 from pipeline.privacy.scope import scope_of
 from pipeline.settings import Settings
-from pipeline.views import index
 from pipeline.views.palace import record, shelf
 from pipeline.views.palace.program import Palace, own_palace
 from pipeline.workspace.installs import installed_hosts
@@ -58,7 +59,11 @@ class Status:
 
 def gather(folder: Path) -> Status:
     scope = scope_of(folder)
-    listed, installed, outcomes = index.listing(), installed_hosts(), health.outcomes()
+    listed, installed, outcomes = (
+        Memory(None, "person").listing(),
+        installed_hosts(),
+        health.outcomes(),
+    )
     palace = own_palace(scope.settings)
     unfiled = len(record.unfiled(scope.settings))
     hosts = []
@@ -131,9 +136,15 @@ def _warnings(palace: Palace, has_sessions: bool) -> list[str]:
             f"The palace has unscrubbed drawers of {counted(doubles, 'chat')} from before. "
             "Decide with `palace-keeper reseed --existing replace` or `--existing keep`."
         )
-    if damaged := len(list(store.damaged_folder().glob("*"))):
+    if damaged := len(list(folders.damaged().glob("*"))):
         warnings.append(
-            f"{counted(damaged, 'damaged file')} set aside in {store.damaged_folder()}. "
+            f"{counted(damaged, 'damaged file')} set aside in {folders.damaged()}. "
             "Delete what you do not need from there."
         )
+    try:
+        read_users_text(folders.identity())
+    except UserError as error:
+        warnings.append(str(error))
+    except OSError:
+        pass  # most people have none
     return warnings

@@ -5,17 +5,19 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline import health, settings, views
+from pipeline import health, settings
 from pipeline.archive import projects, store
 from pipeline.base import folders
 from pipeline.base.files import clear_partial_files
 from pipeline.erase import damaged, spans
-from pipeline.learnings import stored, upkeep
+from pipeline.learnings import stored
 from pipeline.privacy import erasures
+from pipeline.privacy.admit import admit_remains
 from pipeline.privacy.erasures import Erasures
 from pipeline.privacy.targets import Loss, Target, cut
-from pipeline.views.palace import record, shelf
+from pipeline.views.palace import record
 from pipeline.views.palace.program import own_palace
+from pipeline.views.table import Views, ask_for_purge
 
 
 class Plan(NamedTuple):
@@ -71,24 +73,28 @@ def carry_out(planned: Plan) -> set[str]:
     for path in again.damaged_files:
         path.unlink(missing_ok=True)
     clear_partial_files(folders.home(), and_below=True)
-    shelf.retire_orphans(store.stamps().keys())
-    damaged.retire_lost_segments(loss.key for loss in again.losses)
+    views = Views()
+    views.remove_orphans(lambda text: True)  # nothing can tell any more whose or of when they are
     health.forget_messages()
-    views.ask_for_purge()
+    ask_for_purge()
     # The session that was named goes last, so that after a crash it can be named again.
     for loss in sorted(again.losses, key=lambda loss: loss.key in target.sessions):
         if loss.erasures != seen.get(loss.key):
             erasures.record(loss.erasures)
-        _erase_from(loss.key, target)
+        _erase_from(loss.key, target, views)
     return {loss.key for loss in again.losses}
 
 
-def _erase_from(key: str, target: Target) -> None:
+def _erase_from(key: str, target: Target, views: Views) -> None:
     with store.locked(key):
         if session := store.load(key):
-            left = cut(session, target)[1]
-            with views.removed(key, left):
-                store.save(left) if left else store.remove(session)
+            remains = admit_remains(session, target)
+            with views.removing(session, remains.session if remains else None):
+                if remains:
+                    store.save(remains)
+                else:
+                    stored.remove_filed_from(key)
+                    store.remove(session)
 
 
 def _is_lost(record: stored.Record, target: Target, loss: Loss | None) -> bool:
@@ -116,7 +122,7 @@ def _erase_learnings(planned: Plan) -> None:
     if not planned.target.text:
         with stored.editing() as records:
             records[:] = [each for each in records if each not in planned.learnings]
-    upkeep.rewrite_stored(planned.target.without_text)
+    stored.rewrite(planned.target.without_text)
 
 
 NAMED = 5

@@ -1,52 +1,31 @@
-"""Text of ours that is in no archived session: what damage or a killed run has left."""
+"""Session files that were set aside as damaged. They cannot be parsed, and may still hold text."""
 
 import json
 import re
-from collections.abc import Iterable
-from itertools import product
 from pathlib import Path
 
-from pipeline import settings, views
-from pipeline.archive import store
 from pipeline.base import folders
-from pipeline.base.files import clear_partial_files, write_private
+from pipeline.base.files import write_private
+from pipeline.base.text import decode
 from pipeline.privacy.targets import Target
 from pipeline.scrub import scrub
-from pipeline.views.palace import record, shelf
-from pipeline.views.palace.program import own_palace
+from pipeline.views.table import ask_for_purge
 
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "\\": "\\"}
 
 
 def scrub_all() -> None:
     """What the rules find nothing in stays as it is, since it may be a chat's last copy."""
-    clear_partial_files(folders.home(), and_below=True)
-    for path in store.damaged_folder().glob("*"):
+    for path in folders.damaged().glob("*"):
         text = _unescaped(_text_of(path))
         if (cleaned := scrub(text)) != text:
-            views.ask_for_purge()
+            ask_for_purge()
             write_private(path, cleaned)
-    shelved = shelf.by_session(folders.segments())
-    for key in shelved.keys() - store.stamps().keys():
-        if tainted := [path for path in shelved[key] if scrub(text := _text_of(path)) != text]:
-            views.ask_for_purge()
-            shelf.retire(tainted, wanted={})
-
-
-def retire_lost_segments(keys: Iterable[str]) -> None:
-    """If `segments/` was deleted, no file says which drawers these sessions have in the palace."""
-    palace = own_palace(settings.load())
-    if record.identity(palace) and not record.load(palace).identity:
-        intake = palace.intake()
-        for session in store.sessions(keys):
-            wing = intake.wing_of(session.key, session.project, session.wing) or session.wing
-            for mode, segment in product(("exchange", "general"), intake.cut(session, 0)):
-                shelf.retire([palace.shelf / mode / wing / segment.name], wanted={})
 
 
 def damaged_files_with(target: Target) -> list[Path]:
     """They cannot be read, so one that may hold any of it counts."""
-    return [path for path in store.damaged_folder().glob("*") if _may_hold(path, target)]
+    return [path for path in folders.damaged().glob("*") if _may_hold(path, target)]
 
 
 def _may_hold(path: Path, target: Target) -> bool:
@@ -65,4 +44,4 @@ def _unescaped(content: str) -> str:
 
 
 def _text_of(path: Path) -> str:
-    return path.read_bytes().decode(errors="replace")
+    return decode(path.read_bytes())

@@ -3,15 +3,19 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from pipeline import erase, views
+from pipeline import erase
 from pipeline.archive import store
+from pipeline.base import folders
 from pipeline.base.errors import UserError
+from pipeline.base.files import clear_partial_files
 from pipeline.erase import damaged
-from pipeline.learnings import upkeep
-from pipeline.model.session import REDACTED, Session
+from pipeline.learnings import stored
+from pipeline.model.session import REDACTED
 from pipeline.privacy import rules_in_force
-from pipeline.scrub import fingerprint, scrub, scrub_together
+from pipeline.privacy.admit import admit_scrubbed_again
+from pipeline.scrub import fingerprint, scrub
 from pipeline.views import prepared
+from pipeline.views.table import Views, ask_for_purge
 
 ASK_ABOVE = 0.02  # of the archive's text: a rule that takes more is probably a mistake
 
@@ -43,7 +47,7 @@ def survey() -> Findings:
     """What a pass would remove. Writes nothing."""
     findings = Findings()
     for session in store.sessions():
-        cleaned, kinds = _cleaned(session)
+        (cleaned,), kinds = admit_scrubbed_again(session)
         before, after = "".join(session.texts()), "".join(cleaned.texts())
         findings.characters += len(before)
         if before != after:
@@ -59,25 +63,22 @@ def bring_up_to_date(*, force: bool = False) -> Findings:
     findings = survey()
     if findings.share > ASK_ABOVE and not force:
         raise TooMuch(findings)
+    views = Views()
     for key in findings.sessions:
         with store.locked(key):
             if session := store.load(key):
-                cleaned, _ = _cleaned(session)
-                with views.removed(key, cleaned):
+                cleaned, _ = admit_scrubbed_again(session)
+                with views.removing(session, cleaned.session):
                     store.save(cleaned)
+    clear_partial_files(folders.home(), and_below=True)
     damaged.scrub_all()
-    upkeep.rewrite_stored(scrub)
+    views.remove_orphans(lambda text: scrub(text) != text)
+    stored.rewrite(scrub)
     if prepared.folder().exists():
-        views.ask_for_purge()  # a prepared brief may quote a learning or identity.txt
+        ask_for_purge()  # a prepared brief may quote a learning or identity.txt
     findings.notes = erase.names_that_keep(scrub)
     rules_in_force.record(rules)
     return findings
-
-
-def _cleaned(session: Session) -> tuple[Session, Counter[str]]:
-    result = scrub_together(session.texts())
-    redactions = dict(Counter(session.redactions) + result.kinds)
-    return session.given_texts(result.texts)._replace(redactions=redactions), result.kinds
 
 
 def _unredacted_length(text: str) -> int:

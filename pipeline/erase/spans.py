@@ -1,7 +1,7 @@
 """Ending a pause, or a span of time to erase, so that what was said in it stays out.
 
 The span alone would miss an exchange that has no time, or one from a clock that was ahead. So the
-ledger lists those. It lists the latest others too, in case this clock is ahead: see `clock`.
+ledger lists those. It lists the latest others too, in case this clock is ahead: see `pauses`.
 """
 
 from collections.abc import Iterator
@@ -39,16 +39,16 @@ def end_pause() -> None:
 
 def _listed(span: Span, end: str, sessions: Iterator[Session]) -> Erasures:
     time_of = {
-        handle: exchange.time
+        name: ref.exchange.time
         for session in sessions
-        for position, exchange in enumerate(session.exchanges)
-        if span.holds(session, position)
-        for handle in erasures.handles(session, [position])
+        for ref in session.refs()
+        if span.holds(session, ref.position)
+        for name in ref.erasure_names
     }
     inside = sorted(time for time in time_of.values() if "" < time < end)
     shorter_end = inside[-LISTED] if len(inside) > LISTED else ""
-    handles = (handle for handle, time in time_of.items() if not "" < time < shorter_end)
-    return Erasures(exchanges=frozenset(handles), shorter_ends={end: shorter_end})
+    names = (name for name, time in time_of.items() if not "" < time < shorter_end)
+    return Erasures(exchanges=frozenset(names), shorter_ends={end: shorter_end})
 
 
 def _written_since(time: str) -> Iterator[Session]:

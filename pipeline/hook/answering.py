@@ -105,7 +105,6 @@ def _act(call: Call, faults: Faults) -> Given:
 
 def _inject(call: Call, scope: Scope, faults: Faults) -> Given:
     from pipeline.hook import injecting  # the events that inject nothing do not load it
-    from pipeline.privacy.rules_in_force import on_the_way_out
 
     current = state.load(call.key)
     if call.is_subagent or current.kept_out or (call.prompt and keeps_chat_out(call.prompt)):
@@ -118,8 +117,7 @@ def _inject(call: Call, scope: Scope, faults: Faults) -> Given:
     if call.event == "UserPromptSubmit" and scope.settings.prompt_recall and not brief.context:
         with faults.caught("prompt-recall"):
             recalled = injecting.recall(call, scope)
-    given = recalled if recalled.context else brief
-    return given._replace(context=on_the_way_out()(given.context)) if given.context else given
+    return recalled if recalled.context else brief
 
 
 def _save_before_compaction(call: Call, scope: Scope) -> None:

@@ -9,10 +9,11 @@ from collections.abc import Callable
 from zlib import crc32
 
 from pipeline.base.locks import LockHeld
-from pipeline.brief import Given, cache
+from pipeline.brief import Given
 from pipeline.hook import state
 from pipeline.hook.payload import Call
 from pipeline.hook.state import State
+from pipeline.memory import Memory
 from pipeline.privacy.scope import Scope
 
 SAME_EVENT_WITHIN = 5  # seconds
@@ -42,13 +43,16 @@ def brief(call: Call, scope: Scope) -> Given:
 def compose_brief(call: Call, scope: Scope, *, after_compaction: bool = False) -> Given:
     after_compaction = after_compaction or call.source == "compact"
     is_new = not (after_compaction or call.source == "resume")
-    if is_new and (given := cache.load(scope, call.host_name, call.key)):
+    memory, host = Memory(scope, "model"), call.host_name
+    if is_new and (given := memory.prepared_brief(host, call.key)):
         return given
-    return cache.composed(scope, call.host_name, _archived(call), after_compaction=after_compaction)
+    key = _archived(call, memory)
+    return memory.brief(
+        branch=scope.branch(), host=host, key=key, after_compaction=after_compaction
+    ).given
 
 
 def recall(call: Call, scope: Scope) -> Given:
-    from pipeline.brief.prompt import recall_for_prompt
     from pipeline.model.marking import without_marked
 
     # One host puts the brief in front of the first prompt, with its angle brackets escaped.
@@ -60,8 +64,9 @@ def recall(call: Call, scope: Scope) -> Given:
     given = [*before.given]
     if not before.briefed:  # resumed: its state is gone, but the model has all that it was given
         given += [each for entry in state.injections_into(call.key) for each in entry.ids]
-    found = recall_for_prompt(prompt, scope, session_key=_archived(call), given=given)
-    if not found:
+    memory = Memory(scope, "model")
+    found = memory.recall_for_prompt(prompt, key=_archived(call, memory), given=given)
+    if not found.context:
         return Given()
 
     def claim(now: State) -> bool:
@@ -69,10 +74,10 @@ def recall(call: Call, scope: Scope) -> Given:
             return False
         ids = [*now.given, *found.ids][-KEPT_IDS:]
         state.save(call.key, now._replace(given=ids, last_prompt=likeness))
-        state.record_injection(call.key, "recall", found.text, list(found.ids))
+        state.record_injection(call.key, "recall", found.context, list(found.ids))
         return True
 
-    return Given(found.text) if _claimed(call.key, claim) else Given()
+    return found if _claimed(call.key, claim) else Given()
 
 
 def _is_brief_due(call: Call, current: State) -> bool:
@@ -89,12 +94,10 @@ def _is_brief_due(call: Call, current: State) -> bool:
     )
 
 
-def _archived(call: Call) -> str:
-    """Its key in the archive, which may know it by its id in another of the host's stores."""
-    from pipeline.archive import store
-
+def _archived(call: Call, memory: Memory) -> str:
+    """The chat's key in the archive."""
     try:
-        return call.session_id and store.key_for(call.host_name, [call.session_id])
+        return call.session_id and memory.key_of(call.host_name, call.session_id)
     except OSError:  # the worker says what is wrong with the archive
         return call.key
 

@@ -1,9 +1,11 @@
 """What a hook was called for, whatever the host's spelling."""
 
+import json
 import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Any, NamedTuple, get_args
 
 from pipeline import hosts
@@ -31,6 +33,7 @@ class Call(NamedTuple):
     source: str  # why a session starts: "compact", "clear", "resume", "fork", or it is new
     prompt: str
     is_subagent: bool
+    shape: str
 
     @property
     def host_name(self) -> str:
@@ -43,9 +46,10 @@ class Call(NamedTuple):
     def note(self) -> Note:
         """No more than the worker needs."""
         if self.event == "SessionStart":
-            return Note(self.event, self.host_name, cwd=self.folder)
+            return Note(self.event, self.host_name, cwd=self.folder, shape=self.shape)
         session_id = "" if os.path.isfile(self.transcript) else self.session_id
-        return Note(self.event, self.host_name, session_id, self.transcript, self.folder)
+        place = (self.transcript, self.folder)
+        return Note(self.event, self.host_name, session_id, *place, shape=self.shape)
 
 
 def event_of(arguments: Sequence[str], payload: Mapping[str, Any]) -> Event:
@@ -79,7 +83,22 @@ def call_of(event: Event, payload: Mapping[str, Any]) -> Call:
         source=_text(payload, "source").lower(),
         prompt=_text(payload, "prompt", "initial_prompt", "initialPrompt"),
         is_subagent=bool(_text(payload, "agent_id", "agentId")),
+        shape=shape_of(payload),
     )
+
+
+def shape_of(payload: Mapping[str, Any]) -> str:
+    """The payload's field names and types without its text, for the worker to check."""
+
+    def blank(value: object) -> object:
+        return None if value is None else type(value)()
+
+    shape = {
+        name: [*map(blank, value[:9])] if isinstance(value, list) else blank(value)
+        for name, value in islice(payload.items(), 99)
+        if len(name) < 30 and name.replace("_", "").isalpha()  # and so no secret
+    }
+    return json.dumps(shape)
 
 
 def _native(path: str) -> str:

@@ -32,6 +32,7 @@ class Note(NamedTuple):
     transcript_path: str = ""
     cwd: str = ""
     key: str = ""  # the session to mine; without one, all that the palace lacks
+    shape: str = ""  # the whole payload as JSON, with every value blanked; see `payload.shape_of`
 
 
 def add(tray: Tray, note: Note) -> Path:

@@ -6,7 +6,7 @@ Neither holds chat text, nor the id from a payload: a session is known by a chec
 import json
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -90,11 +90,9 @@ def injections_into(key: str) -> list[Injected]:
     return [entry for entry in _injections() if entry.session == _tag(key)]
 
 
-def recent_injections() -> list[Injected]:
-    """What chats were given lately, newest first."""
-    from pipeline.archive import store
-
-    keys = {_tag(key): key for key in store.stamps()}
+def recent_injections(archived: Iterable[str]) -> list[Injected]:
+    """What chats were given lately, newest first. Those with one of these keys are named by it."""
+    keys = {_tag(key): key for key in archived}
     return [entry._replace(session=keys.get(entry.session, "")) for entry in _injections()][::-1]
 
 

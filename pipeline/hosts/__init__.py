@@ -51,3 +51,8 @@ def sender_of(payload: Mapping[str, Any]) -> Host | None:
     """The host that wrote a hook's payload. Hosts run each other's hooks, so only this can tell."""
     # A later host's payload is an earlier one's with marks of its own, so it is asked first.
     return next((host for host in reversed(HOSTS.values()) if host.sent(payload)), None)
+
+
+def latest_time(host: str, time: str) -> str:
+    """The last moment that a time of this host's may stand for. Cursor gives only the minute."""
+    return time.replace(":00.000Z", ":59.999Z") if host == cursor.NAME else time

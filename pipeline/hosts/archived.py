@@ -16,7 +16,7 @@ def recognises(head: bytes) -> bool:
 def read(path: Path) -> Iterator[Session]:
     import json
 
-    from pipeline.archive import document
+    from pipeline.archive import document, migrations
     from pipeline.base import schema
     from pipeline.base.errors import UserError
     from pipeline.base.text import read_users_text
@@ -26,7 +26,11 @@ def read(path: Path) -> Iterator[Session]:
     except (ValueError, RecursionError):
         raise UserError("it is an archived session that is cut short. Copy it again") from None
     for fields in loaded if isinstance(loaded, list) else [loaded]:
-        if isinstance(fields, dict) and fields.get("format") != document.FORMAT:
-            raise UserError("it was written by a newer palace-keeper. Upgrade this one")
+        try:
+            fields = migrations.migrated("session", fields)
+        except migrations.NewerFormat:
+            raise UserError("it was written by a newer palace-keeper. Upgrade this one") from None
+        except (ValueError, LookupError, TypeError, AttributeError):
+            pass  # the schema says what is wrong with it
         schema.check(fields, "archive", source="it is a damaged archived session")
         yield document.decode(json.dumps(fields).encode())

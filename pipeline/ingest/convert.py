@@ -1,4 +1,4 @@
-"""From a transcript to the archive: read, keep out, scrub in memory, merge, write."""
+"""From a transcript to the archive: read it, have it admitted, and write it."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -6,16 +6,17 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from pipeline import views
 from pipeline.archive import projects, store
-from pipeline.archive.merge import merge
 from pipeline.base.git import normalise_remote
 from pipeline.hosts import read_transcript
-from pipeline.model.project import GENERAL, UNASSIGNED, Project
+from pipeline.learnings import stored
+from pipeline.model.project import GENERAL, Project
 from pipeline.model.session import Exchange, Session
 from pipeline.privacy import erasures, exclusions
+from pipeline.privacy.admit import Admission, admit
 from pipeline.privacy.scope import Scope, scope_of
-from pipeline.scrub import scrub, scrub_together
+from pipeline.scrub import scrub
+from pipeline.views.table import Views
 
 
 class Converted(NamedTuple):
@@ -55,33 +56,28 @@ class Converter:
             scope = self._scope(folder, read.remote)
             if read.project == GENERAL:  # as another machine's archive knows, and we cannot
                 scope = scope._replace(project=Project(GENERAL, GENERAL))
-            if scope.settings.excluded:
-                return Converted(key, "excluded", place=exclusions.excluded_place(scope, folder))
-            if not (archived or self.only is None or scope.project.id in self.only):
+            is_wanted = archived or self.only is None or scope.project.id in self.only
+            if not (is_wanted or scope.settings.excluded):
                 return Converted(key, "elsewhere", project=scope.project.id)
-            if exclusions.is_kept_out(read):
-                self._take_back(read, archived)
-                return Converted(key, "kept out")
-            # A session keeps its project, although its folder may by now be gone or reused.
-            is_settled = archived and archived.project != UNASSIGNED
-            project_id = archived.project if archived and is_settled else scope.project.id
-            remote = read.remote or scope.project.remote
-            admitted = exclusions.admit(
-                read._replace(folder=folder, remote=remote, project=project_id)
-            )
-            if not admitted.exchanges:
-                return Converted(key, "unchanged" if archived else "kept out")
-            wing = archived.wing if archived and is_settled else self._register(scope.project).wing
-            placed = _with_relative_files(admitted._replace(wing=wing), scope.project)
-            return self._store(placed, archived, scope)
+            match admit(read._replace(folder=folder), archived, scope, dry_run=self.dry_run):
+                case "excluded":
+                    return Converted(
+                        key, "excluded", place=exclusions.excluded_place(scope, folder)
+                    )
+                case "kept out":
+                    self._take_back(read, archived)
+                    return Converted(key, "kept out")
+                case "barred":
+                    return Converted(key, "unchanged" if archived else "kept out")
+                case admission:
+                    return self._store(admission, archived, scope)
 
-    def _store(self, read: Session, archived: Session | None, scope: Scope) -> Converted:
-        scrubbed, earlier = _scrubbed(read, archived)
-        session = merge(earlier, scrubbed) if earlier else scrubbed
+    def _store(self, admission: Admission, archived: Session | None, scope: Scope) -> Converted:
+        session = admission.session
         if session != archived and not self.dry_run:
-            loses_text = earlier != archived  # a secret that was archived bare is now known for one
-            with views.removed(session.key, session) if loses_text else nullcontext():
-                store.save(session)
+            shrinking = archived if admission.takes_text_back else None
+            with Views().removing(shrinking, session) if shrinking else nullcontext():
+                store.save(admission.admitted)
         return Converted(
             session.key,
             "unchanged" if session == archived else "changed",
@@ -93,10 +89,11 @@ class Converter:
 
     def _take_back(self, read: Session, archived: Session | None) -> None:
         if not self.dry_run:
-            copies = erasures.handles(read)
-            erasures.record(erasures.Erasures(erasures.keys_of(archived or read), copies))
+            keys = frozenset((archived or read).keys)
+            erasures.record(erasures.Erasures(keys, erasures.names_of(read.refs())))
             if archived:
-                with views.removed(archived.key, None):
+                with Views().removing(archived, None):
+                    stored.remove_filed_from(archived.key)
                     store.remove(archived)
 
     def _scope(self, folder: str, remote: str) -> Scope:
@@ -109,9 +106,6 @@ class Converter:
                 project, scope.settings._replace(excluded=is_excluded)
             )
         return self.scopes[folder, remote]
-
-    def _register(self, project: Project) -> Project:
-        return project if self.dry_run else projects.register(project)
 
 
 def _new_ids(session: Session, before: Sequence[Exchange]) -> tuple[str, ...]:
@@ -150,27 +144,3 @@ def _encodable(text: str) -> str:
     if text.isascii():
         return text
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def _with_relative_files(session: Session, project: Project) -> Session:
-    places = (project.root, project.main_root, session.folder)
-    roots = [place.replace("\\", "/").rstrip("/").lower() + "/" for place in places if place]
-
-    def relative(file: str) -> str:
-        path = file.replace("\\", "/")
-        return next((path[len(root) :] for root in roots if path.lower().startswith(root)), file)
-
-    exchanges = (
-        exchange._replace(files=tuple(dict.fromkeys(map(relative, exchange.files))))
-        for exchange in session.exchanges
-    )
-    return session._replace(exchanges=tuple(exchanges))
-
-
-def _scrubbed(read: Session, archived: Session | None) -> tuple[Session, Session | None]:
-    """The new reading without its secrets, and the archived copy without bare repeats of them."""
-    result = scrub_together(read.texts(), archived.texts() if archived else ())
-    scrubbed = read.given_texts(result.texts)._replace(
-        redactions={**read.redactions, **result.kinds}
-    )
-    return scrubbed, archived.given_texts(result.earlier) if archived else None

@@ -12,6 +12,7 @@ class Job:
     folder: str = ""  # where the chats ran, for a transcript that does not say
     projects: frozenset[str] | None = None  # the ids of the only ones to take in
     whole_archive: bool = True  # if false, later steps see only the sessions in `sources`
+    archived: frozenset[str] | None = None  # if given, those sessions, and no transcript is read
     mine: bool = True
     background: bool = False  # nobody is watching: leave cores free, show and ask nothing
     urgent: bool = False  # mine before a bulk import's next batch

@@ -2,21 +2,32 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pipeline.base.errors import UserError
 from pipeline.learnings.compare import Verdict, compare
 from pipeline.model.learning import Audience, KnownLearning, Learning
 from pipeline.model.session import ERASED, PRIVATE, REDACTED
-from pipeline.privacy.admit import admit_learning
+from pipeline.privacy.admit import AdmittedLearning, admit_learning
 
 DEFAULT_TOPIC = "General"
 _LONGEST = 10_000  # characters
 
 
 class Proposal(NamedTuple):
-    learning: Learning
+    learning: AdmittedLearning
     replaces: str = ""  # the id, decision or topic of a learning that no longer holds
+
+
+Evidence = Literal["choice", "rule"]
+
+
+class Suggestion(NamedTuple):
+    """A likely decision in a past chat, which the person has yet to accept."""
+
+    learning: AdmittedLearning
+    evidence: Evidence
+    session: str  # the host's id
 
 
 class Match(NamedTuple):

@@ -1,4 +1,4 @@
-"""Reading, saving and removing a project's learnings, wherever they are kept."""
+"""Saving and removing a project's learnings, wherever they are kept."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.archive import projects
-from pipeline.base.errors import UserError
 from pipeline.base.locks import lock
 from pipeline.learnings import deciding, stored
 from pipeline.learnings.deciding import Outcome, Proposal
 from pipeline.learnings.log import logfile, places
 from pipeline.learnings.log.logfile import ChangedMeanwhile, LogFile
 from pipeline.learnings.stored import Record
-from pipeline.model.learning import Audience, KnownLearning
+from pipeline.model.learning import Audience
 from pipeline.privacy.scope import Scope
 
 _RETRIES = 4
@@ -23,11 +22,6 @@ class Saved(NamedTuple):
     audience: Audience
     log: Path | None  # the file, if the audience is the repository
     outcomes: list[Outcome]
-
-
-def known(scope: Scope) -> list[KnownLearning]:
-    """As `prepared.learnings_for`, but from the log as it is now."""
-    return _known(scope, _read_log(scope))
 
 
 def save(
@@ -40,7 +34,7 @@ def save(
 ) -> Saved:
     """Without an audience, learnings go to the log if there is one, and else are private."""
     if dry_run:
-        return _plan(scope, _read_log(scope), proposals, audience)
+        return _plan(scope, stored.read_log(scope), proposals, audience)
     with lock("learnings"):
         for _ in range(_RETRIES):
             with suppress(ChangedMeanwhile):
@@ -50,26 +44,13 @@ def save(
 
 def remove(scope: Scope, ids: Collection[str]) -> None:
     with lock("learnings"), stored.editing() as records:
-        file = _read_log(scope)
+        file = stored.read_log(scope)
         if file and any(row.learning.id in ids for row in file.rows):
             logfile.write(file, add=(), drop=ids)
         doomed = [
             record for record in stored.seen_from(scope, records) if record.learning.id in ids
         ]
         records[:] = [record for record in records if record not in doomed]
-
-
-def _read_log(scope: Scope) -> LogFile | None:
-    if scope.settings.excluded:
-        reason = "Your settings exclude this project, so it has no learnings."
-        raise UserError(" ".join([reason, *scope.settings.warnings]))
-    path = places.log_path(scope)
-    return logfile.read(path) if path else None
-
-
-def _known(scope: Scope, file: LogFile | None) -> list[KnownLearning]:
-    rows = [row.learning for row in file.rows] if file else []
-    return stored.joined(rows, stored.seen_from(scope, stored.read()))
 
 
 def _plan(
@@ -79,14 +60,16 @@ def _plan(
     log = places.required_log_path(scope) if audience == "repository" else None
     threshold = scope.settings.duplicate_threshold
     return Saved(
-        audience, log, deciding.decide(proposals, _known(scope, file), audience, threshold)
+        audience,
+        log,
+        deciding.decide(proposals, stored.with_rows_of(scope, file), audience, threshold),
     )
 
 
 def _save(
     scope: Scope, proposals: Sequence[Proposal], audience: Audience | None, session: str
 ) -> Saved:
-    file = _read_log(scope)
+    file = stored.read_log(scope)
     saved = _plan(scope, file, proposals, audience)
     replaced = {o.replaced: o.final_id for o in saved.outcomes if o.replaced}
     gone = {old.id for old in replaced}

@@ -3,15 +3,19 @@
 Hooks load this.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pipeline.archive import ledger
+from pipeline.base.errors import UserError
 from pipeline.learnings.log import places, snapshot
 from pipeline.model.learning import Audience, KnownLearning, Learning
 from pipeline.privacy.scope import Scope, visible_projects
+
+if TYPE_CHECKING:
+    from pipeline.learnings.log.logfile import LogFile
 
 PAGE = "learnings"
 
@@ -43,6 +47,27 @@ def editing() -> Iterator[list[Record]]:
             ]
 
 
+def remove_filed_from(key: str) -> None:
+    with editing() as records:
+        records[:] = [record for record in records if record.session != key]
+
+
+def rewrite(change: Callable[[str], str]) -> int:
+    """Apply `change` to the text in our own folder. Returns how many learnings it changed."""
+    snapshot.rewrite_all(change)
+    with editing() as records:
+        before = [record.learning for record in records]
+        after = [old.with_texts(change)._replace(date=old.date) for old in before]
+        ids = {old.id: new.id for old, new in zip(before, after, strict=True)}
+        records[:] = [
+            record._replace(
+                learning=new, replaced_by=ids.get(record.replaced_by, record.replaced_by)
+            )
+            for record, new in zip(records, after, strict=True)
+        ]
+    return sum(old != new for old, new in zip(before, after, strict=True))
+
+
 def seen_from(scope: Scope, records: list[Record]) -> list[Record]:
     projects = visible_projects(scope)
     return [
@@ -59,9 +84,6 @@ def _decode(entries: dict[str, Any]) -> list[Record]:
     ]
 
 
-__all__ = ["KnownLearning", "joined", "learnings_for"]
-
-
 def learnings_for(scope: Scope, host: str = "") -> list[KnownLearning]:
     """Oldest first, replaced ones included."""
     if scope.settings.excluded:
@@ -73,6 +95,25 @@ def learnings_for(scope: Scope, host: str = "") -> list[KnownLearning]:
         loaded = {row.id for row in rows}
         return [learning._replace(is_loaded=learning.id in loaded) for learning in known]
     return known
+
+
+def current(scope: Scope) -> list[KnownLearning]:
+    """As `learnings_for`, but from the log as it is now, which is too slow for a hook."""
+    return with_rows_of(scope, read_log(scope))
+
+
+def read_log(scope: Scope) -> "LogFile | None":
+    from pipeline.learnings.log import logfile  # with the parser and the scrubber
+
+    if scope.settings.excluded:
+        reason = "Your settings exclude this project, so it has no learnings."
+        raise UserError(" ".join([reason, *scope.settings.warnings]))
+    path = places.log_path(scope)
+    return logfile.read(path) if path else None
+
+
+def with_rows_of(scope: Scope, file: "LogFile | None") -> list[KnownLearning]:
+    return joined((row.learning for row in (file.rows if file else ())), seen_from(scope, read()))
 
 
 def joined(rows: Iterable[Learning], records: Iterable[Record]) -> list[KnownLearning]:

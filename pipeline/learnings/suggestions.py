@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
 
 from pipeline.archive import store
-from pipeline.learnings import deciding, saving, triggers
+from pipeline.learnings import deciding, stored, triggers
+from pipeline.learnings.deciding import Evidence, Suggestion
 from pipeline.model.learning import KnownLearning, Learning
 from pipeline.model.session import Exchange
 from pipeline.privacy.admit import admit_learning
 from pipeline.privacy.scope import Scope, visible_projects
-
-Evidence = Literal["choice", "rule"]
 
 _RULE = re.compile(
     r"(?i)^(?:(?:ok|okay|yes|no|also|and|but|please|we|you|should|must),? )*(?:always|never) "
@@ -24,31 +22,25 @@ _LONGEST_TYPED = 1000  # characters; a longer prompt is mostly pasted
 _LONGEST = 300
 
 
-class Suggestion(NamedTuple):
-    learning: Learning
-    evidence: Evidence
-    session: str  # the host's id
-
-
 def suggest(scope: Scope) -> Iterator[Suggestion]:
     """Answered questions first, then what sounds like a rule; the newest of each first."""
-    known = [learning._replace(replaced_by="") for learning in saving.known(scope)]
+    known = [learning._replace(replaced_by="") for learning in stored.current(scope)]
     projects = visible_projects(scope)
     found = [
-        Suggestion(Learning((exchange.time or session.started)[:10], *texts), evidence, session.id)
+        (Learning((exchange.time or session.started)[:10], *texts), evidence, session.id)
         for session in store.sessions()
         if session.project in projects
         for exchange in session.exchanges
         if {"learned", "sensitive"}.isdisjoint(exchange.marks)
         for evidence, texts in _candidates(exchange)
     ]
-    found.sort(key=lambda one: (one.evidence == "choice", one.learning.date), reverse=True)
-    for suggestion in found:
-        learning = admit_learning(suggestion.learning)
+    found.sort(key=lambda one: (one[1] == "choice", one[0].date), reverse=True)
+    for candidate, evidence, session_id in found:
+        learning = admit_learning(candidate)
         match = deciding.closest(learning, known, scope.settings.duplicate_threshold)
         if match.verdict.outcome != "duplicate":
             known.append(KnownLearning.of(learning, "private"))
-            yield suggestion._replace(learning=learning)
+            yield Suggestion(learning, evidence, session_id)
 
 
 def _candidates(exchange: Exchange) -> Iterator[tuple[Evidence, tuple[str, str]]]:

@@ -34,14 +34,9 @@ _BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+")
 _MACHINE_MADE = re.compile(r"\s*(?:[$#+{<\[]|//|/\*|\d{2,4}[-:]\d\d|Traceback|[A-Z]{4,}\b:?\s)")
 
 
-def may_be_in(document: bytes) -> bool:
-    """A quick test, which spares decoding the files of nearly all sessions."""
-    lowered = document.lower()
-    return any(phrase.encode() in lowered for phrase in (*_PHRASES, "@history"))
-
-
 def dictated_in(text: str) -> list[str]:
-    if not may_be_in(text.encode(errors="replace")):
+    lowered = text[:_LONGEST_PROMPT].lower()
+    if not any(phrase in lowered for phrase in (*_PHRASES, "@history")):
         return []
     lines = prose_lines(text[:_LONGEST_PROMPT])
     preamble: list[str] = []

@@ -1,33 +1,55 @@
 """Looking after logs: which ones we may write unasked, reading one again, and warnings."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from pipeline.archive import ledger, projects
 from pipeline.base import times
 from pipeline.base.errors import UserError, describe
 from pipeline.base.text import decode_exactly
-from pipeline.learnings import stored
 from pipeline.learnings.log import places, snapshot
 from pipeline.privacy.scope import Scope, scope_of
 
-__all__ = ["adopt", "refresh", "release", "rewrite_stored", "warnings"]
+PAGE = "learning-logs"  # the workspaces whose log we may write unasked, each with since when
 
 
 def adopt(workspace: Path) -> None:
     """From now on, what is typed after "remember this:" here goes into the workspace's log."""
-    _record_adoption(workspace)
+    with ledger.editing(PAGE) as entries:
+        entries.setdefault(_root_of(workspace), times.now())
     refresh(scope_of(workspace.absolute()))
 
 
 def refresh(scope: Scope) -> None:
-    """Parse the log again if it has changed, so that `prepared` has every row."""
+    """Parse the log again if it has changed, so that hooks have every row."""
     log = places.log_path(scope)
     if log and not scope.settings.excluded and not snapshot.is_current(log):
-        from pipeline.learnings.log import logfile  # with the scrub rules, which are slow to load
+        _parse(log)
 
-        logfile.prepare(logfile.read(log))
+
+def changed_logs(folders: Iterable[str] | None = None) -> list[Path]:
+    """The logs of these folders' projects, or of all, that hooks do not have as they are."""
+    if folders is None:
+        checkouts = (project for known in projects.known().values() for project in known)
+        folders = {project.root for project in checkouts}.union(ledger.read(PAGE))
+    logs = set()
+    for folder in filter(os.path.isdir, folders):
+        with suppress(UserError):  # broken settings are reported where they are needed
+            scope = scope_of(folder)
+            if not scope.settings.excluded and (log := places.log_path(scope)):
+                logs.add(log)
+    return sorted(log for log in logs if os.path.isfile(log) and not snapshot.is_current(log))
+
+
+def read_again(logs: Iterable[Path]) -> Iterator[str]:
+    """Yields what is wrong with those that cannot be read."""
+    for log in logs:
+        try:
+            _parse(log)
+        except (UserError, OSError) as error:
+            yield describe(error)
 
 
 def warnings(scope: Scope) -> list[str]:
@@ -50,43 +72,15 @@ def warnings(scope: Scope) -> list[str]:
     ]
 
 
-def rewrite_stored(change: Callable[[str], str]) -> int:
-    """Apply `change` to the text in our own folder. Returns how many learnings it changed."""
-    snapshot.rewrite_all(change)
-    with stored.editing() as records:
-        before = [record.learning for record in records]
-        after = [old.with_texts(change)._replace(date=old.date) for old in before]
-        ids = {old.id: new.id for old, new in zip(before, after, strict=True)}
-        records[:] = [
-            record._replace(
-                learning=new, replaced_by=ids.get(record.replaced_by, record.replaced_by)
-            )
-            for record, new in zip(records, after, strict=True)
-        ]
-    return sum(old != new for old, new in zip(before, after, strict=True))
-
-
 def _tokens(line: str) -> int:
     """About four ASCII characters make a token, and one of most other alphabets."""
     narrow = len(line.encode("ascii", errors="ignore"))
     return narrow // 4 + len(line) - narrow
 
 
-PAGE = "learning-logs"
-
-
-def _record_adoption(workspace: Path) -> None:
-    with ledger.editing(PAGE) as entries:
-        entries.setdefault(_root_of(workspace), times.now())
-
-
 def release(workspace: Path) -> None:
     with ledger.editing(PAGE) as entries:
         entries.pop(_root_of(workspace), None)
-
-
-def adopted_roots() -> list[str]:
-    return list(ledger.read(PAGE))
 
 
 def is_adopted(scope: Scope, time: str) -> bool:
@@ -99,3 +93,9 @@ def is_adopted(scope: Scope, time: str) -> bool:
 
 def _root_of(workspace: Path) -> str:
     return projects.identify(os.path.abspath(workspace)).root
+
+
+def _parse(log: Path) -> None:
+    from pipeline.learnings.log import logfile  # with the scrub rules, which are slow to load
+
+    logfile.prepare(logfile.read(log))

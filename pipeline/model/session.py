@@ -6,10 +6,13 @@ Python, and hooks cannot spare that.
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, NamedTuple
+from zlib import crc32
 
 REDACTED = "[REDACTED]"  # stands where the scrubber removed a secret
 PRIVATE = "[PRIVATE]"  # stands for a <private> span
 ERASED = "[ERASED]"  # stands where `erase` removed a text
+
+_SHORTEST_UNIQUE_ID = 16  # a shorter one is a counter, which other chats have too
 
 NoteKind = Literal[
     "plan",  # a plan that the person approved
@@ -72,6 +75,56 @@ class Exchange(NamedTuple):
         )
 
 
+class ExchangeRef(NamedTuple):
+    """An exchange in its session, with every name that it goes by. No name holds its text.
+
+    The ledger and the hooks' state store these names, so their spelling never changes.
+    """
+
+    key: str  # its session's
+    position: int
+    exchange: Exchange = Exchange("")
+    alias_keys: tuple[str, ...] = ()
+
+    @property
+    def host(self) -> str:
+        return self.key.partition("/")[0]
+
+    @property
+    def address(self) -> str:
+        return f"{self.key}#{self.position}"
+
+    @property
+    def identity(self) -> str:
+        """The index's name for it, which its copy in a fork has too."""
+        exchange = self.exchange
+        if not exchange.id:
+            return self.address
+        # Some hosts number their exchanges, so an id alone would make strangers of one.
+        return f"{exchange.id}#{crc32(f'{exchange.time}{exchange.prompt[:200]}'.encode()):08x}"
+
+    @property
+    def erasure_names(self) -> set[str]:
+        """Those under which it is erased, in this session and in any fork of it."""
+        exchange = self.exchange
+        # Some hosts' ids repeat across sessions; an id at the same moment is a fork's copy.
+        if exchange.id and exchange.time:
+            return {f"{self.host}:{exchange.id}@{exchange.time}"}
+        place = f"@{exchange.time}" if exchange.time else f"#{self.position}"
+        return {f"{key}{place}" for key in (self.key, *self.alias_keys)}
+
+    @property
+    def filing_names(self) -> set[str]:
+        """Those under which its learnings are filed: one for its session, and one for any fork."""
+        exchange = self.exchange
+        own = f"{self.key}@{exchange.time or self.position}"
+        if len(exchange.id) >= _SHORTEST_UNIQUE_ID:
+            return {own, f"{self.host}#{exchange.id}"}
+        if not exchange.time:
+            return {own}
+        return {own, f"{self.host}#{exchange.id}@{exchange.time}+{len(exchange.prompt)}"}
+
+
 class Session(NamedTuple):
     """One chat. A host's reader fills in what its file says, and `convert` adds the rest."""
 
@@ -93,11 +146,20 @@ class Session(NamedTuple):
         return session_key(self.host, self.id)
 
     @property
+    def keys(self) -> tuple[str, ...]:
+        """Its own, then those of its aliases."""
+        return tuple(session_key(self.host, each) for each in (self.id, *self.aliases))
+
+    @property
     def heading(self) -> str:
         """The title, or else the start of the first prompt."""
         prompts = (exchange.prompt for exchange in self.exchanges if exchange.prompt.strip())
         words = " ".join((self.title or next(prompts, ""))[:400].split())
         return words if len(words) <= 80 else words[:79] + "…"
+
+    def refs(self) -> list[ExchangeRef]:
+        key, *others = self.keys
+        return [ExchangeRef(key, n, each, (*others,)) for n, each in enumerate(self.exchanges)]
 
     def with_texts(self, change: Callable[[str], str]) -> "Session":
         """A copy with `change` applied to every text that came from the chat."""

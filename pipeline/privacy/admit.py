@@ -1,14 +1,127 @@
-"""What is taken out of a learning before it is stored, shown or given an id."""
+"""The way in: all text passes here before it is stored.
 
+That is where exclusions, the person's markers, pauses, erasures and the scrubber are applied, so a
+new source cannot forget one of them.
+"""
+
+from collections import Counter
+from typing import Literal, NamedTuple, NewType
+
+from pipeline.archive import projects
+from pipeline.archive.admitted import Admitted
+from pipeline.archive.merge import merge
 from pipeline.model.learning import Learning
-from pipeline.privacy.markers import without_private
-from pipeline.scrub import scrub_together
+from pipeline.model.marking import without_marked
+from pipeline.model.project import UNASSIGNED, Project
+from pipeline.model.session import Session
+from pipeline.privacy import erasures, pauses
+from pipeline.privacy.markers import keeps_chat_out, without_private
+from pipeline.privacy.scope import Scope
+from pipeline.privacy.targets import Target, cut, without_retellings
+from pipeline.scrub import scrub, scrub_together
+
+Refusal = Literal[
+    "excluded",  # its project is
+    "kept out",  # the person typed the marker, so what is archived of it must go too
+    "barred",  # all of it was erased, or said during a pause
+]
+AdmittedLearning = NewType("AdmittedLearning", Learning)
 
 
-def admit_learning(learning: Learning) -> Learning:
-    """A secret that is recognised in one field goes from the others too."""
+class Admission(NamedTuple):
+    admitted: Admitted
+    takes_text_back: bool  # a secret that was archived bare is now known for one
+
+    @property
+    def session(self) -> Session:
+        return self.admitted.session
+
+
+def admit(
+    read: Session, archived: Session | None, scope: Scope, *, dry_run: bool = False
+) -> Admission | Refusal:
+    """What may be stored of a freshly read session, merged with its archived copy."""
+    if scope.settings.excluded:
+        return "excluded"
+    if any(keeps_chat_out(exchange.own_words) for exchange in read.exchanges):
+        return "kept out"
+    # A session keeps its project, although its folder may by now be gone or reused.
+    settled = archived if archived and archived.project != UNASSIGNED else None
+    project = settled.project if settled else scope.project.id
+    read = _allowed(read._replace(project=project, remote=read.remote or scope.project.remote))
+    if not read.exchanges:
+        return "barred"
+    wing = (settled or (scope.project if dry_run else projects.register(scope.project))).wing
+    read, earlier = _scrubbed(
+        _with_relative_files(read._replace(wing=wing), scope.project), archived
+    )
+    return Admission(Admitted(merge(earlier, read) if earlier else read), earlier != archived)
+
+
+def admit_scrubbed_again(archived: Session) -> tuple[Admitted, Counter[str]]:
+    """An archived session under today's rules, and the kinds of secret that it lost."""
+    result = scrub_together(archived.texts())
+    redactions = dict(Counter(archived.redactions) + result.kinds)
+    return Admitted(
+        archived.given_texts(result.texts)._replace(redactions=redactions)
+    ), result.kinds
+
+
+def admit_remains(archived: Session, target: Target) -> Admitted | None:
+    """What an erase leaves of an archived session, if anything."""
+    remains = cut(archived, target)[1]
+    return Admitted(remains) if remains else None
+
+
+def admit_learning(learning: Learning) -> AdmittedLearning:
+    """A learning as it may be stored. A secret that one field gives away goes from all."""
     texts = [without_private(_as_unicode(text)) for text in learning]
-    return Learning(*map(str.strip, scrub_together(texts).texts))
+    return AdmittedLearning(Learning(*map(str.strip, scrub_together(texts).texts)))
+
+
+def admit_text(text: str) -> str:
+    """A text from elsewhere, such as another tool's drawer, as it may be kept and shown."""
+    return scrub(without_private(without_marked(text)))
+
+
+def _allowed(session: Session) -> Session:
+    """The session without what is private, erased, or was said during a pause."""
+    erased = erasures.read()
+    if erased.sessions.intersection(session.keys):
+        return session._replace(exchanges=())
+    spans = pauses.barred_spans()
+    exchanges = tuple(
+        ref.exchange
+        for ref in session.refs()
+        if not any(span.holds(session, ref.position) for span in spans)
+        and not (erased.exchanges and ref.erasure_names & erased.exchanges)
+    )
+    allowed = session._replace(exchanges=exchanges).with_texts(without_private)
+    return allowed if allowed == session else without_retellings(allowed)
+
+
+def _with_relative_files(session: Session, project: Project) -> Session:
+    places = (project.root, project.main_root, session.folder)
+    roots = [place.replace("\\", "/").rstrip("/").lower() + "/" for place in places if place]
+
+    def relative(file: str) -> str:
+        path = file.replace("\\", "/")
+        return next((path[len(root) :] for root in roots if path.lower().startswith(root)), file)
+
+    exchanges = (
+        exchange._replace(files=tuple(dict.fromkeys(map(relative, exchange.files))))
+        for exchange in session.exchanges
+    )
+    return session._replace(exchanges=tuple(exchanges))
+
+
+def _scrubbed(read: Session, archived: Session | None) -> tuple[Session, Session | None]:
+    """The new reading without its secrets, and the archived copy without bare repeats of them."""
+    result = scrub_together(read.texts(), archived.texts() if archived else ())
+    scrubbed = read.given_texts(result.texts)._replace(
+        redactions={**read.redactions, **result.kinds}
+    )
+    return scrubbed, archived.given_texts(result.earlier) if archived else None
 
 
 def _as_unicode(text: str) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from pipeline.archive import ledger
-from pipeline.model.session import Exchange, Session, session_key
+from pipeline.hosts import latest_time
+from pipeline.model.session import ExchangeRef, Session
 
 PAGE = "erased"
 
@@ -21,16 +22,15 @@ class Span(NamedTuple):
     def holds(self, session: Session, position: int) -> bool:
         """Whether this exchange may have been said in it."""
         time = session.exchanges[position].time or session.updated
-        # Cursor gives only the minute.
-        latest = time.replace(":00.000Z", ":59.999Z") if session.host == "cursor" else time
+        latest = latest_time(session.host, time)
         return self.covers(time, session.project) or self.covers(latest, session.project)
 
 
 class Erasures(NamedTuple):
     sessions: frozenset[str] = frozenset()  # keys
-    exchanges: frozenset[str] = frozenset()  # handles
+    exchanges: frozenset[str] = frozenset()  # see `ExchangeRef.erasure_names`
     spans: tuple[Span, ...] = ()
-    shorter_ends: Mapping[str, str] = {}  # by a span's or a pause's own; see `clock`
+    shorter_ends: Mapping[str, str] = {}  # by a span's or a pause's own; see `pauses`
 
 
 def read() -> Erasures:
@@ -58,22 +58,5 @@ def is_erased(key: str) -> bool:
     return key in ledger.read(PAGE).get("sessions", ())
 
 
-def keys_of(session: Session) -> frozenset[str]:
-    return frozenset(session_key(session.host, each) for each in (session.id, *session.aliases))
-
-
-def handles(session: Session, positions: Iterable[int] | None = None) -> frozenset[str]:
-    """How the ledger knows these exchanges, or all, in this session and in any fork of it."""
-    return frozenset(
-        handle
-        for position in (range(len(session.exchanges)) if positions is None else positions)
-        for handle in _handles(session, position, session.exchanges[position])
-    )
-
-
-def _handles(session: Session, position: int, exchange: Exchange) -> list[str]:
-    # Some hosts' ids repeat across sessions; an id at the same moment is a fork's copy.
-    if exchange.id and exchange.time:
-        return [f"{session.host}:{exchange.id}@{exchange.time}"]
-    place = f"@{exchange.time}" if exchange.time else f"#{position}"
-    return [f"{key}{place}" for key in keys_of(session)]
+def names_of(refs: Iterable[ExchangeRef]) -> frozenset[str]:
+    return frozenset(name for ref in refs for name in ref.erasure_names)

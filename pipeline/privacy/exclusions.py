@@ -1,4 +1,4 @@
-"""What of a freshly read session may be stored."""
+"""Which folders are excluded, also once they are deleted, and which transcripts are theirs."""
 
 import os
 from collections.abc import Iterator
@@ -7,17 +7,9 @@ from pathlib import Path
 
 from pipeline.archive import ledger
 from pipeline.base.errors import UserError
-from pipeline.model.session import Session
-from pipeline.privacy import erasures, pauses
-from pipeline.privacy.markers import keeps_chat_out, without_private
 from pipeline.privacy.scope import Scope, scope_of
 
 PAGE = "excluded"
-
-
-def is_kept_out(session: Session) -> bool:
-    """Whether the person typed the marker. One in pasted text does not count."""
-    return any(keeps_chat_out(exchange.own_words) for exchange in session.exchanges)
 
 
 def is_excluded(scope: Scope, folder: str, *, remember: bool) -> bool:
@@ -54,32 +46,6 @@ def excluded_places() -> Iterator[str]:
                 yield place
 
 
-def admit(session: Session) -> Session:
-    """The session without what is private, erased, or was said during a pause."""
-    erased = erasures.read()
-    if erasures.keys_of(session) & erased.sessions:
-        return session._replace(exchanges=())
-    spans = pauses.barred_spans()
-
-    def is_barred(position: int) -> bool:
-        return any(span.holds(session, position) for span in spans) or bool(
-            erased.exchanges and erasures.handles(session, [position]) & erased.exchanges
-        )
-
-    kept = tuple(each for n, each in enumerate(session.exchanges) if not is_barred(n))
-    admitted = session._replace(exchanges=kept).with_texts(without_private)
-    return admitted if admitted == session else without_retellings(admitted)
-
-
-def without_retellings(session: Session) -> Session:
-    """Without the host's title and summaries, which may repeat what was left out."""
-    exchanges = (
-        exchange._replace(notes=tuple(note for note in exchange.notes if note.kind != "summary"))
-        for exchange in session.exchanges
-    )
-    return session._replace(title="", exchanges=tuple(exchanges))
-
-
 def _real(folder: str) -> str:
     return os.path.realpath(folder) if os.path.isabs(folder) else folder
 
@@ -88,6 +54,11 @@ UNPLACED_PAGE = "unplaced"
 
 
 def remember_storage(transcript: str, folder: str) -> None:
+    """Note where an excluded project keeps transcripts that do not say whose they are.
+
+    On a remote host only a hook's payload links VS Code's workspace storage to a project. Without
+    this record, a reseed would file that project's chats as unassigned.
+    """
     storage = _storage_of(transcript)
     if storage and ledger.read(UNPLACED_PAGE).get(storage) != folder:
         with ledger.editing(UNPLACED_PAGE) as folders:

@@ -6,10 +6,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pipeline.base.errors import UserError
-from pipeline.model.session import ERASED, PRIVATE, REDACTED, Exchange, Session
+from pipeline.model.session import ERASED, PRIVATE, REDACTED, Exchange, ExchangeRef, Session
 from pipeline.privacy import erasures
 from pipeline.privacy.erasures import Erasures, Span
-from pipeline.privacy.exclusions import without_retellings
 from pipeline.scrub.literal import pattern_for
 
 SHORTEST_TEXT = 3
@@ -20,13 +19,13 @@ class Target:
     """A session, a text, or a span of time in one project or all."""
 
     sessions: frozenset[str] = frozenset()  # keys
-    copies: frozenset[str] = frozenset()  # handles of their exchanges, which forks share
+    copies: frozenset[str] = frozenset()  # names of their exchanges, which forks share
     text: str = ""
     span: Span | None = None
 
     @classmethod
     def of_session(cls, session: Session) -> "Target":
-        return cls(sessions=erasures.keys_of(session), copies=erasures.handles(session))
+        return cls(sessions=frozenset(session.keys), copies=erasures.names_of(session.refs()))
 
     @classmethod
     def of_text(cls, text: str) -> "Target":
@@ -75,31 +74,38 @@ class Loss(NamedTuple):
 
 def cut(session: Session, target: Target) -> tuple[Loss, Session | None]:
     """What goes, and what is left."""
-    everything = range(len(session.exchanges))
+    refs, everything = session.refs(), range(len(session.exchanges))
     left: Session | None
     if target.text:
         left = _without_text(session, target)
         lost = [n for n in everything if left.exchanges[n] is not session.exchanges[n]]
     else:
-        lost = [n for n in everything if _is_targeted(session, n, target)]
+        lost = [n for n in everything if _is_targeted(session, refs[n], target)]
         others = tuple(session.exchanges[n] for n in sorted({*everything} - {*lost}))
         left = without_retellings(session._replace(exchanges=others)) if others else None
     # A chat that outlasts an erased span of time goes on being captured.
     is_barred = left is None and (target.takes_whole_projects or session.key in target.sessions)
     barred = Erasures(
-        erasures.keys_of(session) if is_barred else frozenset(),
-        frozenset() if target.span else erasures.handles(session, lost),
+        frozenset(session.keys) if is_barred else frozenset(),
+        frozenset() if target.span else erasures.names_of(refs[n] for n in lost),
     )
     heading = (left if left and target.text else session).heading
     return Loss(session.key, heading, lost, left is None, barred), left
 
 
-def _is_targeted(session: Session, position: int, target: Target) -> bool:
-    if target.span:
-        return target.span.holds(session, position)
-    return session.key in target.sessions or bool(
-        erasures.handles(session, [position]) & target.copies
+def without_retellings(session: Session) -> Session:
+    """Without the host's title and summaries, which may repeat what was left out."""
+    exchanges = (
+        exchange._replace(notes=tuple(note for note in exchange.notes if note.kind != "summary"))
+        for exchange in session.exchanges
     )
+    return session._replace(title="", exchanges=tuple(exchanges))
+
+
+def _is_targeted(session: Session, ref: ExchangeRef, target: Target) -> bool:
+    if target.span:
+        return target.span.holds(session, ref.position)
+    return ref.key in target.sessions or bool(ref.erasure_names & target.copies)
 
 
 def _without_text(session: Session, target: Target) -> Session:

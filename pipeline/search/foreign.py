@@ -10,13 +10,13 @@ from pipeline.base.errors import UserError
 from pipeline.hosts import HOSTS
 from pipeline.model.project import folder_name, wing_name
 from pipeline.model.session import session_key
+from pipeline.privacy.admit import admit_text
 from pipeline.privacy.erasures import is_erased
 from pipeline.privacy.markers import keeps_chat_out
 from pipeline.privacy.scope import Scope, known_scopes, scope_of
 from pipeline.search import excerpts
 from pipeline.search.hits import Filters, Hit
 from pipeline.search.query import Term
-from pipeline.views import prepared
 from pipeline.views.palace.search import Drawer
 
 
@@ -40,8 +40,8 @@ def admitted(drawers: Sequence[Drawer], scope: Scope) -> list[Found]:
     for drawer in drawers:
         if _is_closed(drawer, closed, scope) or _copies_a_chat(drawer):
             continue
-        if text := prepared.scrubbed(drawer.text).strip():
-            project = project_of.get(drawer.wing) or prepared.scrubbed(drawer.wing)
+        if text := admit_text(drawer.text).strip():
+            project = project_of.get(drawer.wing) or admit_text(drawer.wing)
             found.setdefault(text, Found(text, project, drawer.time, drawer.similarity))
     return list(found.values())
 

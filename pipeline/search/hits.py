@@ -1,4 +1,4 @@
-"""What a search is narrowed by, and what it finds."""
+"""What a search is narrowed by, and the records that searches and listings return."""
 
 from typing import Literal, NamedTuple
 
@@ -46,3 +46,32 @@ class Hit(NamedTuple):
 class Results(NamedTuple):
     hits: list[Hit]
     notice: str = ""  # what the person should know, such as that the palace did not answer
+
+
+class Tally(NamedTuple):
+    """A project's sessions with one host that were last active on one local day."""
+
+    day: str  # empty if they have no time
+    host: str
+    sessions: int
+    exchanges: int
+    updated: str
+
+
+class Entry(NamedTuple):
+    key: str
+    host: str
+    project: str
+    title: str
+    updated: str
+    exchanges: int
+    branch: str
+
+
+class Origin(NamedTuple):
+    """An exchange that a chat was given."""
+
+    key: str
+    position: int
+    title: str
+    text: str  # its start

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from pipeline.learnings.stored import KnownLearning, learnings_for
+from pipeline.learnings.stored import learnings_for
+from pipeline.model.learning import KnownLearning
 from pipeline.privacy.scope import Scope, known_scopes
 from pipeline.search import excerpts
 from pipeline.search.hits import Filters, Hit

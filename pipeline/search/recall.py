@@ -6,16 +6,12 @@ from pipeline.base import dates
 from pipeline.base.errors import UserError, describe
 from pipeline.base.text import encodable
 from pipeline.model.project import UNASSIGNED
-from pipeline.privacy import rules_in_force
 from pipeline.privacy.scope import Scope, known_scopes, visible_projects
-from pipeline.scrub import scrub
 from pipeline.search import exchanges, learnings, ranking
 from pipeline.search.hits import Filters, Hit, Results
 from pipeline.search.query import Term, terms_of
 from pipeline.search.ranking import Selection, select
 from pipeline.views import index
-
-__all__ = ["Filters", "Hit", "Results", "recall"]
 
 
 def recall(
@@ -26,6 +22,7 @@ def recall(
     all_projects: bool = False,
     keywords: bool = False,
     filters: Filters | None = None,
+    with_sensitive: bool = True,
 ) -> Results:
     """Search what this project may see; without a project, all that are not isolated.
 
@@ -38,6 +35,7 @@ def recall(
     if not projects:
         return Results([], "This project is excluded, so nothing of it is remembered.")
     terms, selection = terms_of(query), select(projects, filters)
+    selection = selection if with_sensitive else selection.narrowed("NOT is_sensitive")
     meaning, notices = None, []
     if terms and not keywords:
         from pipeline.search import semantic  # loads the palace's client and the scrub rules
@@ -58,16 +56,7 @@ def recall(
         hits = learnings.joined_to(hits, learnings.visible(scope, projects), ranked, filters)
     except (UserError, OSError) as error:
         notices.append(f"Learnings were not searched. {describe(error)}")
-    hits = hits[:limit] if rules_in_force.are_current() else list(map(_scrubbed, hits[:limit]))
-    return Results(hits, " ".join(filter(None, notices)))
-
-
-def _scrubbed(hit: Hit) -> Hit:
-    """For the time between a change of rules and the `scrub` task."""
-    text = scrub(hit.text)
-    return hit._replace(
-        text=text, title=scrub(hit.title), spans=hit.spans if text == hit.text else ()
-    )
+    return Results(hits[:limit], " ".join(filter(None, notices)))
 
 
 def _by_keywords(

@@ -1,8 +1,8 @@
 """Teammates' drawers among the hits."""
 
+from pipeline.privacy.admit import admit_text
 from pipeline.privacy.scope import Scope, known_scopes
 from pipeline.search.foreign import Found
-from pipeline.views import prepared
 from pipeline.views.team import reading
 from pipeline.views.team.membership import team_of, wing_of
 from pipeline.views.team.teammates import label
@@ -18,7 +18,7 @@ def search(query: str, scope: Scope, *, all_projects: bool) -> list[Found]:
     found: dict[str, Found] = {}
     for author, drawer in memories:
         project = projects.get(drawer.wing, label(drawer.wing))
-        if project and (text := prepared.scrubbed(drawer.text).strip()):
+        if project and (text := admit_text(drawer.text).strip()):
             origin = (label(author), label(drawer.session, length=200))
             found.setdefault(text, Found(text, project, drawer.time, drawer.similarity, *origin))
     return list(found.values())

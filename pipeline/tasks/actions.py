@@ -1,84 +1,110 @@
-"""The tasks' actions and checks, for one job.
-
-A failed task would stop all that depends on it, so an action records its failure in the report.
-"""
+"""The tasks' actions and checks, for one job."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pipeline import health, settings, views
-from pipeline.base import terminal
+from doit.exceptions import TaskFailed
+
+from pipeline import health, settings
+from pipeline.archive import store
+from pipeline.base import folders, terminal
 from pipeline.base.errors import UserError, describe
-from pipeline.base.files import stamp
-from pipeline.erase import rescrub
+from pipeline.base.files import clear_partial_files, stamp
 from pipeline.hosts import READER_VERSION
 from pipeline.ingest import tally
 from pipeline.ingest.convert import Converter
 from pipeline.ingest.discover import Discovery, discover
 from pipeline.ingest.job import Job, Report
 from pipeline.ingest.memo import Circumstances, Memo
-from pipeline.learnings import instructions
+from pipeline.learnings import upkeep
 from pipeline.privacy import pauses, rules_in_force
 from pipeline.scrub import fingerprint
-from pipeline.views import index
-from pipeline.views.palace import record
+from pipeline.tasks.state import Unless
+from pipeline.views import dictations
+from pipeline.views.palace import record, shelf
+from pipeline.views.palace.program import own_palace
+from pipeline.views.table import Views
+
+if TYPE_CHECKING:
+    from pipeline.views.palace.miner import Miner, Waiting
 
 Values = dict[str, Any]  # what doit keeps from a task's last run
 
 
 class Transcript(NamedTuple):
     path: Path
-    name: str  # of its task; a path may hold a secret, and doit stores names
-    version: str  # of the file and of what reads it
+    version: str  # of the file and of what reads it, taken before it is read
 
 
 class Actions:
     def __init__(self, job: Job) -> None:
         self.job = job
-        self.report = Report()
+        self.report = Report(sessions=set(job.archived or ()))
         self.converter = Converter(job.folder, only=job.projects)
         self.circumstances = Circumstances(job)
-        chosen = settings.load()
-        self.settings = chosen._replace(extract=job.extract or chosen.extract)
-
-    @cached_property
-    def discovery(self) -> Discovery:
-        return discover(self.job.sources, self.settings)
+        self.views = Views()
+        self.users_settings = settings.load()
+        self.settings = self.users_settings._replace(
+            extract=job.extract or self.users_settings.extract
+        )
 
     @property
     def keys(self) -> set[str] | None:
+        """Those of the sessions that this job is about, unless that is all."""
         return None if self.job.whole_archive else self.report.sessions
 
-    def discover(self) -> None:
-        tally.found(self.report, self.discovery)
+    # discover, scrub and convert
 
-    def transcripts(self) -> Iterator[Transcript]:
+    @cached_property
+    def discovery(self) -> Discovery:
+        if self.job.archived is not None:
+            return Discovery(transcripts=[], looked_in=[], missing=[])
+        return discover(self.job.sources, self.settings)
+
+    def discover(self) -> None:
+        if self.job.whole_archive:
+            health.clear("archive")  # a fault that remains is met, and recorded, again
+            clear_partial_files(folders.home(), and_below=True)
+        with self._recording("discover"):
+            if self.job.rebuild:
+                from pipeline.views.palace.miner import retire_all
+
+                retire_all(self.settings)
+                self.views.discard()
+            tally.found(self.report, self.discovery)
+            health.clear("discover")
+
+    def is_scrubbed(self, saved: Values) -> bool:
+        # Only a person can answer a pass that stopped to ask, so captures do not repeat it.
+        is_waiting = self.job.background and saved.get("refused") == fingerprint()
+        return not self.job.force_scrub and (is_waiting or rules_in_force.are_current())
+
+    def scrub(self) -> Values:
+        from pipeline.erase import rescrub
+
+        with self._recording("scrub"):
+            findings = rescrub.bring_up_to_date(force=self.job.force_scrub)
+            self.report.scrubbed = findings.sessions
+            self.report.notices += findings.notes
+            health.record_success("scrub")
+            return {}
+        return {"refused": fingerprint()}
+
+    def transcripts(self) -> Iterator[tuple[str, Transcript]]:
+        """Each with its task's name."""
         for path in self.discovery.transcripts:
             version = ""
             with suppress(OSError):  # reading it will fail too, and say why
                 log = stamp(Path(f"{path}-wal")) if path.suffix not in (".jsonl", ".json") else ""
                 version = f"{stamp(path)} {log} {READER_VERSION}"
-            yield Transcript(path, sha256(bytes(path)).hexdigest()[:16], version)
+            yield f"convert:{sha256(bytes(path)).hexdigest()[:16]}", Transcript(path, version)
 
-    def is_scrubbed(self, task: object, values: Values) -> bool:
-        # Only a person can answer a pass that stopped to ask, so captures do not repeat it.
-        is_waiting = self.job.background and values.get("refused") == fingerprint()
-        return not self.job.force_scrub and (is_waiting or rules_in_force.are_current())
-
-    def scrub(self) -> Values:
-        with self._recording("scrub"):
-            findings = rescrub.bring_up_to_date(force=self.job.force_scrub)
-            self.report.scrubbed = findings.sessions
-            self.report.notices += findings.notes
-            return {}
-        return {"refused": fingerprint()}
-
-    def is_converted(self, task: object, values: Values, transcript: Transcript) -> bool:
-        memo = Memo(**values) if values.keys() == set(Memo._fields) else None
+    def is_converted(self, transcript: Transcript, saved: Values) -> bool:
+        memo = Memo(**saved) if saved.keys() == set(Memo._fields) else None
         if not (memo and memo.version == transcript.version and self.circumstances.are_as_in(memo)):
             return False
         tally.passed_over(self.report, memo)
@@ -89,75 +115,166 @@ class Actions:
         # One with a fault is read again, since the fault may go away.
         return Memo.of(transcript.version, converted)._asdict() if is_whole else {}
 
-    def is_indexed(self) -> bool:
-        return views.is_index_clean() and index.is_current(self.keys)
+    # derive, index and instructions
 
-    def index(self) -> None:
+    def sessions(self) -> Iterator[tuple[str, str, str, str]]:
+        """For each: its task's name, its key, its file and that file's stamp."""
+        for key, mark in sorted(store.stamps(self.keys).items()):
+            yield f"derive:{key}", key, store.file_of(key), mark
+
+    def configuration(self) -> dict[str, object]:
+        """All but a session itself that its views depend on."""
+        used = {name: getattr(self.users_settings, name) for name in Views.SETTINGS}
+        return {"views": self.views.versions(), **used}
+
+    def targets(self, saved: Values) -> list[str]:
+        """Which segments a session has is known once it has been derived."""
+        return [shelf.present_name(file) for file in saved.get("files", ())]
+
+    def reasons_to_derive(self, saved: Values) -> list[Unless]:
+        if self.job.rebuild:
+            return [Unless("the views are being rebuilt")]
+        return [] if "files" in saved else [Unless("it has not been derived yet")]
+
+    def derive(self, key: str) -> Values:
+        with self._recording("index"), suppress(store.TooNew, PermissionError):  # see `index`
+            return {"files": list(map(str, self.views.derive(key)))}
+        return {}
+
+    def is_indexed(self) -> bool:
+        return self.views.is_current(self.keys)
+
+    def index(self) -> Values:
         with self._recording("index"):
-            views.update_index(self.keys)
+            self.views.update(self.keys)
+            if not self.report.errors:
+                health.record_success("index")
+        return {"has run": True}
 
     def are_learnings_filed(self) -> bool:
         with suppress(UserError):
-            return instructions.is_current(self.keys)
+            return not (dictations.waiting(self.keys) or self._changed_logs())
         return False
 
     def instructions(self) -> None:
         with self._recording("instructions"):
-            self.report.notices += instructions.update(self.keys)
+            self.report.notices += dictations.file(self.keys)
+            self.report.notices += upkeep.read_again(self._changed_logs())
+            health.record_success("instructions")
+
+    def _changed_logs(self) -> list[Path]:
+        if self.keys is None:
+            return upkeep.changed_logs()
+        return upkeep.changed_logs({session.folder for session in store.sessions(self.keys)})
+
+    # palace, mine and sync
+
+    @cached_property
+    def miner(self) -> "Miner":
+        from pipeline.views.palace.miner import Miner
+
+        job = self.job
+        return Miner(own_palace(self.settings), background=job.background, urgent=job.urgent)
 
     def is_mined(self) -> bool:
+        return self._is_mined
+
+    @cached_property
+    def _is_mined(self) -> bool:
         can_decide = self.job.existing or (terminal.can_ask() and not self.job.background)
         if can_decide and record.undecided_doubles(self.settings):
             return False
         return record.is_current(self.settings, self.keys)
 
-    def mine(self) -> None:
-        from pipeline.views.palace import miner
+    @cached_property
+    def _backlog(self) -> dict[str, list["Waiting"]]:
+        """By wing, that with the newest session first. What belongs in no wing is under ""."""
+        backlog: dict[str, list[Waiting]] = {}
+        for waiting in () if self._is_mined else self.miner.queue(self.keys):
+            backlog.setdefault(waiting.destination.wing, []).append(waiting)
+        return backlog
 
-        job = self.job
-        mined = miner.mine(
-            self.settings,
-            self.keys,
-            background=job.background,
-            urgent=job.urgent,
-            existing=job.existing,
-        )
-        self.report.filed += mined.filed
-        self.report.errors += mined.errors
+    def prepare_palace(self) -> None:
+        with self._mining():
+            self.miner.prepare(self.keys, self.job.existing)
+            self.miner.file(self._backlog.get("", []))
+
+    def wings(self) -> dict[str, list["Waiting"]]:
+        """Each wing with what it lacks. One that lacks nothing is named only to a person."""
+        if self._has_mining_failed:
+            return {}
+        is_watched = self.job.whole_archive and not self.job.background
+        others = record.wings(self.settings) if is_watched else ()
+        return {wing: self._backlog.get(wing, []) for wing in (*self._backlog, *others) if wing}
+
+    def mine(self, wing: str, waiting: list["Waiting"]) -> None:
+        if not self._has_mining_failed:  # it would only fail again, after the same wait
+            with self._mining():
+                self.miner.file(waiting, wing)
+
+    @property
+    def _has_mining_failed(self) -> bool:
+        return not self._is_mined and bool(self.miner.result.errors)
+
+    @contextmanager
+    def _mining(self) -> Iterator[None]:
+        with self._recording("mine"), self.miner.recording():
+            yield
+        self.report.filed = self.miner.result.filed
+        self.report.errors += self.miner.result.errors
 
     def sync(self) -> None:
         from pipeline.views.team import syncing
 
         job = self.job
-        synced = syncing.sync(
-            self.settings, background=job.background, urgent=job.urgent, fetch=job.whole_archive
-        )
-        self.report.notices += filter(None, [synced.outage])
-        self.report.errors += filter(None, [synced.error])
+        with self._recording("team"):
+            synced = syncing.sync(
+                self.settings, background=job.background, urgent=job.urgent, fetch=job.whole_archive
+            )
+            self.report.notices += filter(None, [synced.outage])
+            self.report.errors += filter(None, [synced.error])
 
-    def conclude(self) -> Report:
+    # The end of a run
+
+    def is_quiet(self) -> bool:
+        """Whether the run has nothing to tell so far."""
+        return not (self.report.has_failed or self.report.notices or self.report.scrubbed)
+
+    def conclude(self, goal: str) -> TaskFailed | None:
+        """Record how the run went, and fail if any task has recorded a failure."""
         report = self.report
-        if self.job.whole_archive and (damage := health.outcomes().get("archive")):
-            report.notices.append(damage.error)
+        if goal.startswith("derive"):
+            self.index()  # which writes the last batch of rows
+        if self.job.archived is None and goal != "discover":
+            with self._recording("clock"):
+                self._check_clock()
+            self._record_conversion()
+        return TaskFailed("See the messages above.", report=False) if report.has_failed else None
+
+    def _check_clock(self) -> None:
         pauses.keep_corrections()
         if warning := pauses.clock_warning():
-            report.notices.append(warning)
+            self.report.notices.append(warning)
             health.record_failure("clock", warning)
         else:
             health.clear("clock")
+
+    def _record_conversion(self) -> None:
+        report = self.report
+        if self.job.whole_archive and (damage := health.outcomes().get("archive")):
+            report.notices.append(damage.error)
         if report.skipped:
             path, reason = report.skipped[0]
             advice = "To stop hearing of it, add the file to `exclude` in your settings."
             health.record_failure("convert", f"Skipped {path}: {reason} {advice}")
         elif report.changed or self.job.whole_archive:
             health.record_success("convert")
-        return report
 
     @contextmanager
     def _recording(self, step: str) -> Iterator[None]:
         try:
             yield
-            health.record_success(step)
         except Exception as error:
-            self.report.errors.append(describe(error))
-            health.record_failure(step, describe(error))
+            if (message := describe(error)) not in self.report.errors:
+                self.report.errors.append(message)
+                health.record_failure(step, message)

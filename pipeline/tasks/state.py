@@ -1,14 +1,18 @@
-"""doit's state, in a form that survives a kill and two runs at once."""
+"""doit's record of what is fresh: its back end, its check of files, and its reasons in words."""
 
 import gc
 import sqlite3
+from collections.abc import Callable
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from doit.dependency import DatabaseException, SqliteDB
+from doit.dependency import DatabaseException, FileChangedChecker, SqliteDB
+from doit.task import Task
+from doit.tools import config_changed
 
 from pipeline.base import folders
-from pipeline.base.files import delete, make_private_folder
+from pipeline.base.files import delete, make_private_folder, short_name, stamp
 from pipeline.base.locks import lock
 
 
@@ -17,6 +21,54 @@ def file() -> Path:
     if not path.exists():
         path.touch(mode=0o600)
     return path
+
+
+class Unless:
+    """An `uptodate` check that `doit info` can put in words: the task runs, unless this holds."""
+
+    def __init__(self, reason: str, holds: Callable[[], bool] = lambda: False) -> None:
+        self.reason, self.holds = reason, holds
+
+    def __call__(self) -> bool:
+        return self.holds()
+
+    def __repr__(self) -> str:
+        return self.reason
+
+
+class Configuration(config_changed):  # type: ignore[misc]
+    """doit's `config_changed`, worked out once for all the tasks that share it."""
+
+    def __init__(self, values: dict[str, object]) -> None:
+        super().__init__(short_name(repr(values).encode(errors="replace")))
+        self.config_digest = self.config
+        self.__signature__ = signature(self.__call__)  # doit asks for it at each check
+
+    def __repr__(self) -> str:
+        return "a view's version has changed, or a setting that views use"
+
+
+class StampChecker(FileChangedChecker):  # type: ignore[misc]
+    """doit records a `file_dep` as it is after the action, and so misses a change during it.
+
+    This records the file as it was before.
+    """
+
+    def __init__(self) -> None:
+        self._before: dict[str, str] = {}
+
+    def info(self, file: str) -> str:
+        return stamp(file)
+
+    def check_modified(self, file: str, current: str, recorded: str) -> bool:
+        return current != recorded
+
+    def get_state(self, file: str, recorded: str | None) -> str:
+        return self._before.pop(file, "")
+
+    def look_at(self, task: Task) -> None:
+        """The first action of each task that has a `file_dep`."""
+        self._before |= {file: stamp(file) for file in task.file_dep}
 
 
 class State(SqliteDB):  # type: ignore[misc]
@@ -49,6 +101,9 @@ class State(SqliteDB):  # type: ignore[misc]
             return super()._get_task_data(task_id)
         except (ValueError, sqlite3.DatabaseError):
             return {}
+
+    def remove_subtasks(self, group: str) -> None:
+        self._conn.execute("delete from doit where task_id glob ?", [f"{group}:*"])
 
     def set(self, task_id: str, dependency: str, value: object) -> None:
         super().set(task_id, dependency, value)

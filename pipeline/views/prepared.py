@@ -1,12 +1,45 @@
 """Text that is kept ready for hooks, beside the index: briefs, and lines from elsewhere."""
 
 import json
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.base import folders
-from pipeline.base.files import stamp, write_private
+from pipeline.base.files import delete, stamp, write_private
 from pipeline.base.text import decode
+from pipeline.model.session import Session
+from pipeline.scrub import fingerprint
+from pipeline.views import View
+
+
+class PreparedTexts(View):
+    """None is made from one session alone: the worker composes briefs after each capture."""
+
+    VERSION = 1
+
+    def put(self, session: Session, stamp: str) -> list[Path]:
+        return []
+
+    def remove(self, session: Session, remains: Session | None) -> None:
+        """A brief could be composed again from the index, so they go when that is purged."""
+
+    def purge(self) -> None:
+        self.discard()
+
+    def discard(self) -> None:
+        for path in folder().glob("*.json"):
+            delete(path)
+
+    def is_current(self, keys: Collection[str] | None) -> bool:
+        return read("identity").stamp == _identity_inputs()
+
+    def update(self, keys: Collection[str] | None) -> None:
+        from pipeline.privacy.admit import admit_text  # hooks load this module, and not that
+
+        if not self.is_current(keys):
+            inputs = _identity_inputs()
+            write("identity", Prepared(inputs, admit_text(_identity_text()).split("\n")))
 
 
 class Prepared(NamedTuple):
@@ -31,54 +64,25 @@ def write(name: str, prepared: Prepared) -> None:
     write_private(_path(name), json.dumps(prepared), durable=False)
 
 
-def scrubbed(text: str) -> str:
-    """What `convert` would have made of a text that did not pass through it."""
-    from pipeline.model.marking import without_marked
-    from pipeline.privacy.markers import without_private
-    from pipeline.scrub import scrub  # hooks import this module, and must not load the rules
-
-    return scrub(without_private(without_marked(text)))
-
-
-def rules_stamp() -> str:
-    from pipeline.scrub import fingerprint
-
-    return fingerprint()
-
-
 def _path(name: str) -> Path:
     return folder() / f"{name}.json"
-
-
-def identity_path() -> Path:
-    return Path.home() / ".mempalace" / "identity.txt"
-
-
-def is_identity_current() -> bool:
-    return read("identity").stamp == _identity_inputs()
-
-
-def prepare_identity() -> None:
-    if not is_identity_current():
-        inputs = _identity_inputs()
-        write("identity", Prepared(inputs, scrubbed(_identity_text()).split("\n")))
 
 
 def identity_lines() -> list[str]:
     """If the file has changed since it was scrubbed, only the lines that it still has."""
     saved = read("identity")
-    if saved.stamp.partition(" ")[0] == stamp(identity_path()):
+    if saved.stamp.partition(" ")[0] == stamp(folders.identity()):
         return [line for line in saved.lines if line]
     current = set(_identity_text().split("\n"))
     return [line for line in saved.lines if line and line in current]
 
 
 def _identity_inputs() -> str:
-    return f"{mark} {rules_stamp()}" if (mark := stamp(identity_path())) else ""
+    return f"{mark} {fingerprint()}" if (mark := stamp(folders.identity())) else ""
 
 
 def _identity_text() -> str:
     try:
-        return "\n".join(map(str.rstrip, decode(identity_path().read_bytes()).splitlines()))
+        return "\n".join(map(str.rstrip, decode(folders.identity().read_bytes()).splitlines()))
     except OSError:
         return ""

@@ -7,6 +7,7 @@ from pipeline.archive import document, store
 from pipeline.archive.merge import merge
 from pipeline.base.schema import check
 from pipeline.model.session import Exchange, Note, Session
+from tests.support.archive import put_in_archive
 
 
 def session(*exchanges, **fields):
@@ -107,8 +108,8 @@ def test_a_plain_text_copy_neither_doubles_a_chat_nor_makes_it_recent():
 
 
 def test_two_chats_that_name_one_transcript_stay_two():
-    store.save(Session("vscode", "transcript", (said("hello"),)))
+    put_in_archive(Session("vscode", "transcript", (said("hello"),)))
     assert store.key_for("vscode", ["parent", "transcript"]) == "vscode/transcript"
-    store.save(Session("vscode", "transcript", (said("hello"),), aliases=("parent",)))
+    put_in_archive(Session("vscode", "transcript", (said("hello"),), aliases=("parent",)))
     assert store.key_for("vscode", ["parent", "transcript"]) == "vscode/transcript"
     assert store.key_for("vscode", ["a-fork", "transcript"]) == "vscode/a-fork"

@@ -7,12 +7,14 @@ import pytest
 
 from pipeline import health
 from pipeline.archive import store
+from pipeline.base import folders
 from pipeline.model.session import Exchange, Session
 from tests.faults import scenarios
 from tests.faults.outcome import holding, outcome
 from tests.faults.scenarios import WORD, run
 from tests.hook.background import taken
 from tests.hook.calls import fire
+from tests.support.archive import put_in_archive
 from tests.support.chats import Chat
 
 
@@ -110,7 +112,7 @@ def test_every_damaged_session_is_kept_reported_and_made_again(user, idle_palace
     spoiled = [spoil(store.path_of(key), damage) for key in store.stamps()]
     assert run("reseed") == 0
     assert "set aside" in capsys.readouterr().err
-    assert sorted(path.read_bytes() for path in store.damaged_folder().iterdir()) == sorted(spoiled)
+    assert sorted(path.read_bytes() for path in folders.damaged().iterdir()) == sorted(spoiled)
     assert outcome() == expected
 
 
@@ -121,7 +123,7 @@ def test_a_damaged_session_with_no_transcript_is_set_aside_and_left_as_it_is(use
     assert run("reseed", "--convert-only") == 0
     assert "set aside" in health.last_error().error
     assert run("scrub") == 0
-    assert [path.read_bytes() for path in store.damaged_folder().glob("*")] == [spoiled]
+    assert [path.read_bytes() for path in folders.damaged().glob("*")] == [spoiled]
 
 
 def test_a_new_rule_reaches_what_is_left_of_a_damaged_session(user, idle_palace):
@@ -132,14 +134,14 @@ def test_a_new_rule_reaches_what_is_left_of_a_damaged_session(user, idle_palace)
     scenarios.add_rule(user)
     assert run("scrub", "--yes") == 0
     assert holding(WORD, user.data) == []
-    (set_aside,) = store.damaged_folder().iterdir()
+    (set_aside,) = folders.damaged().iterdir()
     assert b"The host is\n[REDACTED]." in set_aside.read_bytes()
 
 
 @every_damage
 def test_a_chat_is_still_known_by_its_other_id_when_that_pointer_is_damaged(user, damage):
     session = Session("vscode", "its-own-id", (Exchange("Hello"),), aliases=("its-other-id",))
-    store.save(session)
+    put_in_archive(session)
     spoil(next(user.data.rglob("*.alias")), damage)
     assert store.key_for("vscode", ["its-other-id"]) == session.key
 

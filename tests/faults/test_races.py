@@ -6,12 +6,12 @@ from contextlib import contextmanager
 
 import pytest
 
-from pipeline import views
 from pipeline.archive import store
 from pipeline.base import files, locks
 from tests.faults import scenarios
 from tests.faults.outcome import holding
 from tests.faults.scenarios import WORD, run
+from tests.support.archive import update_views
 from tests.support.chats import Chat
 
 pytestmark = pytest.mark.usefixtures("idle_palace")
@@ -67,7 +67,7 @@ def test_an_index_update_just_before_text_leaves_the_archive_keeps_none_of_it(
     command = scenario(user)
     for name in ("save", "remove"):
         change = getattr(store, name)
-        monkeypatch.setattr(store, name, lambda s, then=change: (views.update_index(), then(s)))
+        monkeypatch.setattr(store, name, lambda s, then=change: (update_views(), then(s)))
     assert run(*command.arguments) == 0
     assert holding(command.removes, user.data) == []
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pipeline.archive import ledger
+from pipeline.archive import ledger, store
 from pipeline.hook import queue, state
 from pipeline.model.marking import mark
 from pipeline.privacy import pauses
@@ -116,7 +116,7 @@ def test_what_was_injected_is_listed_by_id_and_no_text_is_kept(user, history, ch
     start(user, history, "compact")
     ask(user, chat)
     fire(user, "Stop", chat, last_assistant_message="It is the zebra's.")
-    recalled, brief = state.recent_injections()
+    recalled, brief = state.recent_injections(store.stamps())
     assert (brief.kind, brief.session) == ("brief", f"claude-code/{history.id}")
     assert (recalled.kind, recalled.session, len(recalled.ids)) == ("recall", "", 1)
     assert user.files_holding("zebra", under=user.data / "run") == []

@@ -21,12 +21,17 @@ def catch_up():
     tasks.run(Job(mine=False, background=True))
 
 
+def composed(folder, host):
+    scope = scope_of(folder)
+    return compose(scope, branch=scope.branch(), host=host).given
+
+
 def test_the_worker_has_the_next_brief_ready(user, shop, chat, no_miner):
     fire(user, "Stop", chat.say("We decided to call the invoice queue zebra-jobs, for billing."))
     wait_for_capture(user)
     kept = cache.load(scope_of(shop), "vscode")
     assert "zebra-jobs" in kept.context
-    assert kept.context == cache.composed(scope_of(shop), "vscode", "").context
+    assert kept.context == composed(shop, "vscode").context
     assert "zebra-jobs" not in context_of(fire(user, "SessionStart", chat))
     assert context_of(fire(user, "SessionStart", Chat(user, shop))) == kept.context
     wait_for_capture(user)
@@ -61,7 +66,7 @@ def test_a_change_to_what_it_was_made_from_ends_it(user, shop, history, change):
     cache.prepare(scope_of(shop), HOST)
     before = cache.load(scope_of(shop), HOST)
     change(user, history)
-    assert cache.composed(scope_of(shop), HOST, "").context != before.context
+    assert composed(shop, HOST).context != before.context
     assert cache.load(scope_of(shop), HOST) is None
 
 
@@ -75,7 +80,7 @@ def test_it_is_ready_for_a_new_branch_and_the_latest_old_ones(user, shop, histor
     for branch in ("main", "refunds", "brand-new", "oldest", "develop"):
         user.git(shop, "symbolic-ref", "HEAD", f"refs/heads/{branch}")
         if kept := cache.load(scope_of(shop), HOST):
-            assert kept.context == cache.composed(scope_of(shop), HOST, "").context
+            assert kept.context == composed(shop, HOST).context
             given[branch] = kept.context
     assert list(given) == ["main", "refunds", "brand-new"]
     assert len(set(given.values())) == 3
@@ -96,7 +101,7 @@ def test_it_holds_over_night_but_not_once_its_open_question_is_too_old(user, sho
     cache.prepare(scope_of(shop), HOST)
     assert "Left open" in kept_after(days=13).context
     assert kept_after(days=15) is None
-    assert "Left open" not in cache.composed(scope_of(shop), HOST, "").context
+    assert "Left open" not in composed(shop, HOST).context
     assert kept_after(days=4) is None
 
 

@@ -4,12 +4,16 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from pipeline.archive import projects, store
+from pipeline import tasks
+from pipeline.archive import projects
 from pipeline.base import times
-from pipeline.learnings import instructions, stored, triggers, upkeep
+from pipeline.ingest.job import Job
+from pipeline.learnings import stored, triggers, upkeep
 from pipeline.model.session import Exchange, Note, Session
 from pipeline.privacy.scope import scope_of
+from pipeline.views import dictations
 from tests.learnings.workspace import LOG, install, row, save, standing, with_log
+from tests.support.archive import put_in_archive
 from tests.support.chats import Chat
 
 RULE = "we deploy with Helm"
@@ -69,10 +73,19 @@ def test_what_is_quoted_pasted_or_asked_is_no_learning(prompt):
     assert triggers.dictated_in(prompt) == []
 
 
+def file_learnings(keys=None):
+    job = Job(mine=False, whole_archive=keys is None, archived=frozenset(keys or ()))
+    return tasks.run(job).notices
+
+
+def are_filed(keys=None):
+    return not (dictations.waiting(keys) or upkeep.changed_logs())
+
+
 def archive(folder, *exchanges, name="session-1"):
     project = projects.register(projects.identify(str(folder)))
     session = Session("claude-code", name, exchanges, folder=str(folder), project=project.id)
-    store.save(session._replace(wing=project.wing))
+    put_in_archive(session._replace(wing=project.wing))
     return session.key
 
 
@@ -103,18 +116,18 @@ def test_a_chat_with_no_learning_leaves_git_status_clean(user, shop):
     Chat(user, shop, start=datetime.now(timezone.utc)).say("Always run the tests")
     user.run("reseed", "--convert-only")
     assert user.git(shop, "status", "--porcelain", "--ignored") == ""
-    assert instructions.is_current()
+    assert are_filed()
 
 
 @pytest.mark.parametrize("exchange_id", ["", "0b1c2d3e-0000-4000-8000-000000000001"])
 def test_a_deleted_row_returns_neither_with_its_chat_nor_with_a_fork(user, shop, exchange_id):
     empty, exchange = (shop / LOG).read_bytes(), said(id=exchange_id)
-    instructions.update([archive(shop, exchange)])
+    file_learnings([archive(shop, exchange)])
     assert standing(shop, "repository") == [RULE]
     user.write(shop / LOG, empty)
     archive(shop, exchange, said("Go on"))
     archive(shop, exchange, name="its-fork")
-    instructions.update()
+    file_learnings()
     assert standing(shop) == []
     assert user.files_holding("Helm", under=user.data / "archive" / "ledger") == []
 
@@ -123,7 +136,7 @@ def test_a_chat_from_before_the_install_or_without_one_is_filed_privately(user, 
     cloned = with_log(user, name="cloned")
     archive(shop, said(time="2020-01-01T00:00:00.000Z"))
     archive(cloned, said(), name="session-2")
-    instructions.update()
+    file_learnings()
     for folder in (shop, cloned):
         assert standing(folder) == standing(folder, "private") == [RULE]
     user.run("erase", "--session", "session-1", "--yes")
@@ -133,7 +146,7 @@ def test_a_chat_from_before_the_install_or_without_one_is_filed_privately(user, 
 def test_an_old_chat_does_not_undo_a_later_decision(shop):
     save(shop, "General", "Listen on port 9090", audience="private")
     archive(shop, said("save this: Listen on port 8080", time="2020-01-01T00:00:00.000Z"))
-    instructions.update()
+    file_learnings()
     assert standing(shop) == ["Listen on port 9090"]
 
 
@@ -142,34 +155,34 @@ def test_an_old_chat_does_not_undo_a_later_decision(shop):
     [{"marks": ("learned",)}, {"marks": ("sensitive",)}, {"notes": (Note("typed", "Read this"),)}],
 )
 def test_what_is_saved_sensitive_or_pasted_is_not_filed(shop, fields):
-    instructions.update([archive(shop, said(**fields))])
+    file_learnings([archive(shop, said(**fields))])
     assert standing(shop) == []
 
 
 def test_the_assistant_is_given_time_to_call_the_tool(shop):
     key = archive(shop, said(closing=""))
-    instructions.update([key])
-    assert (standing(shop), instructions.is_current([key])) == ([], False)
+    file_learnings([key])
+    assert (standing(shop), are_filed([key])) == ([], False)
     long_ago = (datetime.now(timezone.utc) - timedelta(hours=1)).isoformat()
-    instructions.update([archive(shop, said(closing="", time=times.normalise(long_ago)))])
+    file_learnings([archive(shop, said(closing="", time=times.normalise(long_ago)))])
     assert standing(shop) == [RULE]
 
 
 def test_a_learning_that_cannot_be_written_yet_is_filed_later(user, shop):
     clean = (shop / LOG).read_text()
     user.write(shop / LOG, f"{clean}\n<<<<<<< a\n=======\n>>>>>>> b\n")
-    [warning] = instructions.update([archive(shop, said())])
+    [warning] = file_learnings([archive(shop, said())])
     assert "merge conflict" in warning
     user.write(shop / LOG, clean)
-    assert instructions.update() == []
+    assert file_learnings() == []
     assert standing(shop, "repository") == [RULE]
 
 
 def test_a_pulled_row_is_prepared_by_the_next_run(user, shop):
-    assert instructions.is_current()
+    assert are_filed()
     user.write(shop / LOG, (shop / LOG).read_text() + row("Ports", "Use 9090"))
-    assert not instructions.is_current()
-    instructions.update()
+    assert not are_filed()
+    file_learnings()
     assert [known.decision for known in stored.learnings_for(scope_of(shop))] == ["Use 9090"]
 
 

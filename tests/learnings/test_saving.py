@@ -204,5 +204,5 @@ def test_stored_text_can_be_rewritten(user):
     save(shop, "Host", "Run bluebird on port 2")
     save(shop, "Name", "Call it bluebird", audience="private")
     assert user.files_holding("Call it bluebird")
-    assert upkeep.rewrite_stored(lambda text: text.replace("bluebird", "[ERASED]")) == 2
+    assert stored.rewrite(lambda text: text.replace("bluebird", "[ERASED]")) == 2
     assert user.files_holding("bluebird") == []

@@ -1,6 +1,6 @@
 """A repository with a log, and short ways to save and read its learnings in this process."""
 
-from pipeline.learnings import deciding, saving
+from pipeline.learnings import deciding, saving, stored
 from pipeline.learnings.log import template
 from pipeline.privacy.scope import scope_of
 
@@ -34,7 +34,7 @@ def save(folder, topic, decision, rationale="", *, audience=None, replaces=""):
 def standing(folder, audience=None):
     return [
         known.decision
-        for known in saving.known(scope_of(folder))
+        for known in stored.current(scope_of(folder))
         if not known.replaced_by and audience in (None, known.audience)
     ]
 

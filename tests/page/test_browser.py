@@ -11,6 +11,7 @@ from pipeline.archive import store
 from pipeline.model.session import Exchange, Note, Session
 from pipeline.views.palace import search
 from tests.page.visiting import import_chats
+from tests.support.archive import put_in_archive
 from tests.support.chats import Chat
 
 pytestmark = pytest.mark.client
@@ -105,7 +106,7 @@ def test_a_chat_full_of_html_is_text_in_every_view_however_narrow(user, start, t
     import_chats()
     session = store.find(chat.id)
     extra = Exchange("more", (HOSTILE,), files=(HOSTILE,), notes=(Note("plan", HOSTILE),))
-    store.save(session._replace(title=HOSTILE, exchanges=(*session.exchanges, extra)))
+    put_in_archive(session._replace(title=HOSTILE, exchanges=(*session.exchanges, extra)))
     user.run("remember", "--topic", HOSTILE[:80], "--decision", HOSTILE[:400], cwd=folder)
     tab.set_viewport_size({"width": 360, "height": 700})
     tab.emulate_media(color_scheme="dark")
@@ -136,7 +137,7 @@ def test_a_chat_full_of_html_is_text_in_every_view_however_narrow(user, start, t
 
 def test_a_session_of_2000_exchanges_is_read_with_the_keyboard(start, tab):
     said = tuple(Exchange(f"Step {n + 1}.", closing="A line.\n\n" * 9) for n in range(2000))
-    store.save(Session("vscode", "marathon", said, project="general", wing="general"))
+    put_in_archive(Session("vscode", "marathon", said, project="general", wing="general"))
     tab.goto(start("--no-open").address)
 
     with tab.expect_navigation():

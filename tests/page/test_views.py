@@ -8,12 +8,12 @@ from datetime import date, timedelta
 import pytest
 
 from pipeline import health
-from pipeline.archive import store
 from pipeline.model.session import Exchange, Session
-from pipeline.search.catalog import Tally
+from pipeline.search.hits import Tally
 from pipeline.serve.page import chart, conversation
 from pipeline.views.index import database
 from tests.page.visiting import import_chats
+from tests.support.archive import put_in_archive
 from tests.support.chats import Chat
 from tests.support.made_up import github_token
 
@@ -25,7 +25,7 @@ MERGER = "Model the merger with redis"
 def save(name, exchanges=1, **fields):
     said = tuple(Exchange(f"Prompt {n + 1}", closing="An answer.") for n in range(exchanges))
     session = Session("claude-code", name, said, project="general", wing="general")
-    store.save(session._replace(**fields))
+    put_in_archive(session._replace(**fields))
     return session.key
 
 

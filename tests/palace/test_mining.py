@@ -10,7 +10,7 @@ import pytest
 
 from pipeline import settings
 from pipeline.archive import store
-from pipeline.doctor.audit import find_and_mend
+from pipeline.views.audit import find_and_mend
 from pipeline.views.palace import miner, model, search, writer
 from pipeline.views.palace.client import connect
 from pipeline.views.palace.program import own_palace

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from pipeline.archive import store
+from pipeline.base import folders
 from pipeline.privacy import erasures
 from pipeline.privacy.targets import Target
 from tests.support.chats import START, Chat
@@ -76,7 +77,7 @@ def test_a_learning_goes_with_its_exchange_although_it_was_filed_from_a_fork(use
 def test_a_text_goes_wherever_it_stands_and_the_rest_stays(user, shop, chat):
     reseed(user)
     user.run("remember", "--topic", "Deal", "--decision", "Never name OKAPI in commits", cwd=shop)
-    user.write(store.damaged_folder() / "claude-code.other.1.json", '{"prompt": "about\\nOkapi')
+    user.write(folders.damaged() / "claude-code.other.1.json", '{"prompt": "about\\nOkapi')
     Chat(user, shop, branch="okapi").say("Not yet archived: Okapi.")
     user.run("erase", "--text", "-", "--yes", stdin="okapi\n")
     fork(user, chat.say("And then?"))

@@ -6,9 +6,9 @@ import pytest
 
 from pipeline import tasks
 from pipeline.archive import store
-from pipeline.ingest import convert
 from pipeline.ingest.job import Job
 from pipeline.model.session import Exchange, Session
+from pipeline.privacy import admit
 from pipeline.privacy.erasures import Span
 from pipeline.privacy.markers import without_private
 from tests.support.chats import Chat
@@ -156,10 +156,10 @@ def test_a_title_that_cuts_a_secret_in_half_is_not_kept(user, chat):
 
 
 def test_nothing_of_a_session_is_stored_when_the_scrubber_fails(user, chat, monkeypatch):
-    def fail(texts, earlier):
+    def fail(texts, earlier, **more):
         raise ValueError(texts)
 
-    monkeypatch.setattr(convert, "scrub_together", fail)
+    monkeypatch.setattr(admit, "scrub_together", fail)
     (skipped,) = tasks.run(Job(mine=False)).skipped
     assert "Unexpected ValueError" in skipped.reason
     assert user.files_holding("hello") == []

@@ -3,14 +3,14 @@
 import uuid
 from datetime import datetime, timedelta, timezone
 
-from pipeline.archive import projects, store
+from pipeline.archive import projects
 from pipeline.base import times
 from pipeline.brief import composing
 from pipeline.brief.prompt import recall_for_prompt
 from pipeline.model.session import Exchange, Session
 from pipeline.privacy.scope import scope_of
 from pipeline.search import recall
-from pipeline.views import index
+from tests.support.archive import put_in_archive, update_views
 
 
 def said(prompt, closing="Done.", **more):
@@ -42,7 +42,7 @@ class Place:
         fields = {"project": project.id, "wing": project.wing, "folder": str(self.folder)}
         fields |= {"started": timed[0].time, "updated": timed[-1].time}
         session = Session(host, str(name), timed, **fields | more)
-        store.save(session)
+        put_in_archive(session)
         return session
 
     def hits(self, query, **options):
@@ -52,11 +52,11 @@ class Place:
         return [hit.id for hit in self.hits(query, **options)]
 
     def brief(self, branch="main", **options):
-        index.update()
+        update_views()
         return composing.compose(self.scope, branch=branch, **options)
 
     def injection(self, prompt, session_key="claude-code/current", given=()):
-        index.update()
+        update_views()
         return recall_for_prompt(prompt, self.scope, session_key=session_key, given=given)
 
     def run(self, *arguments, **options):

@@ -4,10 +4,12 @@ import pytest
 
 from pipeline.archive import ledger, store
 from pipeline.brief import composing, pins, tokens
+from pipeline.brief.layout import Brief
 from pipeline.model import marking
 from pipeline.model.session import Note
-from pipeline.views import index
+from pipeline.views.table import Views
 from tests.recall.place import Place, said
+from tests.support.archive import update_views
 from tests.support.chats import Chat
 
 REFUNDS = "Make partial refunds round to the nearest cent"
@@ -67,7 +69,7 @@ def test_chores_are_not_worth_a_brief(shop):
         "谢谢",
     ):
         shop.chat(said(chore, "All 48 tests pass."))
-    assert shop.brief() == composing.Brief()
+    assert shop.brief() == Brief()
 
 
 def test_a_bare_question_gives_way_to_work_that_names_itself(shop):
@@ -271,12 +273,7 @@ def test_replaced_learnings_and_those_that_the_host_loads_are_left_out(shop):
 
 @pytest.mark.parametrize(
     "encode",
-    [
-        str.encode,
-        lambda t: t.encode("utf-16"),
-        lambda t: codecs.BOM_UTF8 + t.encode(),
-        lambda t: t.encode("cp1252"),
-    ],
+    [str.encode, lambda t: t.encode("utf-16"), lambda t: codecs.BOM_UTF8 + t.encode()],
 )
 def test_the_identity_is_told_scrubbed(user, shop, encode):
     token = "ghp_" + "a1B2c3D4e5F6" * 3
@@ -287,12 +284,20 @@ def test_the_identity_is_told_scrubbed(user, shop, encode):
     assert user.files_holding(token) == []
 
 
+def test_an_identity_in_a_code_page_is_told_scrubbed_and_status_names_the_cause(user, shop):
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    user.write(".mempalace/identity.txt", f"I am Zoë.\r\nMy token is {token}".encode("cp1252"))
+    told = shop.run("brief").stdout
+    assert "\n  I am Zo\ufffd.\n" in told and "[REDACTED]" in told
+    assert "identity.txt: line 1 is not UTF-8" in shop.run("status").stdout
+
+
 def test_a_hook_tells_no_line_of_the_identity_that_is_unscrubbed_or_gone(user, shop):
     user.write(".mempalace/identity.txt", "Kept.\nRemoved.")
-    index.update()
+    update_views()
     user.write(".mempalace/identity.txt", "Kept.\nAdded just now.")
     assert texts(composing.compose(shop.scope, branch="main"), "identity") == ["  Kept."]
-    assert not index.is_current([])
+    assert not Views().is_current([])
 
 
 def test_stored_text_cannot_close_the_marking(shop):
@@ -319,7 +324,7 @@ def test_hiding_a_line_or_a_session_erases_nothing(user, shop):
     assert shop.run("brief", "--hide", session.id[:8]).stdout == ""
     assert shop.found("rounding") == [session.id] and not shop.injection(REFUNDS)
     assert "queue" not in ledger.path_of(pins.PAGE).read_text().lower()
-    index.discard()
+    Views().discard()
     assert f"{session.key} (hidden)" in shop.run("brief", "--handles").stdout
     assert ROUNDED in shop.run("brief", "--reset", session.id).stdout
 

@@ -2,7 +2,7 @@ import sqlite3
 import stat
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -14,7 +14,9 @@ from pipeline.brief import composing
 from pipeline.brief.prompt import recall_for_prompt
 from pipeline.views import index
 from pipeline.views.index import database
+from pipeline.views.table import Views, ask_for_purge
 from tests.recall.place import said
+from tests.support.archive import put_in_archive, update_views
 
 PROMPT = "why does the ledger reconciliation drift overnight"
 
@@ -41,15 +43,26 @@ DAMAGE = {
 }
 
 
+def changed_by_an_update(keys=None):
+    def indexed():
+        with suppress(database.Unusable), database.reading() as connection:
+            return set(connection.execute("SELECT key, stamp FROM sources"))
+        return set()
+
+    before = indexed()
+    update_views(keys)
+    return len({key for key, _ in before ^ indexed()})
+
+
 def test_the_index_follows_the_archive(shop):
     first, second = shop.chat(said("alpha")), shop.chat(said("beta"))
-    assert not index.is_current()
-    assert (index.update(), index.update(), index.is_current()) == (2, 0, True)
-    store.save(first._replace(exchanges=(said("gamma"),)))
+    assert not Views().is_current()
+    assert (changed_by_an_update(), changed_by_an_update(), Views().is_current()) == (2, 0, True)
+    put_in_archive(first._replace(exchanges=(said("gamma"),)))
     store.path_of(second.key).unlink()
-    assert index.update([first.key]) == 1
-    assert index.is_current([first.key]) and not index.is_current([second.key])
-    assert index.update([second.key]) == 1
+    assert changed_by_an_update([first.key]) == 1
+    assert Views().is_current([first.key]) and not Views().is_current([second.key])
+    assert changed_by_an_update([second.key]) == 1
     assert [shop.found(word) for word in ("alpha", "beta", "gamma")] == [[], [], [first.id]]
     (listed,) = index.listing()
     assert (listed.key, listed.title, listed.exchanges) == (first.key, "gamma", 1)
@@ -59,12 +72,12 @@ def test_the_index_follows_the_archive(shop):
 def test_updating_one_session_reads_no_other(shop, monkeypatch):
     for number in range(5):
         shop.chat(said(f"chat {number}"))
-    index.update()
+    update_views()
     new, looked_at = shop.chat(said("one more")), set()
     stamp = store.stamp
-    monkeypatch.setattr(store, "stamp", lambda path: looked_at.add(path.name) or stamp(path))
-    assert index.update([new.key]) == 1
-    assert looked_at == {store.path_of(new.key).name}
+    monkeypatch.setattr(store, "stamp", lambda path: looked_at.add(str(path)) or stamp(path))
+    assert changed_by_an_update([new.key]) == 1
+    assert looked_at == {str(store.path_of(new.key))}
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
@@ -76,14 +89,14 @@ def test_recall_rebuilds_a_broken_index_and_a_hook_leaves_it_alone(shop, damage)
     assert recall_for_prompt(PROMPT, shop.scope, session_key="", given=()) is None
     composing.compose(shop.scope, branch="main")
     assert before == (database.path().exists() and database.path().read_bytes())
-    assert not index.is_current([session.key])
+    assert not Views().is_current([session.key])
     assert shop.found("reconciliation") == [session.id]
-    assert index.is_current() and index.gaps() == []
+    assert Views().is_current() and index.gaps() == []
 
 
 def test_updating_one_session_into_a_missing_index_brings_all(shop):
     sessions = [shop.chat(said("alpha")), shop.chat(said("beta"))]
-    assert index.update([sessions[0].key]) == 2
+    assert changed_by_an_update([sessions[0].key]) == 2
 
 
 @pytest.mark.parametrize(
@@ -100,16 +113,16 @@ def test_an_unreadable_session_stops_nothing(shop, spoil):
     broken, whole = shop.chat(said("broken")), shop.chat(said("whole"))
     path = store.path_of(broken.key)
     path.write_text(spoil(path.read_text()))
-    index.update()
-    assert index.is_current() and shop.found("whole") == [whole.id]
-    store.save(broken)
+    update_views()
+    assert Views().is_current() and shop.found("whole") == [whole.id]
+    put_in_archive(broken)
     assert shop.found("broken") == [broken.id]
 
 
 def test_an_unreadable_session_is_reported(shop):
     path = store.path_of(shop.chat(said("broken")).key)
     path.write_text("{")
-    index.update()
+    update_views()
     assert path.name in health.last_error().error
 
 
@@ -123,13 +136,13 @@ def test_a_session_that_could_not_be_opened_is_indexed_once_it_can(shop, monkeyp
 
     with monkeypatch.context() as patched:
         patched.setattr(Path, "read_bytes", refuse)
-        assert shop.found("alpha") == [] and index.is_current()
+        assert shop.found("alpha") == [] and Views().is_current()
     assert shop.found("alpha") == [session.id]
 
 
 def test_readers_do_not_wait_for_a_writer(shop):
     session = shop.chat(said(PROMPT))
-    index.update()
+    update_views()
     with lock("index"), database.writing() as writer:
         writer.execute("BEGIN EXCLUSIVE")
         writer.execute("DELETE FROM statements")
@@ -139,13 +152,13 @@ def test_readers_do_not_wait_for_a_writer(shop):
 
 def test_a_hook_says_nothing_while_the_index_is_locked(shop):
     shop.chat(said(PROMPT, "The ledger job compares local time with UTC."))
-    index.update()
+    update_views()
     with closing(sqlite3.connect(database.path(), isolation_level=None)) as other:
         other.execute("PRAGMA locking_mode = EXCLUSIVE")
         other.execute("BEGIN EXCLUSIVE")
         assert composing.compose(shop.scope, branch="main").text == ""
         assert recall_for_prompt(PROMPT, shop.scope, session_key="", given=()) is None
-    assert index.is_current()
+    assert Views().is_current()
 
 
 def test_writers_at_once_lose_and_repeat_nothing(shop):
@@ -158,18 +171,27 @@ def test_writers_at_once_lose_and_repeat_nothing(shop):
     assert index.gaps() == []
 
 
-@pytest.mark.parametrize("forget", [index.purge, index.discard])
+def purge():
+    ask_for_purge()
+    update_views()
+
+
+def discard():
+    Views().discard()
+
+
+@pytest.mark.parametrize("forget", [purge, discard])
 def test_no_byte_of_removed_text_remains(user, shop, forget):
     for number in range(40):
         shop.chat(said(f"ordinary chat {number}", "Words and more words. " * 50))
-        index.update()
+        update_views()
     changed = shop.chat(said("please remember the zqxjkv passphrase for later"))
     gone = shop.chat(said("hello", "It is wvyqkz. " * 500), title="wvyqkz")
     user.write(".mempalace/identity.txt", "I am kjqzxw.")
     with closing(sqlite3.connect(database.path())) as bystander:
         bystander.execute("SELECT * FROM sources").fetchall()  # keeps the write-ahead log alive
-        index.update()
-        store.save(changed._replace(exchanges=(said("please remember nothing"),)))
+        update_views()
+        put_in_archive(changed._replace(exchanges=(said("please remember nothing"),)))
         store.path_of(gone.key).unlink()
         user.write(".mempalace/identity.txt", "I am somebody.")
         assert user.files_holding("qxjkv") and user.files_holding("kjqzxw")
@@ -182,7 +204,7 @@ def test_no_byte_of_removed_text_remains(user, shop, forget):
 
 def test_gaps_are_found_by_content(shop):
     altered, gone = shop.chat(said("alpha")), shop.chat(said("beta"))
-    index.update()
+    update_views()
     change("UPDATE words SET prompt = 'other' WHERE prompt = 'alpha'")
     store.path_of(gone.key).unlink()
     late = shop.chat(said("gamma"))
@@ -192,7 +214,7 @@ def test_gaps_are_found_by_content(shop):
 @pytest.mark.skipif(sys.platform == "win32", reason="no POSIX permissions")
 def test_the_index_is_private(shop):
     shop.chat(said("alpha"))
-    index.update()
+    update_views()
     with database.reading():
         modes = {stat.S_IMODE(path.stat().st_mode) for path in database.path().parent.iterdir()}
     assert modes == {0o600}

@@ -6,6 +6,7 @@ from pipeline.archive import store
 from pipeline.search import recall
 from pipeline.views.palace import search as palace
 from tests.recall.place import said
+from tests.support.archive import put_in_archive
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
 
@@ -50,7 +51,7 @@ def test_our_drawers_show_only_what_the_archive_still_holds(cheap_palace, user, 
     gone, changed = shop.chat(said("zebra crossing plan")), shop.chat(said("zebra stripe colours"))
     user.run("reseed")
     store.path_of(gone.key).unlink()
-    store.save(changed._replace(exchanges=(said("[ERASED]"),)))
+    put_in_archive(changed._replace(exchanges=(said("[ERASED]"),)))
     late = shop.chat(said("a zebra that is not mined yet"))
     result = recall.recall("zebra crossing stripe", shop.scope)
     assert [hit.id for hit in result.hits] == [late.id]

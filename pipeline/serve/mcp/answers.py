@@ -9,15 +9,13 @@ from typing import Any
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
-from pipeline.archive import store
 from pipeline.base.errors import UserError
-from pipeline.learnings import deciding, replies, saving, upkeep
+from pipeline.learnings import deciding, replies, saving
 from pipeline.learnings.deciding import Proposal
+from pipeline.memory import Memory
 from pipeline.model.marking import mark
-from pipeline.model.session import Exchange, Session
-from pipeline.privacy.rules_in_force import under_current_rules
-from pipeline.privacy.scope import Scope, scope_of, visible_projects
-from pipeline.search import recall as search
+from pipeline.model.session import Exchange
+from pipeline.privacy.scope import Scope, scope_of
 from pipeline.search.hits import Hit
 from pipeline.serve.mcp import server
 from pipeline.serve.mcp.tools import TOOLS, Arguments
@@ -29,26 +27,18 @@ _MOST_AROUND = 5
 
 
 def recall(scope: Scope, arguments: Arguments) -> str:
-    _refuse_if_excluded(scope)
-    with suppress(UserError, OSError):  # the search can do without the newest rows
-        upkeep.refresh(scope)
-    limit = _within(arguments.get("limit", _HITS), 1, _MOST_HITS)
-    results = search.recall(
+    hits, notice = Memory(scope, "model").search(
         arguments["query"],
-        scope,
-        limit=2 * limit + _HITS,  # some may be withheld
+        limit=_within(arguments.get("limit", _HITS), 1, _MOST_HITS),
         all_projects=arguments.get("all_projects", False),
         keywords=arguments.get("keywords", False),
     )
-    sessions = {s.key: s for s in store.sessions({hit.key for hit in results.hits if hit.key})}
-    hits = [hit for hit in results.hits if _may_be_given(hit, sessions.get(hit.key))][:limit]
     found = mark("\n\n".join(_hit_text(hit, scope) for hit in hits)) if hits else "Nothing found."
-    return "\n".join(filter(None, (found, results.notice)))
+    return "\n".join(filter(None, (found, notice)))
 
 
 def read_session(scope: Scope, arguments: Arguments) -> str:
-    _refuse_if_excluded(scope)
-    session = _visible_session(arguments["session"].strip(), scope)
+    session = Memory(scope, "model").session(arguments["session"].strip())
     count, centre = len(session.exchanges), int(arguments.get("exchange", 0))
     if not 0 <= centre < count:
         raise UserError(f"That session's exchanges are numbered from 0 to {count - 1}.")
@@ -63,27 +53,11 @@ def read_session(scope: Scope, arguments: Arguments) -> str:
     return mark("\n\n".join(parts))
 
 
-def _refuse_if_excluded(scope: Scope) -> None:
-    if scope.settings.excluded:
-        raise UserError("The user's settings exclude this project, so nothing is recalled in it.")
-
-
 def _within(number: float, least: int, most: int) -> int:
     return max(least, min(int(number), most))
 
 
-def _may_be_given(hit: Hit, session: Session | None) -> bool:
-    if not hit.key:
-        return True
-    if session is None:
-        return False
-    start = hit.position or 0
-    exchanges = session.exchanges[start : None if hit.position is None else start + 1]
-    return bool(exchanges) and not any("sensitive" in exchange.marks for exchange in exchanges)
-
-
 def _hit_text(hit: Hit, scope: Scope) -> str:
-    """Without the session's title, which may come from a sensitive exchange."""
     if hit.key:
         origin = f"session {hit.key} exchange {hit.position or 0}"
     elif hit.source == "team":
@@ -98,15 +72,6 @@ def _hit_text(hit: Hit, scope: Scope) -> str:
         hit.replaced_by and f"replaced by {hit.replaced_by}",
     )
     return f"[{', '.join(filter(None, labels))}]\n{' '.join(hit.text.split())}"
-
-
-def _visible_session(name: str, scope: Scope) -> Session:
-    # One answer for missing, ambiguous and hidden, since the difference would tell of the hidden.
-    with suppress(UserError):
-        session = store.find(name)
-        if session.project in visible_projects(scope, all_projects=True):
-            return under_current_rules(session)
-    raise UserError("No one session that this project may read has that id. Take it from `recall`.")
 
 
 def _exchange_text(exchange: Exchange, position: int, offset: int, length: int) -> str:
@@ -131,12 +96,13 @@ def save(scope: Scope, arguments: Arguments) -> str:
     audience = arguments.get("audience")
     if audience == "all-projects" and scope.settings.isolated:
         raise UserError("This project is isolated, so a chat in it cannot save for all projects.")
-    return _json(replies.of_saved(saving.save(scope, proposals, audience, dry_run=not proposals)))
+    saved = saving.save(scope, proposals, audience, dry_run=not proposals)
+    return _json(replies.of_saved(Memory(scope, "model").outcome_of(saved)))
 
 
 def check(scope: Scope, arguments: Arguments) -> str:
     text = arguments.get("current_instructions")
-    known = saving.known(scope) if text is None else replies.known_in(text)
+    known = Memory(scope, "model").learnings() if text is None else replies.known_in(text)
     learning = _proposal(arguments).learning
     return _json(
         replies.of_check(deciding.closest(learning, known, scope.settings.duplicate_threshold))

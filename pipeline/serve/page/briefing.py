@@ -2,27 +2,24 @@
 
 import re
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from sqlite3 import Connection
 from typing import NamedTuple
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from pipeline.base.errors import UserError
-from pipeline.brief import composing, pins, tokens
-from pipeline.brief.composing import Brief, Line
+from pipeline.brief import pins, tokens
+from pipeline.brief.layout import Brief, Line
 from pipeline.hook.state import Injected, recent_injections
 from pipeline.learnings import upkeep
-from pipeline.learnings.stored import learnings_for
+from pipeline.memory import Memory
 from pipeline.model.marking import mark
 from pipeline.privacy.scope import Scope, visible_projects
-from pipeline.search import catalog
+from pipeline.search.hits import Entry, Origin
 from pipeline.serve.page import parameters
 from pipeline.serve.page.conversation import KEY
-from pipeline.views import index
-from pipeline.views.index.statements import Statements
 
 HANDLE = rf"learning:[0-9a-f]+|{KEY}(:[a-z]{{1,20}}(:\d{{1,9}})?)?"
 STATES: dict[str, pins.State | None] = {"pin": "pinned", "hide": "hidden", "reset": None}
@@ -33,8 +30,8 @@ routes = Blueprint("briefing", __name__)
 
 class Given(NamedTuple):
     injected: Injected
-    chat: catalog.Entry | None
-    sources: list[catalog.Source]
+    chat: Entry | None
+    sources: list[Origin]
 
 
 class Briefing(NamedTuple):
@@ -49,21 +46,14 @@ def read(scope: Scope, host: str | None = None, branch: str | None = None) -> Br
     """By default, for the host of the project's last chat and the branch that is checked out."""
     with suppress(UserError, OSError):  # the Learnings page says what is wrong with the log
         upkeep.refresh(scope)
-    projects, injections = visible_projects(scope), recent_injections()
-
-    def around(connection: Connection) -> tuple[list[catalog.Entry], dict[str, str], list[Given]]:
-        return (
-            catalog.latest(connection, [scope.project.id], limit=1),
-            dict(_hidden(connection, scope, projects)),
-            list(_given(connection, injections, projects))[:MOST_GIVEN],
-        )
-
-    last, hidden, given = index.consult(around)
+    memory = Memory(scope, "person")
+    last = memory.latest([scope.project.id], limit=1)
     if host is None:
         host = last[0].host if last else ""
     if branch is None:
         branch = scope.branch()
-    return Briefing(composing.compose(scope, branch=branch, host=host), host, branch, hidden, given)
+    brief, given = memory.brief(branch=branch, host=host), list(_given(memory))[:MOST_GIVEN]
+    return Briefing(brief, host, branch, memory.hidden_lines(), given)
 
 
 @routes.get("/brief")
@@ -101,27 +91,13 @@ def _rows(composed: Brief) -> Iterator[tuple[str, Line | None]]:
         yield row, waiting.popleft() if is_next else None
 
 
-def _hidden(
-    connection: Connection, scope: Scope, projects: Collection[str]
-) -> Iterator[tuple[str, str]]:
-    corrections = pins.read()
-    texts = {pins.handle_of_learning(each.id): each.wording() for each in learnings_for(scope)}
-    for key in corrections.sessions("hidden"):
-        if (entry := catalog.entry(connection, key)) and entry.project in projects:
-            said = Statements(connection, projects).of_session(key)
-            texts |= {pins.handle_of(each): each.text for each in said}
-            texts[key] = f"All of “{entry.title}”"
-    return (each for each in texts.items() if corrections.states.get(each[0]) == "hidden")
-
-
-def _given(
-    connection: Connection, injections: list[Injected], projects: Collection[str]
-) -> Iterator[Given]:
+def _given(memory: Memory) -> Iterator[Given]:
     """A chat that is not archived yet is placed by what it was given."""
-    recalled = {n for each in injections if each.kind == "recall" for n in each.ids}
-    known = catalog.sources(connection, projects, recalled)
+    injections, projects = recent_injections(memory.keys()), visible_projects(memory.scope)
+    known = memory.sources({n for each in injections if each.kind == "recall" for n in each.ids})
+    chats = memory.entries({each.session for each in injections})
     for injected in injections:
-        chat = catalog.entry(connection, injected.session)
+        chat = chats.get(injected.session)
         sources = [known[identity] for identity in injected.ids if identity in known]
         if chat.project in projects if chat else sources:
             yield Given(injected, chat, sources)

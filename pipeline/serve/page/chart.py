@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from pipeline.search.catalog import Tally
+from pipeline.search.hits import Tally
 
 FEWEST_BARS, MOST_BARS = 30, 100
 PERIODS = {"day": 1, "week": 7, "four weeks": 28}

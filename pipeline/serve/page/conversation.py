@@ -4,11 +4,12 @@ import os
 import re
 import shlex
 import sys
+from functools import partial
 
 from flask import Blueprint, abort, render_template
 
-from pipeline.archive import store
 from pipeline.hosts import HOSTS
+from pipeline.memory import Memory
 from pipeline.model.session import Session
 from pipeline.privacy.scope import Scope
 from pipeline.serve.page import parameters
@@ -20,7 +21,8 @@ routes = Blueprint("conversation", __name__)
 
 
 def read(key: str) -> tuple[Session, Scope | None]:
-    session = store.load(key) if re.fullmatch(KEY, key, re.ASCII) else None
+    keys = [key] if re.fullmatch(KEY, key, re.ASCII) else []
+    session = next(Memory(None, "person").sessions(keys, on_error=partial(abort, 409)), None)
     if session is None:
         abort(404, "No such session is remembered. It may have been erased.")
     return session, parameters.all_scopes().get(session.project)

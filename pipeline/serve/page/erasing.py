@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 from flask import Blueprint, abort, render_template, request
 
-from pipeline import erase, tasks, views
-from pipeline.archive import store
+from pipeline import erase, tasks
 from pipeline.base.errors import UserError
 from pipeline.erase import Plan
 from pipeline.ingest.job import Job
+from pipeline.memory import Memory
 from pipeline.model.session import ERASED, Session
 from pipeline.privacy.scope import Scope
 from pipeline.privacy.targets import Loss, Target
 from pipeline.serve.page import markup, parameters
 from pipeline.serve.page.parameters import keeps_to_itself
+from pipeline.views.palace.view import may_have_drawers
 
 routes = Blueprint("erasing", __name__)
 at_work = Lock()  # the tasks run one job at a time
@@ -63,7 +64,7 @@ def carry_out() -> str:
         if plan is None:
             abort(409, "That preview is used up or out of date, so nothing was erased just now.")
         keys = erase.carry_out(plan)
-        report = tasks.clean_up(Job(mine=views.may_be_in_a_palace(), background=True), keys)
+        report = tasks.clean_up(Job(mine=may_have_drawers(), background=True), keys)
         markup.markdown.cache_clear()
     left = erase.what_stays(plan.target, plan.losses)
     return render_template("erased.html", plan=plan, report=report, left=left)
@@ -71,7 +72,7 @@ def carry_out() -> str:
 
 def _target(form: Mapping[str, str]) -> Target:
     if "session" in form:
-        return Target.of_session(store.find(form["session"].strip()))
+        return Target.of_session(Memory(None, "person").session(form["session"].strip()))
     if "text" in form:
         return Target.of_text(form["text"])
     since, until = parameters.span(form.get("since", ""), form.get("until", ""))
@@ -98,7 +99,7 @@ def _previews(plan: Plan, known: Mapping[str, Scope]) -> list[Preview]:
     losses = {loss.key: loss for loss in plan.losses[:SHOWN]}
     previews = (
         _preview(session, losses[session.key], plan.target, known.get(session.project))
-        for session in store.sessions(losses)
+        for session in Memory(None, "person").sessions(losses)
     )
     return sorted(previews, key=lambda preview: preview.updated, reverse=True)
 

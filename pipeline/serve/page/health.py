@@ -9,9 +9,9 @@ from pipeline.base.terminal import counted
 from pipeline.doctor import status
 from pipeline.doctor.status import Status
 from pipeline.health import Outcome
-from pipeline.learnings import instructions
+from pipeline.ingest.job import Job
 from pipeline.privacy import rules_in_force
-from pipeline.views import index
+from pipeline.tasks.actions import Actions
 
 PURPOSES = {
     "capture": "Saves a chat after each reply",
@@ -34,12 +34,12 @@ class Step(NamedTuple):
 
 
 def read() -> tuple[Status, list[Step]]:
-    state = status.gather(Path.cwd())
+    state, actions = status.gather(Path.cwd()), Actions(Job())
     backlogs = {
         "capture": counted(state.queued, "hook call") if state.queued else "",
         "scrub": "changed rules" if state.sessions and not rules_in_force.are_current() else "",
-        "index": "changed sessions" if state.sessions and not index.is_current() else "",
-        "instructions": "" if instructions.is_current() else "changed sessions or logs",
+        "index": "changed sessions" if state.sessions and not actions.is_indexed() else "",
+        "instructions": "" if actions.are_learnings_filed() else "changed sessions or logs",
         "mine": counted(state.unfiled, "session") if state.unfiled else "",
     }
     if state.team:

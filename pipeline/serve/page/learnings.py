@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from flask import Blueprint, render_template, request
 
-from pipeline.learnings import saving
+from pipeline.memory import Memory
 from pipeline.model.learning import KnownLearning
 from pipeline.privacy.scope import Scope
 from pipeline.serve.page import parameters
@@ -20,7 +20,7 @@ class Lineage(NamedTuple):
 
 
 def read(scope: Scope) -> list[KnownLearning]:
-    return [] if scope.settings.excluded else saving.known(scope)
+    return [] if scope.settings.excluded else Memory(scope, "person").learnings()
 
 
 @routes.get("/learnings")

@@ -2,20 +2,18 @@
 
 from datetime import date
 from itertools import groupby
-from sqlite3 import Connection
 from typing import NamedTuple
 
 from flask import Blueprint, abort, render_template, request
 
 from pipeline import health
 from pipeline.base import dates
+from pipeline.memory import Memory
 from pipeline.privacy import pauses
 from pipeline.privacy.scope import Scope
-from pipeline.search import catalog
-from pipeline.search.catalog import Entry
+from pipeline.search.hits import Entry, Tally
 from pipeline.serve.page import chart, parameters
 from pipeline.serve.page.chart import Chart
-from pipeline.views import index
 
 LATEST, PER_PAGE = 8, 50
 
@@ -24,30 +22,23 @@ routes = Blueprint("projects", __name__)
 
 class Overview(NamedTuple):
     scopes: dict[str, Scope]
-    tallies: dict[str, list[catalog.Tally]]
+    tallies: dict[str, list[Tally]]
     entries: list[Entry]
 
 
 def read_overview() -> Overview:
     known = parameters.all_scopes()
     shared = [name for name, scope in known.items() if not parameters.keeps_to_itself(scope)]
-
-    def read(connection: Connection) -> Overview:
-        tallies = catalog.tallies(connection)
-        return Overview(known, tallies, catalog.latest(connection, shared, LATEST))
-
-    return index.consult(read)
+    memory = Memory(None, "person")
+    return Overview(known, memory.tallies(), memory.latest(shared, LATEST))
 
 
 def read_sessions(project: str, page: int = 1, before: str = "") -> Overview:
     """With one entry more than a page shows, if there is a next page."""
     scope = parameters.scope_named(project)
-
-    def read(connection: Connection) -> Overview:
-        entries = catalog.latest(connection, [project], PER_PAGE + 1, (page - 1) * PER_PAGE, before)
-        return Overview({project: scope}, catalog.tallies(connection, project), entries)
-
-    return index.consult(read)
+    memory = Memory(scope, "person")
+    entries = memory.latest([project], PER_PAGE + 1, (page - 1) * PER_PAGE, before)
+    return Overview({project: scope}, memory.tallies(), entries)
 
 
 @routes.get("/")

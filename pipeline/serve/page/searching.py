@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from flask import Blueprint, render_template, request
 from markupsafe import Markup
 
-from pipeline.search import recall
+from pipeline.memory import Memory
 from pipeline.search.hits import Filters, Results, Span
 from pipeline.serve.page import markup, parameters
 
@@ -26,8 +26,8 @@ def results() -> str:
         since, until = parameters.span(form["since"], form["until"])
         filters = Filters(form["host"], since, until, form["branch"].strip(), form["file"].strip())
         if is_asked := bool(form["q"].strip() or any(filters)):
-            found = recall.recall(
-                form["q"], scope, limit=limit, keywords=not by_meaning, filters=filters
+            found = Memory(scope, "person").search(
+                form["q"], limit=limit, keywords=not by_meaning, filters=filters
             )
     except parameters.Mistake as mistake:
         found = Results([], str(mistake))

@@ -1,24 +1,81 @@
-"""Keeping the index in step with the archive, session by session."""
+"""The keyword index, which search and briefs read: `rows` of `passages`, and `cards`.
+
+It records the stamp of each session that it has, in the same transaction as its rows. So a reader
+can catch up without doit, and a kill between two writes loses nothing.
+"""
 
 import json
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from pipeline import health
 from pipeline.archive import store
 from pipeline.base.errors import UserError, describe
-from pipeline.base.files import delete
 from pipeline.base.locks import LockHeld, lock
-from pipeline.views import prepared
+from pipeline.model.session import Session
+from pipeline.views import View
 from pipeline.views.index import database, rows
 from pipeline.views.index.database import Unusable
 
 WAIT = 300  # seconds, for another writer
+BATCH_CHARACTERS = 2_000_000
 SHUT = "shut"  # in place of a stamp, which would not change when a file can be opened again
 
 T = TypeVar("T")
+Loaded = dict[str, tuple[str, Session]]  # by key, each with the stamp that it was read at
+
+
+class Index(View):
+    """Sessions are written in batches, since FTS5 pays dearly for each transaction."""
+
+    VERSION = database.VERSION
+
+    def __init__(self) -> None:
+        self._batch: Loaded = {}
+        self._characters = 0
+        self._is_new = False  # this run started it, so it lacks more than this run's sessions
+
+    def put(self, session: Session, stamp: str) -> list[Path]:
+        self._batch[session.key] = stamp, session
+        self._characters += sum(len(each.prompt) + len(each.closing) for each in session.exchanges)
+        if self._characters > BATCH_CHARACTERS:
+            batch = self._take_batch()
+            # The caller holds a session's lock, and `update` reads again what is dropped here.
+            with suppress(LockHeld), lock("index", wait=0):
+                self._is_new |= _update(batch.keys(), batch, is_partial=True)
+        return []
+
+    def remove(self, session: Session, remains: Session | None) -> None:
+        """Deleted rows stay in SQLite's pages, so only a purge will do."""
+
+    def purge(self) -> None:
+        with lock("index", wait=WAIT):
+            _update(None, self._take_batch())
+            try:
+                _compact()
+            except Unusable:
+                _rebuild(store.stamps(), {})
+
+    def discard(self) -> None:
+        with lock("index", wait=WAIT):
+            database.delete()
+
+    def is_current(self, keys: Collection[str] | None) -> bool:
+        try:
+            return not _stale(None if self._is_new else keys)
+        except Unusable:
+            return False
+
+    def update(self, keys: Collection[str] | None) -> None:
+        with lock("index", wait=WAIT):
+            _update(None if self._is_new else keys, self._take_batch())
+
+    def _take_batch(self) -> Loaded:
+        batch, self._batch, self._characters = self._batch, {}, 0
+        return batch
 
 
 class Listed(NamedTuple):
@@ -33,25 +90,6 @@ class Listed(NamedTuple):
     redactions: Mapping[str, int]
 
 
-def is_current(keys: Iterable[str] | None = None) -> bool:
-    """Whether `update` would have nothing to do for these sessions, or for all."""
-    try:
-        return not _stale(None if keys is None else set(keys)) and prepared.is_identity_current()
-    except Unusable:
-        return False
-
-
-def update(keys: Iterable[str] | None = None) -> int:
-    """Bring these sessions, or all, up to the archive, and count those that changed.
-
-    An index that is missing, damaged or of another version is made again, whole.
-    """
-    with lock("index", wait=WAIT):
-        changed = _update(None if keys is None else set(keys))
-        prepared.prepare_identity()
-    return changed
-
-
 def listing() -> list[Listed]:
     """Every session, the last one updated first."""
 
@@ -62,32 +100,14 @@ def listing() -> list[Listed]:
     return consult(read) if store.stamps() else []
 
 
-def consult(read: Callable[[sqlite3.Connection], T]) -> T:
+def consult(read: Callable[[sqlite3.Connection], T], *, has_caught_up: bool = False) -> T:
     """Read an index that is up to date, mending it first if the reading shows damage."""
-    for _ in range(2):
-        _catch_up()
+    for is_needed in (not has_caught_up, True):
+        if is_needed:
+            _catch_up()
         with suppress(Unusable), database.reading() as connection:
             return read(connection)
     raise Unusable
-
-
-def purge() -> None:
-    """Update, and leave in our files no byte of any text that the archive no longer holds."""
-    with lock("index", wait=WAIT):
-        _delete_prepared()
-        _update(None)
-        try:
-            _compact()
-        except Unusable:
-            _rebuild()
-        prepared.prepare_identity()
-
-
-def discard() -> None:
-    """Delete the index and all that was prepared with it."""
-    with lock("index", wait=WAIT):
-        database.delete()
-        _delete_prepared()
 
 
 def gaps() -> list[str]:
@@ -116,10 +136,10 @@ def _catch_up() -> None:
         if _stale(None):
             # If another writer is busy, what it has committed so far will do.
             with suppress(LockHeld), lock("index", wait=2):
-                _update(None)
+                _update(None, {})
     except Unusable:
         with lock("index", wait=WAIT):
-            _update(None)
+            _update(None, {})
 
 
 def _stale(keys: Collection[str] | None) -> dict[str, str]:
@@ -150,41 +170,44 @@ def _stamps(connection: sqlite3.Connection, keys: Collection[str] | None) -> dic
     return dict(row for key in keys for row in connection.execute(one, [key]))
 
 
-def _update(keys: Collection[str] | None) -> int:
+def _update(keys: Collection[str] | None, loaded: Loaded, *, is_partial: bool = False) -> bool:
+    """True if the index was missing, damaged or of another version, and was started again."""
     try:
         if stale := _stale(keys):
-            _write(stale)
-        return len(stale)
+            _write(stale, loaded)
+        return False
     except Unusable:
-        return _rebuild()
+        _rebuild(store.stamps(keys if is_partial else None), loaded)
+        return True
 
 
-def _rebuild() -> int:
+def _rebuild(stamps: dict[str, str], loaded: Loaded) -> None:
     database.delete()
-    everything = store.stamps()
-    _write(everything, is_new=True)
-    return len(everything)
+    _write(stamps, loaded, is_new=True)
 
 
-def _write(stamps: dict[str, str], *, is_new: bool = False) -> None:
+def _write(stamps: dict[str, str], loaded: Loaded, *, is_new: bool = False) -> None:
     """Stamps are taken before files are read, so one that changes meanwhile is read again."""
     with database.writing() as connection:
         connection.execute("BEGIN IMMEDIATE")
         if is_new:
             database.create_tables(connection)
         # FTS5 writes out a segment at each deletion, so these are not mixed with the insertions.
-        for key in () if is_new else stamps:
+        for key in _stamps(connection, stamps):
             rows.delete(connection, key)
         for key in sorted(filter(stamps.get, stamps)):
-            found = _rows_of(key)
+            stamp, session = loaded.get(key, ("", None))
+            found = _rows_of(key, session if stamp == stamps[key] else None)
             rows.insert(connection, key, SHUT if found is None else stamps[key], found or rows.NONE)
         connection.execute("COMMIT")
 
 
-def _rows_of(key: str) -> rows.Rows | None:
+def _rows_of(key: str, session: Session | None = None) -> rows.Rows | None:
     """No rows for a file that is damaged, and `None` for one that cannot be opened."""
     try:
-        return rows.of_session(key, session) if (session := store.load(key)) else rows.NONE
+        return (
+            rows.of_session(key, session) if (session := session or store.load(key)) else rows.NONE
+        )
     except OSError as error:
         health.record_failure("archive", describe(error))
         return None
@@ -203,8 +226,3 @@ def _compact() -> None:
         is_busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
     if is_busy:
         raise Unusable  # a reader holds on to the old pages, so the files themselves must go
-
-
-def _delete_prepared() -> None:
-    for path in prepared.folder().glob("*.json"):
-        delete(path)

@@ -38,7 +38,7 @@ TABLES = (
 
 
 class Unusable(UserError):
-    """The index is missing, damaged or of another version. `index.update` makes it again."""
+    """The index is missing, damaged or of another version. An update makes it again."""
 
     def __init__(self) -> None:
         super().__init__(f"{path()} cannot be read. `palace-keeper reseed` makes it again.")

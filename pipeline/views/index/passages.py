@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
-from zlib import crc32
 
 from pipeline.model.session import Exchange, Session
 from pipeline.views.index.spelling import extra_spellings
@@ -34,15 +33,6 @@ def passages_of(session: Session) -> Iterator[tuple[int, Texts]]:
         columns = _columns(exchange, title=session.title if position == 0 else "")
         for pieces in zip_longest(*map(_pieces, columns), fillvalue=""):
             yield position, Texts(*pieces)
-
-
-def identity_of(session: Session, position: int) -> str:
-    """The same for an exchange and for its copy in a fork."""
-    exchange = session.exchanges[position]
-    if not exchange.id:
-        return f"{session.key}#{position}"
-    # Some hosts number their exchanges, so an id alone would make strangers of one.
-    return f"{exchange.id}#{crc32(f'{exchange.time}{exchange.prompt[:200]}'.encode()):08x}"
 
 
 def with_extras(text: str) -> str:

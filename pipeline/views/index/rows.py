@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pipeline.model.session import Session
 from pipeline.views.index.database import slots
-from pipeline.views.index.passages import identity_of, passages_of
+from pipeline.views.index.passages import passages_of
 
 Row = tuple[Any, ...]
 
@@ -29,9 +29,10 @@ def of_session(key: str, session: Session) -> Rows:
     listed = (key, session.id, session.host, session.project, session.heading, session.started)
     counts = (len(session.exchanges), json.dumps(dict(session.redactions)))
     rows = Rows([(*listed, session.updated, *counts)], [], [], [])
+    refs = session.refs()
     for position, texts in passages_of(session):
         exchange = session.exchanges[position]
-        place = (key, session.project, position, identity_of(session, position))
+        place = (key, session.project, position, refs[position].identity)
         time = exchange.time or session.updated or session.started
         files, is_sensitive = "\n".join(exchange.files), "sensitive" in exchange.marks
         rows.passages.append((*place, time, exchange.branch, files, is_sensitive))

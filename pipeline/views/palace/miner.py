@@ -1,7 +1,7 @@
 """Filing the archive in the palace: newest first, one wing's batch at a time."""
 
-from collections.abc import Collection
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from math import ceil
 from pathlib import Path
@@ -88,15 +88,10 @@ def mine(
     urgent: bool = False,
     existing: Existing = None,
 ) -> Mined:
-    """File these sessions, or all. What fails stays in the backlog for the next run."""
+    """File these sessions, or all."""
     miner = Miner(own_palace(settings), background=background, urgent=urgent)
-    try:
+    with miner.recording():
         miner.run(keys, existing)
-        health.record_success("mine")
-    except (UserError, OSError) as error:
-        message = f"{describe(error)} Nothing is lost: the next `palace-keeper reseed` goes on."
-        miner.result.errors.append(message)
-        health.record_failure("mine", message)
     return miner.result
 
 
@@ -106,18 +101,31 @@ class Miner:
         self.result = Mined()
 
     def run(self, keys: Collection[str] | None, existing: Existing) -> None:
+        self.prepare(keys, existing)
+        self.file(self.queue(keys))
+
+    def prepare(self, keys: Collection[str] | None, existing: Existing) -> None:
+        """Delete retired drawers, and settle what becomes of chats that others have filed."""
         with self._turn():
             writer.delete_retired(self.palace)
-            if not (stamps := store.stamps(keys)):
-                return
-            known = self._record()
-            if known.foreign_ids:
+            if (stamps := store.stamps(keys)) and (known := self._record()).foreign_ids:
                 work = self._work(known, stamps, self.palace.intake())
                 unfiled = set().union(*work.values())
                 foreign.settle(self.palace, known, unfiled, existing, may_ask=not self.background)
-        queue = self._queue(known, stamps)
+
+    def queue(self, keys: Collection[str] | None) -> list[Waiting]:
+        """What the palace lacks. What must leave it goes first, and then the newest."""
+        known, intake = record.load(self.palace), self.palace.intake()
+        waiting = (
+            _waiting(session, mode, intake)
+            for mode, unfiled in self._work(known, store.stamps(keys), intake).items()
+            for session in store.sessions(unfiled)
+        )
+        return sorted(waiting, key=lambda each: (not each.destination.wing, each), reverse=True)
+
+    def file(self, queue: list[Waiting], label: str = "segments") -> None:
         total = sum(each.segments for each in queue)
-        with progress_bar("Filing segments", total, hidden=self.background) as progress:
+        with progress_bar(f"Filing {label}", total, hidden=self.background) as progress:
             while queue:
                 destination = queue[0].destination
                 alike = [each.key for each in queue if each.destination == destination]
@@ -125,6 +133,17 @@ class Miner:
                     done = self._file_batch(destination, alike, progress)
                 queue = [w for w in queue if w.destination != destination or w.key not in done]
                 progress.leave(sum(each.segments for each in queue))
+
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        """Note how a step went. What fails stays in the backlog for the next run."""
+        try:
+            yield
+            health.record_success("mine")
+        except (UserError, OSError) as error:
+            message = f"{describe(error)} Nothing is lost: the next `palace-keeper reseed` goes on."
+            self.result.errors.append(message)
+            health.record_failure("mine", message)
 
     def _turn(self) -> AbstractContextManager[None]:
         return writer.turn(self.palace.lock, urgent=self.urgent)
@@ -142,16 +161,6 @@ class Miner:
 
     def _work(self, known: Record, stamps: dict[str, str], intake: Intake) -> dict[str, list[str]]:
         return record.work_by_mode(known.modes, self.palace.settings.extract, stamps, intake)
-
-    def _queue(self, known: Record, stamps: dict[str, str]) -> list[Waiting]:
-        """What must leave the palace goes first, and then the newest."""
-        intake = self.palace.intake()
-        waiting = (
-            _waiting(session, mode, intake)
-            for mode, keys in self._work(known, stamps, intake).items()
-            for session in store.sessions(keys)
-        )
-        return sorted(waiting, key=lambda each: (not each.destination.wing, each), reverse=True)
 
     def _file_batch(
         self, destination: Destination, keys: list[str], progress: Progress
@@ -184,6 +193,15 @@ class Miner:
             )
         finally:
             record.save(self.palace, batch.known)  # MemPalace may just have created the palace
+
+
+def retire_all(settings: Settings) -> None:
+    """Have all our drawers deleted at the next mine, and filed again."""
+    palace = own_palace(settings)
+    with writer.turn(urgent=True):
+        record.reopen(palace)
+        for paths in shelf.by_session(palace.shelf).values():
+            shelf.retire(paths, wanted={})
 
 
 def _waiting(session: Session, mode: str, intake: Intake) -> Waiting:

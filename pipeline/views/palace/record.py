@@ -104,6 +104,11 @@ def is_current(settings: Settings, keys: Collection[str] | None = None) -> bool:
     )
 
 
+def wings(settings: Settings) -> list[str]:
+    """Those that we have filed in."""
+    return sorted({wing.name for wing in own_palace(settings).shelf.glob("*/*/")})
+
+
 def undecided_doubles(settings: Settings) -> int:
     """How many sessions wait for the user to keep or replace drawers that others filed."""
     known = load(own_palace(settings))

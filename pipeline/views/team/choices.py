@@ -1,9 +1,11 @@
 """What the person chose to share. It is in the ledger, where no repository can change it."""
 
+from collections.abc import Iterable, Iterator
+
 from pipeline.archive import ledger, store
 from pipeline.model.session import Session
-from pipeline.privacy.erasures import handles
-from pipeline.privacy.scope import known_scopes
+from pipeline.privacy.erasures import names_of
+from pipeline.privacy.scope import Scope, known_scopes
 from pipeline.views.palace import segments
 from pipeline.views.palace.segments import Segment
 from pipeline.views.team import membership
@@ -42,7 +44,7 @@ class Shared:
         scopes = known_scopes().items()
         self.wings = {name: membership.wing_of(scope) for name, scope in scopes if name in chosen}
         self.private = set(private_sessions())
-        self.private_handles = frozenset[str]().union(*map(handles, store.sessions(self.private)))
+        self.private_names = exchange_names(self.private)
 
     def wing_of(self, key: str, project: str, last_wing: str = "") -> str:
         return "" if key in self.private else self.wings.get(project, "")
@@ -55,12 +57,23 @@ class Shared:
     def as_sent(self, session: Session) -> Session:
         """With a fork's copies of a private session marked, so that no segment holds them."""
         exchanges = (
-            each._replace(marks=("sensitive",))
-            if handles(session, [position]) & self.private_handles
-            else each
-            for position, each in enumerate(session.exchanges)
+            ref.exchange._replace(marks=("sensitive",))
+            if ref.erasure_names & self.private_names
+            else ref.exchange
+            for ref in session.refs()
         )
-        return session._replace(exchanges=tuple(exchanges)) if self.private_handles else session
+        return session._replace(exchanges=tuple(exchanges)) if self.private_names else session
+
+
+def as_shared(sessions: Iterable[Session], scope: Scope) -> Iterator[Session]:
+    """Those that the team would get if this project were shared, as it would get them."""
+    intake = Shared(membership.team_of(scope.settings), also=scope.project.id)
+    return (intake.as_sent(session) for session in sessions if intake.cut(session))
+
+
+def exchange_names(keys: Iterable[str]) -> frozenset[str]:
+    """Those of these sessions' exchanges, which their copies in forks have too."""
+    return names_of(ref for session in store.sessions(keys) for ref in session.refs())
 
 
 def _set(members: list[str], member: str, is_in: bool) -> list[str]:

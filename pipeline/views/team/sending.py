@@ -9,7 +9,7 @@ from pipeline.base import folders
 from pipeline.base.errors import UserError
 from pipeline.base.files import make_private_folder
 from pipeline.privacy import rules_in_force
-from pipeline.privacy.erasures import handles
+from pipeline.privacy.erasures import names_of
 from pipeline.scrub import scrub
 from pipeline.views.palace import model, record, shelf, writer
 from pipeline.views.palace.client import PalaceError, connect
@@ -70,8 +70,8 @@ def undeleted(team: Team) -> int:
 def set_private(team: Team, key: str, is_private: bool) -> None:
     """Its forks are cut again, since they hold copies of its exchanges."""
     choices.set_private(key, is_private)
-    copies = frozenset[str]().union(*map(handles, store.sessions([key])))
-    forks = {each.key for each in store.sessions() if handles(each) & copies}
+    copies = choices.exchange_names([key])
+    forks = {each.key for each in store.sessions() if names_of(each.refs()) & copies}
     with writer.turn(palaces.whole(team).lock, urgent=True):
         record.reopen(_our_part(team), forks)
 

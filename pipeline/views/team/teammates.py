@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from pipeline.base import dates
 from pipeline.model.session import Exchange, Note, NoteKind, Session
+from pipeline.privacy.admit import admit_text
 from pipeline.privacy.scope import Scope
 from pipeline.views import prepared
 from pipeline.views.index import prose
@@ -37,7 +38,7 @@ def prepare(team: Team, scopes: Iterable[Scope]) -> None:
 def scrub_prepared(team: Team, scopes: Iterable[Scope]) -> None:
     """A new rule must reach the lines also while the server is down."""
     for scope in scopes:
-        _keep(team, wing_of(scope), list(map(prepared.scrubbed, lines(scope))))
+        _keep(team, wing_of(scope), list(map(admit_text, lines(scope))))
 
 
 def _settled(memories: Sequence["Memory"]) -> Iterator[str]:
@@ -46,7 +47,7 @@ def _settled(memories: Sequence["Memory"]) -> Iterator[str]:
     for memory in memories:
         chats.setdefault((memory.author, memory.drawer.session), []).append(memory)
     for (author, _), parts in list(chats.items())[: 4 * MOST_LINES]:
-        text = "\n".join(prepared.scrubbed(part.drawer.text) for part in reversed(parts))
+        text = "\n".join(admit_text(part.drawer.text) for part in reversed(parts))
         if told := _result_of(tuple(map(_exchange, re.split(r"(?m)^> ?", text)[1:]))):
             day = dates.day_of(parts[0].drawer.time)
             yield f"- {day} {label(author)}: {prose.shortened(prose.one_line(told), LINE_LENGTH)}"
@@ -82,7 +83,7 @@ def _exchange(text: str) -> Exchange:
 
 
 def label(text: str, length: int = NAME_LENGTH) -> str:
-    return " ".join(re.sub(r"[\x00-\x1f\[\]]", " ", prepared.scrubbed(text)).split())[:length]
+    return " ".join(re.sub(r"[\x00-\x1f\[\]]", " ", admit_text(text)).split())[:length]
 
 
 def _keep(team: Team, wing: str, found: list[str]) -> None:

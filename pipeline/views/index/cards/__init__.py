@@ -11,7 +11,6 @@ from pipeline.views.index import junk, prose
 from pipeline.views.index.cards import gist, outcome, topic
 from pipeline.views.index.cards.topic import names_work
 from pipeline.views.index.cards.work import Found, Work, by_branch, notes_in, request_of
-from pipeline.views.index.passages import identity_of
 from pipeline.views.index.statements import Statement
 
 MOST_FILES = 5
@@ -21,15 +20,16 @@ LAST_REQUESTS = 2
 def statements_of(session: Session) -> Iterator[Statement]:
     # A host makes the title from the chat, and so perhaps from a sensitive exchange.
     title = "" if any("sensitive" in each.marks for each in session.exchanges) else session.title
+    refs = session.refs()
     for branch, work in by_branch(session).items():
         is_last = work[-1].position == len(session.exchanges) - 1
         ended = work[-1].exchange.time or session.updated or session.started
         for kind, position, text in _card(work, title, is_last=is_last):
-            yield Statement(kind, position, identity_of(session, position), ended, branch, text)
+            yield Statement(kind, position, refs[position].identity, ended, branch, text)
         requests = islice(_requests(work), LAST_REQUESTS if is_last else 0)
         for kind, position, text in (*_decisions(work), *requests):
             time = session.exchanges[position].time or ended
-            yield Statement(kind, position, identity_of(session, position), time, branch, text)
+            yield Statement(kind, position, refs[position].identity, time, branch, text)
         title = ""  # it names the work that the session began with
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from pipeline.archive import store
+from pipeline.base import folders
 from pipeline.base.errors import UserError
 from pipeline.base.terminal import counted
 from pipeline.privacy import erasures
@@ -15,17 +16,17 @@ from pipeline.views.palace.program import Palace, own_palace
 
 def find_and_mend(settings: Settings) -> list[str]:
     """What was wrong, and is now mended. Raises `UserError` for what could not be."""
-    damaged_before = set(store.damaged_folder().glob("*"))
+    damaged_before = set(folders.damaged().glob("*"))
     sessions = {session.key for session in store.sessions()}
-    damaged = sorted(set(store.damaged_folder().glob("*")) - damaged_before)
+    damaged = sorted(set(folders.damaged().glob("*")) - damaged_before)
     findings = [
         f"A damaged session was set aside as {path}. `palace-keeper reseed` makes it again if its "
         "transcript remains."
         for path in damaged
     ]
     if gaps := index.gaps():
-        index.discard()
-        index.update()
+        index.Index().discard()
+        index.Index().update(None)
         findings.append(f"Made the index again, for {counted(len(gaps), 'gap')}. {gaps[0]}")
     if behind := record.unfiled(settings):
         findings.append(f"Filed {counted(len(behind), 'session')} that the palace did not have.")
@@ -67,7 +68,7 @@ def _reopen_gaps(palace: Palace, sessions: set[str]) -> list[str]:
             for path in paths
             # The general mode rightly finds nothing in many segments.
             if found[mode, path.name] < expected.get((mode, path.name), mode == "exchange")
-            and path.suffix != shelf.HELD
+            and path.suffix not in (shelf.HELD, shelf.WAITING)
             and key in sessions
         }
         record.reopen(palace, set(broken.values()))

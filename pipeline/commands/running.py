@@ -1,0 +1,42 @@
+"""Running a command, and turning its failure into a message and an exit status."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+
+from pipeline.base import terminal
+from pipeline.base.errors import describe
+from pipeline.settings import layers
+
+
+def run(options: Namespace) -> int:
+    status: int = options.run(options)
+    if not getattr(options, "dry_run", False):
+        layers.keep_for_later()
+    return status
+
+
+def exit_status_of(command: Callable[[], int]) -> int:
+    terminal.use_utf8()
+    try:
+        status = command()
+        sys.stdout.flush()
+    except (Exception, KeyboardInterrupt) as error:
+        return explain(error)
+    return status
+
+
+def explain(error: BaseException) -> int:
+    """Tell the person what went wrong, and return the exit status for it."""
+    if not isinstance(error, Exception):
+        terminal.warn("Interrupted. Run the command again to carry on.")
+        return 130
+    if terminal.is_closed_pipe(error):
+        # Python would complain again when it flushes stdout on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    if os.environ.get("PALACE_KEEPER_TRACEBACK"):
+        raise error
+    terminal.warn(f"palace-keeper: {describe(error)}")
+    return 1
