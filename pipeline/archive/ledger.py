@@ -20,7 +20,7 @@ from pipeline.base.locks import lock
 SHARED = ("erased", "learnings", "learnings-filed", "brief", "sharing")
 # What holds on this one: its folders, its pauses, its installs and its rules.
 LOCAL = (
-    *("projects", "excluded", "unplaced", "paused"),
+    *("projects", "excluded", "guards", "unplaced", "paused"),
     *("installed", "learning-logs", "installation", "scrubbed"),
 )
 

@@ -160,3 +160,15 @@ def stamp(path: Path | str | os.DirEntry[str]) -> str:
     except (FileNotFoundError, NotADirectoryError):
         return ""
     return f"{status.st_mtime_ns}:{status.st_size}:{status.st_ino}"
+
+
+def read_small(path: Path | str, limit: int) -> bytes:
+    """A file that anyone may have made, so it may be huge, a pipe, or a link to a device."""
+    if not stat.S_ISREG(os.stat(path).st_mode):
+        raise ValueError("not an ordinary file")
+    flags = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+    with open(os.open(path, flags), "rb") as file:
+        content = file.read(min(limit, os.fstat(file.fileno()).st_size) + 1) or b""
+    if len(content) > limit:
+        raise ValueError(f"larger than {limit // 1024} kB")
+    return content

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,10 @@ from jsonschema.exceptions import best_match
 
 from pipeline.base import folders
 from pipeline.base.errors import UserError
+
+DEEPEST_NESTING = 20
+LONGEST_KEY = 60  # as a message quotes it
+MOST_EXPANSION = 100_000  # characters that a text's aliases may add to it
 
 
 def check(data: object, schema: str, *, source: Path | str) -> None:
@@ -29,14 +34,41 @@ def load(schema: str) -> dict[str, Any]:
 def parse_yaml(text: str, *, source: Path | str) -> Any:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
+        _refuse_endless(yaml.parse(text, loader), len(text) + MOST_EXPANSION, source)
         _refuse_repeated_keys(yaml.compose(text, loader), source)
         return yaml.load(text, loader)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, OverflowError) as error:
         # The library's own message quotes the line, which may hold a secret.
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
         line = f"line {mark.line + 1} " if mark else ""
         cause = " ({})".format(re.sub(r" '[^']{2,}'", "", problem)) if problem else ""
         raise UserError(f"{source}: {line}is not valid YAML{cause}. Correct it.") from None
+
+
+def _refuse_endless(events: Iterable[yaml.Event], limit: int, source: Path | str) -> None:
+    """Nine lines of aliases can stand for a billion values, and deep brackets crash the parser."""
+    anchored: dict[str | None, tuple[int, int]] = {}  # -> the size and the depth that it stands for
+    opened: list[tuple[str | None, int]] = []  # each with the size of all that came before it
+    size = deepest = 0
+    for event in events:
+        depth = len(opened)
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, size))
+            anchored[event.anchor] = limit, 0  # an alias inside it has no end
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            anchored[anchor] = size + 1 - before, deepest - len(opened)
+        elif isinstance(event, yaml.AliasEvent):
+            length, below = anchored.get(event.anchor, (0, 0))
+            size, depth = size + length, depth + below
+        elif isinstance(event, yaml.ScalarEvent):
+            size += len(event.value)
+            anchored[event.anchor] = len(event.value), 0
+        size, deepest = size + 1, max(deepest, depth)
+        if size > limit or deepest > DEEPEST_NESTING:
+            raise UserError(
+                f"{source}: its aliases or brackets nest too far. Write it out plainly."
+            )
 
 
 def _refuse_repeated_keys(node: yaml.Node | None, source: Path | str) -> None:
@@ -45,6 +77,7 @@ def _refuse_repeated_keys(node: yaml.Node | None, source: Path | str) -> None:
         seen = set()
         for key, value in node.value:
             if (name := str(key.value)) in seen:
+                name = name[:LONGEST_KEY]
                 line = key.start_mark.line + 1
                 raise UserError(f"{source}: line {line} repeats the key `{name}`. Join the two.")
             seen.add(name)
@@ -64,6 +97,7 @@ def _explain(error: ValidationError) -> str:
     if rule == "additionalProperties" and isinstance(error.schema, dict):
         known = list(error.schema.get("properties", ()))
         unknown = next(str(name) for name in error.instance if name not in known)  # type: ignore[union-attr]
+        unknown = unknown[:LONGEST_KEY]
         close = get_close_matches(unknown, known, n=1)
         advice = f"Did you mean `{close[0]}`?" if close else f"Use: {', '.join(known)}."
         return f"unknown key `{f'{key}.' if key else ''}{unknown}`. {advice}"

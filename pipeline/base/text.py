@@ -16,8 +16,12 @@ def decode(content: bytes | bytearray, errors: str = "replace") -> str:
 
 def read_users_text(path: Path) -> str:
     """The text of a file that a person saved, or an error if a byte of it is not text."""
+    return users_text(path.read_bytes(), path)
+
+
+def users_text(content: bytes, path: Path | str) -> str:
     try:
-        return decode(path.read_bytes(), "strict")
+        return decode(content, "strict")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise UserError(f"{path}: line {line} is not UTF-8 text. Save it as UTF-8.") from None

@@ -13,6 +13,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pipeline.archive import document
+from pipeline.archive.projects import ids_of
 from pipeline.base import terminal
 from pipeline.base.files import write_private
 from pipeline.base.folders import user_path
@@ -34,14 +35,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    project = project_named(arguments.project) if arguments.project else None
+    ids = ids_of(project_named(arguments.project)) if arguments.project else ()
     memory = Memory(None, "person")
     keys = [memory.session(name).key for name in arguments.sessions] or None
     problems: list[str] = []
     sessions = (
         session
         for session in memory.sessions(keys, on_error=problems.append)
-        if project in (None, session.project)
+        if (not ids or session.project in ids)
     )
     if arguments.output:
         _write(sessions, user_path(arguments.output, named_in="--output"), arguments.format)

@@ -88,7 +88,7 @@ def _fields(hit: Hit) -> dict[str, object]:
 def _shown(hit: Hit, scope: Scope) -> str:
     origins = {"learning": f"learning {hit.id}", "palace": "MemPalace drawer", "team": "team"}
     origin = origins.get(hit.source)
-    project = "" if hit.project == scope.project.id else hit.project
+    project = "" if hit.project in scope.project.ids else hit.project
     details = (project, hit.branch, hit.host, hit.author, "" if origin else hit.title)
     heading = (
         styled(inert(dates.day_of(hit.time)), "bold"),

@@ -7,6 +7,7 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
+from pipeline.archive.projects import ids_of
 from pipeline.base import terminal
 from pipeline.memory import Memory
 from pipeline.privacy.scope import known_scopes, project_named
@@ -20,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     scopes = known_scopes()
-    project = project_named(arguments.project) if arguments.project else None
+    ids = ids_of(project_named(arguments.project)) if arguments.project else ()
     listed = Memory(None, "person").listing()
     rows = [
         {
@@ -34,7 +35,7 @@ def run(arguments: Namespace) -> int:
             "exchanges": row.exchanges,
         }
         for row in listed
-        if project in (None, row.project) and arguments.host in (None, row.host)
+        if (not ids or row.project in ids) and arguments.host in (None, row.host)
     ]
     if arguments.json:
         terminal.print_json(rows)

@@ -115,13 +115,16 @@ def _tell_of_unarchived(project_id: str) -> int:
 
 def _unshare(team: Team, arguments: Namespace) -> dict[str, Any]:
     scope = _scope(arguments.subject)
-    if scope.project.id not in choices.shared_projects(team):
+    if not (
+        shared := [each for each in scope.project.ids if each in choices.shared_projects(team)]
+    ):
         terminal.warn(f"{scope.project.id} is not shared.")
         return {"project": scope.project.id, "wing": "", "sessions": []}
-    fields = _list(scope, arguments, "To delete from the team's server")
-    if not arguments.dry_run:
-        choices.set_shared(team, scope.project.id, False)
-    return fields
+    scopes, heading = known_scopes(), "To delete from the team's server"
+    listed = [_list(scopes.get(each, scope), arguments, heading) for each in shared]
+    for project_id in () if arguments.dry_run else shared:
+        choices.set_shared(team, project_id, False)
+    return listed[0] | {"sessions": [each for fields in listed for each in fields["sessions"]]}
 
 
 def _set_private(team: Team, arguments: Namespace, *, is_private: bool) -> dict[str, Any]:

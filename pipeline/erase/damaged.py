@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+from pipeline.archive.projects import ids_of
 from pipeline.base import folders
 from pipeline.base.files import write_private
 from pipeline.base.text import decode
@@ -33,8 +34,9 @@ def _may_hold(path: Path, target: Target) -> bool:
     if target.text:
         return any(target.without_text(text) != text for text in (content, _unescaped(content)))
     if target.span:
-        project = json.dumps(target.span.project, ensure_ascii=False)
-        return not target.span.project or project in content or '"project"' not in content
+        ids = (json.dumps(each, ensure_ascii=False) for each in ids_of(target.span.project))
+        is_named = any(each in content for each in ids)
+        return not target.span.project or is_named or '"project"' not in content
     return path.name.startswith(tuple(f"{key.replace('/', '.')}." for key in target.sessions))
 
 

@@ -80,12 +80,14 @@ def _act(call: Call, faults: Faults) -> Given:
         state.change(key, kept_out=True)
     if call.event == "SessionEnd" and key:
         state.clear(key)
-    scope = scope_of(call.folder)
-    layers.keep_for_later()
+    try:
+        scope = scope_of(call.folder)
+    finally:
+        layers.keep_for_later()
     if scope.settings.excluded:
         from pipeline.privacy import exclusions
 
-        exclusions.remember_storage(call.transcript, call.folder)
+        exclusions.remember(call.transcript, call.folder)
     if scope.settings.excluded or is_erased(key):
         return Given()
     if is_paused():

@@ -14,7 +14,7 @@ from pipeline.model.project import GENERAL, Project
 from pipeline.model.session import Exchange, Session
 from pipeline.privacy import erasures, exclusions
 from pipeline.privacy.admit import Admission, admit
-from pipeline.privacy.scope import Scope, scope_of
+from pipeline.privacy.scope import Scope, surveyed_scope_of
 from pipeline.scrub import scrub
 from pipeline.views.table import Views
 
@@ -98,7 +98,7 @@ class Converter:
 
     def _scope(self, folder: str, remote: str) -> Scope:
         if (folder, remote) not in self.scopes:
-            scope = scope_of(folder, remote)
+            scope = surveyed_scope_of(folder, remote, remember=not self.dry_run)
             self.warnings += scope.settings.warnings
             is_excluded = exclusions.is_excluded(scope, folder, remember=not self.dry_run)
             project = projects.without_secrets(scope.project)

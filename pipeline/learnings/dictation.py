@@ -89,7 +89,7 @@ def _scope_of(session: Session) -> Scope | None:
     if session.project == UNASSIGNED:
         return None
     scope = scope_of(session.folder, session.remote)
-    if scope.project.id == session.project:
+    if session.project in scope.project.ids:
         return scope
     # The folder now holds something else, whose log this chat must not reach.
     recorded = known_scopes().get(session.project)

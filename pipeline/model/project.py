@@ -11,9 +11,15 @@ class Project(NamedTuple):
     id: str  # its remote, else its path when we first met it; or GENERAL or UNASSIGNED
     wing: str
     root: str = ""  # of the checkout in question
-    remote: str = ""
+    remote: str = ""  # the first that it had, from which the team's wing is made
     main_root: str = ""  # differs from `root` in a worktree
-    birthmark: str = ""  # only where there is no remote to know it by
+    remotes: tuple[str, ...] = ()  # every name that its remote has had, this checkout's first
+    aliases: tuple[str, ...] = ()  # the ids under which other chats of this repository are filed
+    related: tuple[str, ...] = ()  # the names of this checkout's other remotes, such as `upstream`
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return (self.id, *self.aliases)
 
 
 def wing_name(name: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from pipeline.archive import ledger
+from pipeline.archive import ledger, projects
 from pipeline.hosts import latest_time
 from pipeline.model.session import ExchangeRef, Session
 
@@ -17,7 +17,7 @@ class Span(NamedTuple):
 
     def covers(self, time: str, project: str) -> bool:
         is_inside = self.since <= time and (not self.until or time < self.until)
-        return is_inside and self.project in ("", project)
+        return is_inside and (not self.project or project in projects.ids_of(self.project))
 
     def holds(self, session: Session, position: int) -> bool:
         """Whether this exchange may have been said in it."""

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from pipeline.archive import ledger
+from pipeline import settings
+from pipeline.archive import ledger, projects
 from pipeline.base.errors import UserError
-from pipeline.privacy.scope import Scope, scope_of
+from pipeline.privacy import guards
+from pipeline.privacy.scope import Scope, scope_of, surveyed_scope_of
 
 PAGE = "excluded"
 
@@ -46,6 +48,25 @@ def excluded_places() -> Iterator[str]:
                 yield place
 
 
+def keep_up(folder: str | None = None) -> None:
+    """Record the remotes and the guards of this folder's checkout, or of all that are known."""
+    folders = [folder]
+    if folder is None:
+        projects.keep_up()
+        roots = {each.root for checkouts in projects.known().values() for each in checkouts}
+        folders = [*filter(_closes_itself, sorted(roots)), *guards.places(), *ledger.read(PAGE)]
+    for each in dict.fromkeys(folders):
+        with suppress(UserError):  # broken settings, which that project's conversion will report
+            if each and os.path.isdir(each):
+                surveyed_scope_of(each, remember=True)
+
+
+def _closes_itself(folder: str) -> bool:
+    with suppress(UserError):
+        return any(map(settings.of_folder(folder).get, settings.GUARDS))
+    return False
+
+
 def _real(folder: str) -> str:
     return os.path.realpath(folder) if os.path.isabs(folder) else folder
 
@@ -53,7 +74,13 @@ def _real(folder: str) -> str:
 UNPLACED_PAGE = "unplaced"
 
 
-def remember_storage(transcript: str, folder: str) -> None:
+def remember(transcript: str, folder: str) -> None:
+    """For the hook of an excluded project, which is all that ever runs in it."""
+    _remember_storage(transcript, folder)
+    surveyed_scope_of(folder, remember=True, ask_git=False)
+
+
+def _remember_storage(transcript: str, folder: str) -> None:
     """Note where an excluded project keeps transcripts that do not say whose they are.
 
     On a remote host only a hook's payload links VS Code's workspace storage to a project. Without

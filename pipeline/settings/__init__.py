@@ -1,14 +1,18 @@
 """Settings, weakest first: defaults, the user's file, the repository's file, the environment."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pipeline.base import folders
+from pipeline.base.errors import UserError
 from pipeline.settings import layers
 
 REPOSITORY_FILE = ".palace-keeper.yaml"
+REPOSITORY_FILES = (REPOSITORY_FILE, ".palace-keeper.yml")
+GUARDS = ("exclude", "isolated")  # the keys that keep a project's chats from others
 
 
 class Settings(NamedTuple):
@@ -37,60 +41,110 @@ class Settings(NamedTuple):
     wing: str | None = None
     warnings: tuple[str, ...] = ()
 
+    def excluding(self) -> list[str]:
+        """Every pattern by which the user excludes a project."""
+        sections = (self.projects or {}).items()
+        return [*self.exclude, *(key for key, own in sections if own and own.get("exclude"))]
+
 
 def user_file() -> Path:
-    return folders.home() / "config.yaml"
+    """The user's settings, under whichever of the two names they have."""
+    return next(filter(os.path.lexists, _user_files()), _user_files()[0])
 
 
-def load(places: Iterable[str] = (), names: Iterable[str] = ()) -> Settings:
+def load(
+    places: Iterable[str] = (),
+    names: Iterable[str] = (),
+    *,
+    around: Iterable[str] = (),
+    related: Iterable[str] = (),
+) -> Settings:
     """The user's settings, as they hold for the project with these folders and names.
 
+    Of the folders `around` it, and of `related` names, it takes only exclusion and isolation.
     Most callers want `scope.scope_of(folder).settings`.
     """
-    places, names = list(dict.fromkeys(filter(None, places))), list(filter(None, names))
-    values = layers.of_file(folders.bundled("configs", "settings.yaml"), "settings")
-    values |= layers.of_file(user_file(), "settings")
-    sections = values.get("projects") or {}
-    own = [sections[pattern] or {} for pattern in sections if _matches(pattern, places, names)]
-    own += [
-        layers.of_file(Path(place, REPOSITORY_FILE), "repository-settings")
-        for place in places
-        if os.path.isabs(place)
-    ]
-    for layer in own:
-        values |= {key: value for key, value in layer.items() if key != "exclude"}
+    places, names = _unique(places), _unique(names)
+    around = [folder for folder in _unique(around) if folder not in places]
+    defaults = layers.of_file(folders.bundled("configs", "settings.yaml"), "settings")
+    users = [layers.of_file(file, "settings") for file in reversed(_user_files())]
     environment = layers.of_environment(Settings._fields)
     # Privacy only ever adds up: a stronger layer cannot switch it off.
-    exclude = values["exclude"] + environment.get("exclude", [])
-    privacy = {
+    exclude = [pattern for layer in (*users, environment) for pattern in layer.get("exclude", ())]
+    sections = [
+        (pattern, section or {})
+        for layer in (*users, environment)
+        for pattern, section in (layer.get("projects") or {}).items()
+    ]
+    own = [section for pattern, section in sections if _matches(pattern, places, names)]
+    own += map(of_folder, places)
+    wider = [*places, *around], _unique((*names, *related))
+    guards = [*own, *map(of_folder, around)]
+    guards += [each for pattern, each in sections if _guards(each) and _matches(pattern, *wider)]
+    values = defaults
+    for layer in (*users, *own, environment):
+        values |= layer
+    privacy: dict[str, Any] = {
         "exclude": exclude,
-        "excluded": any(layer.get("exclude") for layer in own)
-        or any(_matches(pattern, places, names) for pattern in exclude),
-        "isolated": any(layer.get("isolated") for layer in own),
-        "warnings": tuple(warning for layer in own for warning in layer.get("warnings", ())),
+        "projects": _joined(sections) or values.get("projects"),
+        "excluded": any(layer.get("exclude") for layer in guards)
+        or any(_matches(pattern, *wider) for pattern in exclude),
+        "isolated": any(layer.get("isolated") for layer in guards),
+        "warnings": tuple(warning for layer in guards for warning in layer.get("warnings", ())),
     }
-    return Settings(**values | environment | privacy)
+    return Settings(**values | privacy)
+
+
+def of_folder(folder: str) -> dict[str, Any]:
+    """What the settings files in one folder of a repository say."""
+    if not os.path.isabs(folder):
+        return {}
+    files = [os.path.join(folder, name) for name in REPOSITORY_FILES]
+    found = [layers.of_file(file, "repository-settings") for file in files]
+    if os.path.lexists(os.path.join(folder, ".git")):
+        found += _misnamed_in(folder)
+    values = {key: value for layer in reversed(found) for key, value in layer.items()}
+    values |= {key: True for layer in found for key in _guards(layer)}
+    warnings = [warning for layer in found for warning in layer.get("warnings", ())]
+    return values | {"warnings": warnings} if warnings else values
+
+
+def _misnamed_in(root: str) -> Iterator[dict[str, Any]]:
+    """A file that is nearly so named may be another program's, so only its privacy is heeded."""
+    with suppress(OSError):
+        for name in [name for name in os.listdir(root) if "eeper" in name or "EEPER" in name]:
+            stem, *endings = name.lower().lstrip(".").replace("-", "").replace("_", "").split(".")
+            is_near = stem == "palacekeeper" and {*endings} <= {"yaml", "yml", "json", "txt"}
+            file = os.path.join(root, name)
+            if is_near and name not in REPOSITORY_FILES and os.path.isfile(file):
+                guards = []
+                with suppress(UserError):
+                    guards = _guards(layers.of_file(file, "repository-settings"))
+                advice = f"{file}: if these are our settings, rename it to {REPOSITORY_FILE}."
+                yield dict.fromkeys(guards, True) | {"warnings": [advice]}
+
+
+def _joined(sections: list[tuple[str, dict[str, Any]]]) -> dict[str, dict[str, Any]]:
+    joined: dict[str, dict[str, Any]] = {}
+    for pattern, section in sections:
+        earlier = joined.get(pattern, {})
+        joined[pattern] = earlier | section | dict.fromkeys(_guards(earlier), True)
+    return joined
+
+
+def _guards(layer: dict[str, Any]) -> list[str]:
+    return [key for key in GUARDS if layer.get(key)]
+
+
+def _user_files() -> tuple[Path, Path]:
+    return folders.home() / "config.yaml", folders.home() / "config.yml"
 
 
 def _matches(pattern: str, places: list[str], names: list[str]) -> bool:
-    from fnmatch import fnmatchcase
+    from pipeline.settings.patterns import matches  # only for those who have a pattern
 
-    from pipeline.base.git import normalise_remote
-
-    expanded = os.path.expanduser(pattern)
-    spellings = {expanded, normalise_remote(pattern)}
-    if os.path.isabs(expanded):
-        spellings.add(os.path.realpath(expanded))
-    return any(
-        f"{candidate}/".startswith(f"{wanted}/") or fnmatchcase(f"{candidate}/", f"{wanted}/*")
-        for wanted in map(_comparable, filter(None, spellings))
-        for candidate in map(_comparable, (*places, *names))
-    )
+    return matches(pattern, places, names)
 
 
-def _comparable(path: str) -> str:
-    if not path.isascii():
-        from unicodedata import normalize
-
-        path = normalize("NFC", path)  # macOS has two spellings of an accent, for one folder
-    return path.replace("\\", "/").rstrip("/").casefold()
+def _unique(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, texts)))

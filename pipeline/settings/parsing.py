@@ -1,24 +1,28 @@
 """Turning the text of a settings file or variable into checked values."""
 
 import os
+import re
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from pipeline.base import folders, schema
 from pipeline.base.errors import UserError
+from pipeline.settings import patterns
 
 PATH_KEYS = ("palace", "model_dir")
 
 
 def parse_file(path: Path, text: str, schema_name: str) -> dict[str, Any]:
     loaded = schema.parse_yaml(text, source=path)
-    values = _respelled({} if loaded is None else loaded)
+    values = _respelled({} if loaded is None else loaded, path)
     warnings = _drop_untrusted(values, path) if schema_name == "repository-settings" else []
     if schema_name == "settings" and isinstance(values, dict):
         values = _as_lists(values)
     schema.check(values, schema_name, source=path)
     for section in (values, *(values.get("projects") or {}).values()):
         _check_log_place(section or {}, path)
+    if schema_name == "settings":
+        _check_patterns(values, path)
     return _with_absolute_paths(values, path, path.parent) | (
         {"warnings": warnings} if warnings else {}
     )
@@ -26,31 +30,51 @@ def parse_file(path: Path, text: str, schema_name: str) -> dict[str, Any]:
 
 def parse_variable(name: str, key: str, text: str) -> dict[str, Any]:
     value: Any = text
-    if key in ("sources", "exclude") and not text.startswith("["):
+    if key == "exclude" and not text.startswith("["):
+        value = _split_as_path(text)
+    elif key == "sources" and not text.startswith("["):
         value = text.split(os.pathsep)
     elif key == "prompt_recall" and text in ("0", "1"):
         value = text == "1"
     elif text.startswith("[") or key not in (*PATH_KEYS, "mempalace_command", "learnings_file"):
         value = schema.parse_yaml(text, source=name)
-    values = _respelled({key: value})
+    values = _respelled({key: value}, name)
     schema.check(values, "settings", source=name)
+    _check_patterns(values, name)
     _check_log_place(values, name)
     return _with_absolute_paths(values, name, Path.home())
 
 
-def _respelled(values: Any) -> Any:
+def _split_as_path(text: str) -> list[str]:
+    """At each separator of `PATH`, but for the colons of a remote's URL or of a drive."""
+    if os.pathsep != ":":
+        return [part for part in text.split(os.pathsep) if part]
+    start = r"[\w+]+://[^/,]*|[\w.-]+@[\w.-]+:|[\w-]+(?:\.[\w-]+)+:(?=\w+/)|[A-Za-z]:\\"
+    return [part for part in re.findall(rf"\s*((?:{start})?[^:,]*)", text) if part]
+
+
+def _check_patterns(values: dict[str, Any], source: Path | str) -> None:
+    for key in ("exclude", "projects"):
+        for number, pattern in enumerate(values.get(key) or (), 1):
+            if fault := patterns.fault_of(pattern):
+                raise UserError(f"{source}: entry {number} of `{key}` {fault}")
+
+
+def _respelled(values: Any, source: Path | str) -> Any:
     """Accept `Brief-Tokens` for `brief_tokens`. The names of projects stay as written."""
     if not isinstance(values, dict):
         return values
     respelled: dict[str, Any] = {}
     for written, value in values.items():
         key = str(written).lower().replace("-", "_")
+        if key in respelled:
+            raise UserError(f"{source}: `{key[: schema.LONGEST_KEY]}` is set twice. Join the two.")
         if key == "projects" and isinstance(value, dict):
-            respelled[key] = {str(name): _respelled(section) for name, section in value.items()}
+            respelled[key] = {str(name): _respelled(own, source) for name, own in value.items()}
         elif key == "extract" and isinstance(value, str):
             respelled[key] = value.lower()
         else:
-            respelled[key] = _respelled(value)
+            respelled[key] = _respelled(value, source)
     return respelled
 
 

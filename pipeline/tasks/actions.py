@@ -21,7 +21,7 @@ from pipeline.ingest.discover import Discovery, discover
 from pipeline.ingest.job import Job, Report
 from pipeline.ingest.memo import Circumstances, Memo
 from pipeline.learnings import upkeep
-from pipeline.privacy import pauses, rules_in_force
+from pipeline.privacy import exclusions, pauses, rules_in_force
 from pipeline.scrub import fingerprint
 from pipeline.tasks.state import Unless
 from pipeline.views import dictations
@@ -75,6 +75,7 @@ class Actions:
 
                 retire_all(self.settings)
                 self.views.discard()
+            exclusions.keep_up(None if self.job.whole_archive else self.job.folder)
             tally.found(self.report, self.discovery)
             health.clear("discover")
 
