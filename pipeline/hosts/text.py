@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from pipeline.base.text import decode
 from pipeline.hosts import vscode
 from pipeline.model.session import Session
 
@@ -32,8 +33,8 @@ class _Run(NamedTuple):
 
 
 def recognises(head: bytes) -> bool:
-    """A document that opens with a quotation has a gap or a heading after it, and no second one."""
-    text = head.decode(errors="replace").lstrip()
+    """Whether this is a chat. A document's opening quotation is followed by a gap or a heading."""
+    text = decode(head).lstrip()
     if not text.startswith(_QUOTE_MARKS) or text.startswith("> [!"):
         return False
     runs = _runs(text.replace("\r\n", "\n").split("\n"))
@@ -57,7 +58,7 @@ def read(path: Path) -> Iterator[Session]:
 
 
 def _identity(path: Path) -> tuple[str, str]:
-    """The hand-made set-up for VS Code names each file after its chat."""
+    """The host and id of a chat. The hand-made set-up for VS Code names each file after its id."""
     from uuid import NAMESPACE_URL, uuid5
 
     if re.fullmatch(_UUID, path.stem):
@@ -81,7 +82,7 @@ def _runs(lines: list[str]) -> list[_Run]:
 
 
 def _exchanges(runs: list[_Run]) -> list[tuple[list[str], list[str]]]:
-    """A quotation in an answer is told from a prompt by how this file spaces its prompts."""
+    """Prompts and answers. A quotation in an answer is spaced unlike this file's prompts."""
     if runs and not runs[0].is_quoted:
         runs = runs[1:]
     quotes, rests = runs[::2], [*runs[1::2], _Run(False, [""])]

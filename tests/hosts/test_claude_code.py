@@ -301,3 +301,85 @@ def test_pending_tasks_are_in_the_brief_until_the_assistant_goes_on(user):
     chat.append("assistant", [text("They are filled in too.")])
     user.run("reseed", "--convert-only")
     assert "Unfinished" not in user.run("brief", cwd=shop).stdout
+
+
+TEAMMATE = f'<teammate-message teammate_id="csv">\n{NOISE}\n</teammate-message>'
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        ask(f"Another Claude session sent a message:\n{TEAMMATE}\n\nIt is not the user's."),
+        ask(f'<cross-session-message from="a">{NOISE}</cross-session-message>'),
+        ask(f"<ci-monitor-event>{NOISE}</ci-monitor-event>", origin={"kind": "human"}),
+        ask(f"<system-reminder>x</system-reminder>\n<deploy-event>{NOISE}</deploy-event>"),
+        ask(f"Stop hook feedback:\n{NOISE}"),
+        ask(NOISE, promptSource="system"),
+        queued(f"<agent-message from='a'>{NOISE}</agent-message>"),
+        result([{"type": "tool_reference", "tool_name": "Grep"}], text("Tool loaded.")),
+    ],
+)
+def test_what_a_monitor_or_another_agent_wrote_is_no_prompt(turn):
+    session = read_one([ask("Go"), say("One."), turn, say("Two.")])
+    assert said(session) == [("Go", "One.\n\nTwo.")]
+    assert NOISE not in repr(session)
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Tool loaded.",
+        "Another Claude session sent a message: what does that mean?",
+        "<ci-monitor-event>it failed</ci-monitor-event>\nWhy do I keep getting this?",
+    ],
+)
+def test_the_person_may_quote_the_host(prompt):
+    assert said(read_one([ask(prompt)])) == [(prompt, "")]
+
+
+TYPED, NEWS = queue("enqueue", content="Use Redis"), queue("enqueue", content='{"task_id":"1"}')
+WORK, REMOVE, DEQUEUE = call("Bash", {}), queue("remove"), queue("dequeue")
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [NEWS, WORK, TYPED, REMOVE],
+        [queue("enqueue"), TYPED, REMOVE],
+        [NEWS, TYPED, REMOVE, REMOVE],
+        [NEWS, TYPED, REMOVE, WORK, DEQUEUE, ask("Use Redis")],
+        [TYPED, REMOVE, WORK, queued("Use Redis")],
+        [queued("Use Redis"), TYPED, REMOVE],
+        [NEWS, TYPED, DEQUEUE, ask("Use Redis"), WORK, REMOVE],
+        [NEWS, queue("enqueue", content="No"), REMOVE, WORK, queue("popAll", content="No")]
+        + [TYPED, REMOVE],
+    ],
+)
+def test_a_queued_message_is_kept_once_in_whatever_order_it_is_recorded(records):
+    session = read_one([ask("Go"), WORK, *records, say("Fine.")])
+    assert said(session) == [("Go", ""), ("Use Redis", "Fine.")]
+
+
+def test_a_message_that_was_never_sent_stays_out_and_one_typed_twice_is_there_twice():
+    unsent = [queue("enqueue", content="Never mind"), ask("Go"), WORK]
+    session = read_one([*unsent, TYPED, REMOVE, say("Fine."), ask("Use Redis")])
+    assert said(session) == [("Go", ""), ("Use Redis", "Fine."), ("Use Redis", "")]
+
+
+@pytest.mark.parametrize(
+    ("shell", "output", "failed", "is_made"),
+    [
+        ("git commit -m 'Add it'", "input: Add it\nsubject may not be empty", True, False),
+        ("git commit -m 'Add it'; git log -1", "nothing to commit, tree clean", False, False),
+        ("git commit -qm 'Add it' && git status", "nothing to commit, tree clean", False, True),
+        ("git commit -qm 'Add it'; git log --oneline; false", "1a2b3c4 Add it", True, True),
+    ],
+)
+def test_only_a_commit_that_was_made_is_noted(shell, output, failed, is_made):
+    records = [ask("Go"), call("Bash", {"command": shell}), result(output, failed=failed)]
+    assert read_one(records).exchanges[0].notes == (("commit", "Add it"),) * is_made
+
+
+def test_an_edit_that_a_hook_blocked_is_not_noted():
+    records = [ask("Go"), call("Edit", {"file_path": "a"}), result("Blocked", failed=True)]
+    assert read_one(records).exchanges[0].files == ()

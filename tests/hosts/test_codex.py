@@ -11,6 +11,7 @@ from tests.hosts.formats import (
     NOISE,
     TURNS,
     clock,
+    codex_paginated_event,
     compressed,
     read_one,
     said,
@@ -116,3 +117,158 @@ def test_a_compressed_rollout_that_is_cut_short_gives_its_start_and_is_reported(
 def test_a_file_that_only_starts_like_a_compressed_one_is_reported(user):
     with pytest.raises(UserError, match="damaged"):
         turns_in(user.write("rollout.jsonl.zst", compressed(b"{}")[:4] + b"junk" * 9))
+
+
+def reply(words):
+    return line("event_msg", clock(0), **shown("assistant", words))
+
+
+def sent(role, words):
+    return line("response_item", clock(0), **message(role, words))
+
+
+def tool(name, given, output, *events, call_id="call"):
+    return [
+        line("response_item", type="custom_tool_call", name=name, call_id=call_id, input=given),
+        *(line("event_msg", **event) for event in events),
+        line("response_item", type="custom_tool_call_output", call_id=call_id, output=output),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "typed"),
+    [
+        (f"# Files mentioned by the user:\n\n## a: {NOISE}\n\n## My request:\nGo\n", "Go"),
+        (f"\n# Selected text:\n\n## Selection 1\n{NOISE}\n\n## My request for Codex:\nGo", "Go"),
+        (f"<in-app-browser-context>{NOISE}</in-app-browser-context>\n## My request:\nGo", "Go"),
+        (
+            f"# Diff comments:\n\n## Comment 1\nFile: {NOISE}\nComment:\nToo long\n\n"
+            "## My request:\nGo",
+            "Too long\n\nGo",
+        ),
+        ("[$deploy](/srv/skills/deploy/SKILL.md) now", "$deploy now"),
+        ("Some notes.\n## My request:\nGo", "Some notes.\n## My request:\nGo"),
+        ("Implement the plan.", "Implement the plan."),
+    ],
+)
+def test_a_prompt_is_what_the_person_typed(prompt, typed):
+    assert said(read_one([ask(prompt)])) == [(typed, "")]
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        f"<subagent_notification>{NOISE}</subagent_notification>",
+        f"<codex_delegation><input>{NOISE}</input></codex_delegation>",
+        f"<heartbeat>\n{NOISE}\n</heartbeat>",
+    ],
+)
+def test_what_another_agent_or_a_schedule_wrote_is_no_prompt(notice):
+    session = read_one([ask("Go"), reply("One."), ask(notice), reply("Two.")])
+    assert said(session) == [("Go", "One.\n\nTwo.")]
+
+
+def test_a_message_that_is_shown_in_both_forms_is_kept_once():
+    def item(role, words):
+        return line("event_msg", clock(0), **codex_paginated_event(role, words))
+
+    records = [ask("Go"), item("user", "Go"), item("assistant", "Done."), reply("Done.")]
+    assert said(read_one([*records, ask("On"), ask("On")])) == [
+        ("Go", "Done."),
+        *[("On", "")] * 2,
+    ]
+
+
+def test_markup_for_the_apps_window_is_left_out_unless_it_is_quoted():
+    quoted = '```\n::git-push{cwd="a"}\n```'
+    answer = f'Done. 【F:a.py†L1】\n{quoted}\n\n::git-commit{{cwd="{NOISE}"}}\n'
+    memory = f"<oai-mem-citation>\n{NOISE}\n</oai-mem-citation>"
+    assert said(read_one([ask("Go"), reply(answer + memory)])) == [("Go", f"Done.\n{quoted}")]
+
+
+def test_a_shell_command_is_kept_without_its_output():
+    ran = f"<user_shell_command>\n<command>\nmake\n</command>\n<result>{NOISE}</result>"
+    records = [sent("user", f"{ran}\n</user_shell_command>"), sent("user", "Go")]
+    assert said(read_one(records)) == said(read_one([*records, ask("Go")]))
+    assert said(read_one(records)) == [("!make", ""), ("Go", "")]
+
+
+PLAN = "# Cache the rates\n\nLoad them once."
+
+
+@pytest.mark.parametrize(
+    "button",
+    [
+        "Implement the plan.",
+        f"PLEASE IMPLEMENT THIS PLAN:\n{PLAN}",
+        f"A previous agent produced the plan below to accomplish the user's task. Go.\n\n{PLAN}",
+    ],
+)
+def test_an_approved_plan_is_a_note_and_its_button_no_prompt(button):
+    proposed = line("event_msg", type="item_completed", item={"type": "Plan", "text": PLAN})
+    _, approved = read_one([ask("Plan it"), proposed, ask(button), reply("Done.")]).exchanges
+    assert (approved.prompt, approved.answer, approved.notes) == ("", "Done.", (("plan", PLAN),))
+
+
+PATCH = "*** Begin Patch\n*** Update File: a.py\n*** End Patch"
+PATCHING = f"text(await tools.apply_patch({json.dumps(PATCH)}));"
+COMMIT = 'git commit -m "Round it"'
+COMMITTING = f"const r = await tools.exec_command({{cmd: `{COMMIT}`}}); text(r);"
+PATCHED = {"type": "patch_apply_end", "call_id": "exec-1", "changes": {"a.py": {}}}
+RAN = {"type": "exec_command_end", "command": ["bash", "-lc", COMMIT], "exit_code": 0}
+SHELL = json.dumps({"cmd": COMMIT})
+RUNNING = tool("exec_command", SHELL, "Process running with session ID 7\nOutput:\n")
+EXITED = "Wall time: 1 seconds\nProcess exited with code {}\nOutput:\n".format
+
+
+@pytest.mark.parametrize(
+    ("records", "done"),
+    [
+        (tool("exec", PATCHING, "{}", PATCHED | {"success": True}), ["a.py"]),
+        (tool("exec", PATCHING, "{}"), ["a.py"]),
+        (tool("exec", PATCHING, "{}", PATCHED | {"success": False}), []),
+        (tool("exec", PATCHING, "Script failed\nOutput:\n"), []),
+        (tool("apply_patch", PATCH, "apply_patch verification failed: no such lines"), []),
+        (tool("apply_patch", PATCH, "patch rejected by user"), []),
+        (tool("exec", COMMITTING, "[main 1a2b3c4] Round it"), ["Round it"]),
+        (tool("exec", COMMITTING, 'Script completed\n{"exit_code": 1, "output": "no"}'), []),
+        (tool("exec", COMMITTING, "Script completed", RAN | {"exit_code": 1}), []),
+        (tool("exec", "await tools.exec_command(built)", "Script completed", RAN), ["Round it"]),
+        (tool("exec", f"text({json.dumps(COMMIT)})", "Script completed"), []),
+        (tool("exec_command", SHELL, EXITED(1)), []),
+        (tool("exec_command", SHELL, EXITED(0) + "Exit code: 1"), ["Round it"]),
+        (tool("shell", SHELL, '{"output": "no", "metadata": {"exit_code": 1}}'), []),
+        ([*RUNNING, *tool("write_stdin", '{"session_id": 7}', EXITED(1), call_id="next")], []),
+    ],
+)
+def test_only_the_edits_and_commits_that_were_made_are_noted(records, done):
+    (exchange,) = read_one([ask("Go"), *records]).exchanges
+    assert [*exchange.files, *(note.text for note in exchange.notes)] == done
+
+
+def test_the_title_is_the_latest_name_in_the_index():
+    path = FORMATS["codex-paginated"].write()
+    names = [{"id": ID, "thread_name": "Check a file"}, {"id": "other", "thread_name": NOISE}]
+    for name in ("Fix the rounding", "Round per line"):
+        write(".codex/session_index.jsonl", [*names, {"id": ID, "thread_name": name}])
+        assert next(read_transcript(path)).title == name
+
+
+def test_messages_without_a_type_are_read():
+    records = [sent("user", "Go"), sent("assistant", "Done.")]
+    for record in records:
+        del record["payload"]["type"]
+    assert said(read_one(records)) == [("Go", "Done.")]
+
+
+def test_prompts_are_read_from_the_other_copy_when_their_event_is_renamed():
+    renamed = line("event_msg", type="person_spoke", text="Go")
+    records = [sent("user", "Go"), renamed, reply("Done."), sent("assistant", "Done.")]
+    assert said(read_one(records)) == [("Go", "Done.")]
+
+
+@pytest.mark.parametrize("kind", ["response_item", "event_msg", "new_kind"])
+def test_a_rollout_whose_messages_are_all_of_a_new_kind_is_reported(kind):
+    turns = [line(kind, type="utterance", role=role, parts=["Go"]) for role in ("user", "model")]
+    with pytest.raises(UserError, match="upgrade palace-keeper"):
+        read_one([line("session_meta", id=ID), *turns])

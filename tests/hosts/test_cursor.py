@@ -112,3 +112,65 @@ def test_a_damaged_database_is_reported(path):
     path.write_bytes(path.read_bytes()[:4096] + b"\xff" * 16384)
     with pytest.raises(UserError, match="could not be read"):
         list(read_transcript(path))
+
+
+def test_a_file_in_a_calls_arguments_is_no_prose_and_its_edit_is_noted(user):
+    contents = [f"  contents: {NOISE}", "", NOISE, "", "user:", f"  path: {NOISE}", ""]
+    lines = [
+        *("user:", "<user_query>", "Go", "</user_query>", "", "assistant:", "Writing."),
+        *("[Tool call] Write", "  path: a.yaml", *contents, "[Tool result] Write", NOISE, ""),
+        *(NOISE, "", "assistant:", "Done."),
+    ]
+    (session,) = read_transcript(user.write(f"{ID}.txt", "\n".join(lines)))
+    (exchange,) = session.exchanges
+    assert (*exchange[:3], exchange.files) == ("Go", ("Writing.",), "Done.", ("a.yaml",))
+
+
+@pytest.mark.parametrize(
+    ("repositories", "name", "found"),
+    [
+        (["src/客户/billing"], "src-billing", "src/客户/billing"),
+        (["src/商店"], "src", ""),  # or `src` itself
+        (["src/客户/portal", "src/portal"], "src-portal", ""),
+        (["src/shop-api", "src/shop/api"], "src-shop-api", ""),
+        (["src/shop"], "src-shop", "src/shop"),
+    ],
+)
+def test_a_chat_has_a_folder_only_if_just_one_fits_its_name(user, repositories, name, found):
+    for repository in repositories:
+        for inner in (".git", "文档"):
+            (user.home / repository / inner).mkdir(parents=True)
+    slug = re.sub(r"[/\\.:]+", "-", f"{user.home}/{name}").strip("-")
+    session = read_one([ASK], f"{slug}/agent-transcripts/{ID}.jsonl")
+    assert session.folder == (found and str(user.home / found))
+
+
+def test_what_cursor_writes_in_the_persons_name_is_no_prompt():
+    def query(words):
+        time = "<timestamp>Monday, Mar 2, 2026, 4:00 AM (UTC-5)</timestamp>"
+        return record("user", text(f"{time}<user_query>{words}</user_query>"))
+
+    button = "Implement the plan as specified, it is attached for your reference. Do NOT edit the"
+    records = [
+        query(f"Cache the rates\n\n{button} plan file itself."),
+        query("Briefly inform the user about the task result and perform any follow-up actions."),
+        record("assistant", text("Done.")),
+    ]
+    (exchange,) = read_one(records).exchanges
+    assert (*exchange[:3], exchange.notes) == ("", (), "Done.", (("plan", "Cache the rates"),))
+
+
+def test_a_call_that_the_database_shows_to_have_failed_is_not_noted(path):
+    def call(name, arguments, **outcome):
+        return {"type": 2, "toolFormerData": {"name": name, "rawArgs": arguments, **outcome}}
+
+    bubbles = [
+        {"type": 1, "text": "Go"},
+        call("write", {"path": "made"}, status="completed"),
+        call("write", {"path": "failed"}, status="error"),
+        call("write", {"path": "refused"}, userDecision="rejected"),
+        call("run_terminal_cmd", {"command": "git commit -m No"}, result='{"exitCode": 1}'),
+    ]
+    create(path, {"composerData:one": {"conversation": bubbles}}).close()
+    (exchange,) = next(read_transcript(path)).exchanges
+    assert (exchange.files, exchange.notes) == (("made",), ())

@@ -123,3 +123,46 @@ def test_a_compressed_chat_is_briefed_again_once(user):
         assert turn(*FIRST, COMPRESSED[0]) == ""
         assert "palace-keeper-memory" in turn(*SECOND)
         assert call("BeforeAgent") == ""
+
+
+@pytest.mark.parametrize(
+    ("status", "output", "is_made"),
+    [
+        ("success", "Output: [main 1a2b3c4] Add it", True),
+        ("success", "Output: lint failed\nExit Code: 1\nProcess Group PGID: 7", False),
+        ("success", f"Output: [main 1a2b3c4] Add it\n{'rejected ' * 400}\nExit Code: 1", True),
+        ("success", "Command was cancelled by user before it could complete.", False),
+        ("awaiting_approval", "", False),
+    ],
+)
+def test_only_a_commit_that_was_made_is_noted(status, output, is_made):
+    result = [{"functionResponse": {"response": {"output": output}}}]
+    arguments = {"command": "git commit -m 'Add it' && git push"}
+    call = {"id": "c", "name": "run_shell_command", "args": arguments, "result": result}
+    reply = message("2", "gemini", "", toolCalls=[call | {"status": status}])
+    assert (
+        read_one([HEADER, FIRST[0], reply]).exchanges[0].notes == (("commit", "Add it"),) * is_made
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "prompts"),
+    [
+        (
+            "I ran the following shell command:\n```sh\necho \\`date\\`\n```\n\n"
+            f"This produced the following result:\n```\n{NOISE}\n```",
+            ["!echo `date`"],
+        ),
+        (
+            f"User steering update:\n<user_input>\nStop\n</user_input>\nInternal instruction: {NOISE}",
+            ["Stop"],
+        ),
+        (f"System: Potential loop detected. Details: {NOISE}", []),
+        (f"Here is the user's editor context as a JSON object. {NOISE}", []),
+        (f"Background execution update:\n<background_output>{NOISE}</background_output>", []),
+        ("System: Ubuntu 24.04. Why is it slow?", ["System: Ubuntu 24.04. Why is it slow?"]),
+    ],
+)
+def test_a_prompt_is_what_the_person_typed(content, prompts):
+    session = read_one([HEADER, *FIRST, message("3", "user", content)])
+    assert [exchange.prompt for exchange in session.exchanges] == ["Go", *prompts]

@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline.hosts.claude_code import NAME, prompts
 from pipeline.hosts.claude_code.queue import Queue
 from pipeline.hosts.claude_code.skimming import skim
-from pipeline.hosts.reading.dialogue import Dialogue
+from pipeline.hosts.reading.dialogue import Dialogue, Draft
 from pipeline.hosts.reading.fields import Record, blocks_at, prose_at, record_at, text_at, words_of
 from pipeline.hosts.reading.records import Records, first_record
 from pipeline.model.session import Session
@@ -19,6 +19,7 @@ _BOOKKEEPING = {
 }
 _KNOWN_BLOCKS = {"text", "tool_use", "tool_result", "thinking", "redacted_thinking", "image"}
 _QUESTION_TOOL, _PLAN_TOOL = "AskUserQuestion", "ExitPlanMode"
+_TOOL_LOADED = "Tool loaded."  # beside the result of a search for tools
 
 
 def recognises(head: bytes) -> bool:
@@ -41,9 +42,11 @@ def read(path: Path) -> Iterator[Session]:
 
 
 class _Chat:
+    """A chat that is being read, record by record."""
+
     def __init__(self) -> None:
         self.dialogue = Dialogue()
-        self._queue = Queue()
+        self._queue = Queue(lambda text: self._ask([text], recovered=True))
         self._folder = ""
         self._session_ids: dict[str, None] = {}
         self._titles: dict[str, str] = {}  # by the kind of title, or by the message it describes
@@ -52,7 +55,7 @@ class _Chat:
         self._proposals: dict[str, tuple[str, str]] = {}  # a call's id -> its tool and its plan
 
     def session(self, path: Path) -> Session:
-        self._take_unrecorded()
+        self._queue.flush()
         # A resumed chat may open with records of the one before it.
         known = [each for each in self._session_ids if each] or [path.stem]
         session_id = path.stem if path.stem in known else known[-1]
@@ -98,11 +101,13 @@ class _Chat:
         self._folder = self._folder or text_at(record, "cwd")
         self._session_ids[text_at(record, "sessionId")] = None
         self.dialogue.time = record.get("timestamp")
+        is_sdk = text_at(record, "entrypoint").startswith("sdk-")
+        self.dialogue.is_scripted = is_sdk and text_at(record, "origin", "kind") != "human"
         branch = text_at(record, "gitBranch")
         self.dialogue.branch = "" if branch == "HEAD" else branch
 
     def _is_repeat(self, record: Record, text: str) -> bool:
-        """Some versions write earlier records again after a compaction."""
+        """Whether this was read before: some versions repeat records after a compaction."""
         said = hash((record_id := text_at(record, "uuid"), text))
         is_repeat = said in self._said and bool(record_id)
         self._said.add(said)
@@ -114,7 +119,7 @@ class _Chat:
             return
         if text_at(record, "message", "model") == "<synthetic>":
             return
-        self._take_unrecorded()
+        self._queue.flush()
         for block in blocks:
             kind = text_at(block, "type")
             if kind.endswith("tool_use"):
@@ -123,10 +128,6 @@ class _Chat:
                 text = text_at(block, "text")
                 if text != "(no content)" and not self._is_repeat(record, text):
                     self.dialogue.say(text)
-
-    def _take_unrecorded(self) -> None:
-        for text in self._queue.take_unrecorded():
-            self._ask([text])
 
     def _take_call(self, tool: str, call_id: str, arguments: object) -> None:
         self.dialogue.call(tool, arguments, call_id)
@@ -138,7 +139,7 @@ class _Chat:
         attachment = record_at(record, "attachment")
         if attachment.get("type") == "queued_command":
             text = prose_at(attachment, "prompt")
-            self._queue.recorded(text)
+            self._queue.attached(text)
             is_typed = attachment.get("commandMode") in ("prompt", None) and _is_from_person(
                 attachment
             )
@@ -152,21 +153,25 @@ class _Chat:
         whole = "\n\n".join(texts)
         if whole and self._is_repeat(record, whole):
             return
-        self._queue.recorded(whole)
+        results = [block for block in blocks if block.get("type") == "tool_result"]
         if record.get("isCompactSummary") or (prompts.is_summary(whole) and "origin" not in record):
             if self.dialogue.is_empty():
                 self.dialogue.begin("", record_id)
             self.dialogue.withdraw_command()
             self.dialogue.compact(prompts.summary_in(whole))
             return
+        if whole:
+            (self._queue.recorded if results else self._queue.prompted)(whole)
         plan, remark = prompts.plan_in(whole)
         if plan := text_at(record, "planContent") or plan:
             texts = [remark]
-        for block in blocks:
-            if block.get("type") == "tool_result":
-                reason, approved = self._take_result(record, block)
-                texts, plan = [reason, *texts], approved or plan
-        has_begun = self._ask(texts, record_id)
+        for block in results:
+            reason, approved = self._take_result(record, block)
+            texts, plan = [reason, *texts], approved or plan
+        is_hosts = record.get("promptSource") == "system" or (results and whole == _TOOL_LOADED)
+        if is_hosts:
+            self.dialogue.host_turn(prompts.prompt_in(whole).text, record_id)
+        has_begun = not is_hosts and self._ask(texts, record_id)
         if plan:
             if not has_begun:
                 self.dialogue.begin("", record_id)
@@ -188,21 +193,31 @@ class _Chat:
         plan = text_at(details, "plan") or plan if tool == _PLAN_TOOL and not failed else ""
         return ("", "") if (reason or plan) and self._is_repeat(record, call_id) else (reason, plan)
 
-    def _ask(self, texts: list[str], record_id: str = "") -> bool:
+    def _ask(
+        self, texts: list[str], record_id: str = "", *, recovered: bool = False
+    ) -> Draft | None:
         """Begin an exchange with what the person wrote in these texts, if anything."""
         if any(map(prompts.is_interruption, texts)):
             self.dialogue.interrupt()
         if any(text.startswith("<local-command-std") for text in texts):
             self.dialogue.withdraw_command()
         written = [prompt for prompt in map(prompts.prompt_in, texts) if prompt.text.strip()]
-        if not written:
-            return False
-        is_bare = all(prompt.is_bare_command for prompt in written)
-        self.dialogue.ask("\n\n".join(p.text for p in written), record_id, needs_answer=is_bare)
-        if any(prompt.typed is not None for prompt in written):
-            own = (prompt.text if prompt.typed is None else prompt.typed for prompt in written)
-            self.dialogue.note("typed", "\n".join(own))
-        return True
+        whole = "\n\n".join(prompt.text for prompt in written)
+        if not (own := [prompt for prompt in written if not prompts.is_event(prompt)]):
+            self.dialogue.host_turn(whole, record_id)
+            return None
+        draft = self.dialogue.ask(
+            "\n\n".join(prompt.text for prompt in own),
+            record_id,
+            needs_answer=all(prompt.is_bare_command for prompt in own),
+            recovered=recovered,
+        )
+        if own != written:
+            self.dialogue.discard(whole)
+        if any(prompt.typed is not None for prompt in own):
+            typed = (prompt.text if prompt.typed is None else prompt.typed for prompt in own)
+            self.dialogue.note("typed", "\n".join(typed))
+        return draft
 
 
 def _is_from_person(record: Record) -> bool:

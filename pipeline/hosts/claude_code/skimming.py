@@ -50,7 +50,10 @@ def skim(dialogue: Dialogue, line: bytes) -> bool:
 
 
 def _is_telling(line: bytes, start: int) -> bool:
+    """Whether a tool's result may hold a failure, or the person's words."""
     if len(line) <= _HEAD and (b'"userFeedback"' in line or b'"answers"' in line):
+        return True
+    if line.find(b'"is_error":true', start, 2 * _HEAD) > 0 or b'"is_error": true' in line[:_HEAD]:
         return True
     opening = line[start : start + 200]
     return b"The user" in opening or b"Permission for" in opening or b"tool_use_error" in opening

@@ -9,11 +9,14 @@ from pathlib import Path
 from pipeline.base import times
 from pipeline.base.errors import UserError
 from pipeline.base.files import sqlite_address
+from pipeline.base.text import decode, encodable
 from pipeline.hosts import editors
 from pipeline.hosts.cursor import NAME
+from pipeline.hosts.cursor.prompts import take_prompt
 from pipeline.hosts.reading.dialogue import Dialogue
 from pipeline.hosts.reading.fields import Record, record_at, records_at, text_at
 from pipeline.hosts.reading.records import parse
+from pipeline.hosts.reading.tools import as_arguments
 from pipeline.model.session import Session
 
 _PERSON, _ASSISTANT = 1, 2
@@ -47,7 +50,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     is_in_use = any(os.path.exists(f"{real}-{log}") for log in ("wal", "journal"))
     uri = f"{sqlite_address(real)}?mode=ro{'' if is_in_use else '&immutable=1'}"
     database = sqlite3.connect(uri, uri=True)
-    database.text_factory = lambda data: data.decode(errors="replace")
+    database.text_factory = decode
     return database
 
 
@@ -72,7 +75,7 @@ def _session(database: sqlite3.Connection, chat_id: str, chat: Record, folder: s
     for header in records_at(chat, "fullConversationHeadersOnly") or records_at(
         chat, "conversation"
     ):
-        key = f"bubbleId:{chat_id}:{text_at(header, 'bubbleId')}".encode(errors="replace").decode()
+        key = encodable(f"bubbleId:{chat_id}:{text_at(header, 'bubbleId')}")
         bubble = header | _record(database.execute(_VALUE, [key]))
         folder = folder or _folder_in(bubble)
         _take(dialogue, bubble)
@@ -96,9 +99,22 @@ def _folder_in(bubble: Record) -> str:
 def _take(dialogue: Dialogue, bubble: Record) -> None:
     dialogue.time = bubble.get("createdAt")
     if bubble.get("type") == _PERSON and not bubble.get("isSimulatedMsg"):
-        dialogue.ask(text_at(bubble, "text"), text_at(bubble, "bubbleId"))
+        take_prompt(dialogue, text_at(bubble, "text"), text_at(bubble, "bubbleId"))
     elif bubble.get("type") == _ASSISTANT and not bubble.get("isThought"):
         dialogue.say(text_at(bubble, "text"))
-        if tool := text_at(bubble, "toolFormerData", "name"):
-            call = record_at(bubble, "toolFormerData")
-            dialogue.call(tool, call.get("rawArgs") or call.get("params"))
+        if text_at(bubble, "toolFormerData", "name"):
+            _take_call(dialogue, record_at(bubble, "toolFormerData"))
+
+
+def _take_call(dialogue: Dialogue, call: Record) -> None:
+    result = as_arguments(call.get("result"))
+    states = (
+        call.get("status"),
+        call.get("userDecision"),
+        text_at(call, "additionalData", "status"),
+    )
+    failed = any(state in ("error", "cancelled", "rejected") for state in states) or any(
+        map(result.get, ("rejected", "exitCode", "exitCodeV2"))
+    )
+    dialogue.call(text_at(call, "name"), call.get("rawArgs") or call.get("params"), "call")
+    dialogue.result("call", text_at(result, "output"), failed=failed)

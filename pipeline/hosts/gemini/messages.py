@@ -30,6 +30,8 @@ _COPIES_TAKE_SECONDS = 2
 
 
 class Call(NamedTuple):
+    """A tool call, with the little that is kept of it."""
+
     tool: str
     id: str
     arguments: Record
@@ -46,6 +48,8 @@ class Message(NamedTuple):
 
 
 class Log:
+    """A chat's records, added up."""
+
     def __init__(self) -> None:
         self.header: Record = {}
         self.folder = ""  # as the model was told it
@@ -73,7 +77,7 @@ class Log:
             self._last_before_patch.add(next(reversed(self._messages), ""))
 
     def messages(self) -> Iterable[Message]:
-        """A compression writes its summary, then the latest turns again under new ids."""
+        """Each message once. After its summary, a compression repeats the latest under new ids."""
         said: set[tuple[str, str]] = {("gemini", _ACKNOWLEDGEMENT)}
         summary: Message | None = None
         for key, message in self._messages.items():
@@ -122,5 +126,6 @@ def _call(call: Record) -> Call:
     output = "".join(text_at(part, "functionResponse", "response", "output") for part in results)
     # The contents of files are not held.
     kept = {key: arguments.get(key) for key in ("file_path", "path", "command", "questions")}
-    output = output if tool in _TALKING_TOOLS else output[-2000:]
+    if tool not in _TALKING_TOOLS and "commit" not in text_at(arguments, "command"):
+        output = output[-2000:]
     return Call(tool, text_at(call, "id"), kept, text_at(call, "status"), output)

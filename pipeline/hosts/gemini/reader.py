@@ -1,5 +1,6 @@
 """Gemini's chats: a log of messages and edits, or in older versions one document."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
@@ -13,9 +14,26 @@ from pipeline.hosts.reading.dialogue import Dialogue
 from pipeline.hosts.reading.fields import record_at, records_at, text_at, words_of
 from pipeline.hosts.reading.records import Records, first_record
 from pipeline.hosts.reading.tools import as_arguments
+from pipeline.hosts.reading.wrappers import inside
 from pipeline.model.session import Session
 
 _NUDGE = "System: Please continue."
+_NOTICE = re.compile(
+    r"""(?x)\s*(?:
+    System:[ ](?:Potential[ ]loop[ ]detected|You[ ]previously[ ]|You[ ]successfully[ ]executed)
+    | Here[ ]is[ ](?:a[ ]summary[ ]of[ ]changes[ ]in[ ])?the[ ]user's[ ]editor[ ]context[ ,]
+    | Background[ ]execution[ ]update:\n | User[ ]has[ ]manually[ ]exited[ ]Plan[ ]Mode\.
+    | This[ ]is[ ]the[ ]Gemini[ ]CLI\.[ ]We[ ]are[ ]setting[ ]up | <loaded_context>
+    | -[ ]\*\*Workspace[ ]Directories:\*\* )"""
+)
+_SHELL = re.compile(r"(?s)I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced")
+_HINT_OPENINGS = (
+    "User steering update:\n<user_input>",
+    "User hints:\n<user_input>",
+    "<user_input>",
+)
+_FAILURE = re.compile(r"(?m)^(?:Exit Code: -?[1-9]|Signal: [1-9S]|Command was \w* ?cancelled)")
+_MAY_BE_DONE = ("success", "")
 _PLAN_REFUSAL = "Plan rejected. User feedback: "
 
 
@@ -45,7 +63,7 @@ def read(path: Path) -> Iterator[Session]:
 def _take_message(dialogue: Dialogue, message: Message) -> None:
     dialogue.time = message.time
     if message.kind == "user" and message.text != _NUDGE:
-        dialogue.ask(message.text)
+        _take_prompt(dialogue, message.text)
     elif message.kind == "gemini":
         dialogue.say(message.text)
     elif message.kind == "summary":
@@ -56,9 +74,26 @@ def _take_message(dialogue: Dialogue, message: Message) -> None:
         _take_call(dialogue, call)
 
 
+def _take_prompt(dialogue: Dialogue, text: str) -> None:
+    if _NOTICE.match(text):
+        dialogue.host_turn(text)
+        return
+    words = text
+    if shell := _SHELL.match(text):
+        words = "!" + re.sub(r"\\([\\`])", r"\1", shell[1])
+    elif text.startswith(_HINT_OPENINGS) and "</user_input>\nInternal" in text.replace(
+        "\n\n", "\n"
+    ):
+        words = inside(text, "user_input").strip()  # typed while the assistant worked
+    if dialogue.ask(words) and words != text:
+        dialogue.discard(text)
+
+
 def _take_call(dialogue: Dialogue, call: Call) -> None:
     dialogue.call(call.tool, call.arguments, call.id)
-    dialogue.result(call.id, call.output, failed=call.status in ("error", "cancelled"))
+    # A command that exits with an error is still called a success.
+    has_exit_failed = bool(call.arguments["command"] and _FAILURE.search(call.output))
+    dialogue.result(call.id, call.output, failed=has_exit_failed or call.status not in _MAY_BE_DONE)
     if call.tool == "ask_user":
         answers = record_at(as_arguments(call.output), "answers")
         dialogue.choose(
@@ -71,7 +106,7 @@ def _take_call(dialogue: Dialogue, call: Call) -> None:
 
 
 def _folder_of(path: Path, project_hash: str) -> str:
-    """A chat's header names its folder by a hash only."""
+    """The folder that a chat ran in, which its header names by a hash only."""
     project = path.absolute().parent.parent
     if path.absolute().parent.name == "chats" and (root := _text_in(project / ".project_root")):
         return root

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pipeline.base import times
 from pipeline.base.errors import UserError
 from pipeline.hosts.reading import tools
+from pipeline.hosts.reading.fields import Record
 from pipeline.hosts.reading.wrappers import without_injected
 from pipeline.model.session import Exchange, Mark, Note, NoteKind, Session
 from pipeline.model.turns import BY_HOST, DISCARDED, ORIGINAL, RECOVERED
@@ -163,6 +164,18 @@ class Dialogue:
             if not tools.was_committed(commit.text, call.command, output, failed=failed):
                 call.draft.notes.remove(commit)
                 call.draft.notes.append(Note(DISCARDED, commit.text))
+
+    def is_open(self, call_id: str) -> bool:
+        """Whether this call's result could change what is noted."""
+        return call_id in self._calls
+
+    def ran(self, arguments: Record, output: str, *, failed: bool) -> None:
+        """A command has ended, and the host does not say which call began it."""
+        command = tools.shell_command(arguments)
+        begun = [key for key, call in self._calls.items() if call.command == command]
+        if not begun and tools.commit_subjects(command):
+            self.call("shell", arguments, command)
+        self.result(begun[0] if begun else command, output, failed=failed)
 
     def edit(self, path: str) -> None:
         if path:

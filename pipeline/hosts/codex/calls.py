@@ -1,0 +1,117 @@
+"""Codex's tool calls and what came of them, whether the model made them itself or in a script."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from pipeline.hosts.reading.dialogue import Dialogue
+from pipeline.hosts.reading.fields import Record, prose_at, record_at, records_at, text_at, words_of
+from pipeline.hosts.reading.tools import as_arguments, patched_files
+
+_QUESTION_TOOL, _SCRIPT_TOOL = "request_user_input", "exec"
+_SCRIPT_STRING = re.compile(r"""(?s)"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`""")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+_FAILURE = re.compile(
+    r"""(?x)
+    \A (?: apply_patch[ ]verification[ ]failed | Script[ ](?:failed|terminated) | aborted
+         | [\w ]{0,30}(?:rejected|failed[ ]in[ ]sandbox|failed[ ]for) | execution[ ]error
+         | (?:(?!Output:).*\n){0,3} (?:Exit[ ]code:|Process[ ]exited[ ]with[ ]code)[ ]-?[1-9] )
+    """
+)
+_RUNNING = re.compile(r"(?m)^(?:Process running with session|Script running with cell) ID (\S+)")
+
+
+class Calls:
+    """Tells each dialogue of a rollout about its calls."""
+
+    def __init__(self, dialogues: Sequence[Dialogue]) -> None:
+        self._dialogues = dialogues
+        self._questions: dict[str, list[Record]] = {}
+        self._steps: dict[str, list[str]] = {}  # a call's id -> the ids of those that it waits for
+        self._running: dict[str, list[str]] = {}  # the same, by a process's or a script's id
+
+    def are_awaited(self) -> bool:
+        """Whether an output may matter."""
+        return bool(self._questions or self._steps)
+
+    def begin(self, item: Record) -> None:
+        tool, call_id = text_at(item, "name"), text_at(item, "call_id")
+        arguments = as_arguments(item.get("arguments") or item.get("input") or item.get("action"))
+        steps = {call_id: (tool, arguments)}
+        if tool == _SCRIPT_TOOL:
+            steps |= dict(_calls_in(text_at(arguments, "input"), call_id))
+        elif tool == _QUESTION_TOOL:
+            self._questions[call_id] = records_at(arguments, "questions")
+        for dialogue in self._dialogues:
+            for step, call in steps.items():
+                dialogue.call(*call, step)
+        process = str(arguments.get("session_id") or arguments.get("cell_id"))
+        if pending := self._running.pop(process, list(filter(self._dialogues[0].is_open, steps))):
+            self._steps[call_id] = pending
+
+    def end(self, item: Record) -> None:
+        call_id, output = text_at(item, "call_id"), prose_at(item, "output")
+        if questions := self._questions.pop(call_id, []):
+            given = record_at(as_arguments(output), "answers")
+            answers = [
+                (text_at(question, "question"), words_of(given.get(text_at(question, "id"))))
+                for question in questions
+            ]
+            for dialogue in self._dialogues:
+                dialogue.choose(answers, call_id)
+        if not (steps := self._steps.pop(call_id, [])):
+            return
+        if running := _RUNNING.search(output, 0, 200):
+            self._running[running[1]] = steps
+            return
+        text, has_exit_failed = _decoded(output)
+        for step in steps:
+            failed = bool(_FAILURE.match(output)) or (has_exit_failed and ":patch" not in step)
+            self._tell(step, text, failed=failed)
+
+    def patched(self, event: Record) -> None:
+        """Codex's own account of a patch, which takes the place of a script's."""
+        call_id = text_at(event, "call_id") or text_at(event, "id")
+        for step in (step for steps in self._steps.values() for step in steps if ":patch" in step):
+            self._tell(step, "", failed=True)
+        if event.get("success") is False or event.get("status") in ("failed", "declined"):
+            self._tell(call_id, "", failed=True)
+        elif event.get("success") or event.get("status") == "completed":
+            for dialogue in self._dialogues:
+                for changed in () if dialogue.is_open(call_id) else record_at(event, "changes"):
+                    dialogue.edit(changed)
+
+    def ran(self, event: Record) -> None:
+        """Codex's own account of a command, with the status that a script need not print."""
+        failed = event.get("status") in ("failed", "declined") or bool(event.get("exit_code"))
+        output = text_at(event, "aggregated_output")
+        for dialogue in self._dialogues:
+            dialogue.ran(event, output, failed=failed)
+
+    def _tell(self, step: str, output: str, *, failed: bool) -> None:
+        for dialogue in self._dialogues:
+            dialogue.result(step, output, failed=failed)
+
+
+def _calls_in(script: str, call_id: str) -> Iterator[tuple[str, tuple[str, Record]]]:
+    """The commands and patches in a script's string literals, each with an id of its own."""
+    runs_commands = re.search(r"tools\.(?:exec_command|shell)", script)
+    for number, literal in enumerate(_SCRIPT_STRING.findall(script)):
+        text = re.sub(r"(?s)\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), literal[1:-1])
+        with suppress(ValueError):
+            text = json.loads(literal)
+        if files := patched_files(text):
+            if "tools.apply_patch" in script and not any("${" in file for file in files):
+                yield f"{call_id}:patch{number}", ("apply_patch", {"input": text})
+        elif runs_commands and not (literal[0] == "`" and "${" in text):
+            yield f"{call_id}:command{number}", ("exec_command", {"cmd": text})
+
+
+def _decoded(output: str) -> tuple[str, bool]:
+    """An output in which results may be JSON: as text, and whether they tell of a failure."""
+    results = [as_arguments(line) for line in output.split("\n") if line.startswith("{")]
+    codes = [
+        record_at(each, "metadata").get("exit_code", each.get("exit_code")) for each in results
+    ]
+    return "\n".join([output, *(text_at(each, "output") for each in results)]), any(codes)
