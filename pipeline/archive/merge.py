@@ -1,6 +1,6 @@
 """Merging a new reading of a chat into its archived copy, exchange by exchange.
 
-Nothing archived is taken away: a transcript may have shrunk, been rewound or lost its start.
+A merge takes nothing archived away: a transcript may have shrunk, been rewound or lost its start.
 When in doubt whether two exchanges are one, both are kept.
 """
 
@@ -14,6 +14,8 @@ from pipeline.model.session import ERASED, PRIVATE, REDACTED, Exchange, Session
 
 SAME_MOMENT_SECONDS = 5  # between two stores' times for one prompt
 SAME_WORDING = 0.85  # stores differ a little, such as in how they write a link to a file
+
+_GAP = re.compile("|".join(map(re.escape, (REDACTED, PRIVATE, ERASED))))
 
 
 def merge(archived: Session, read: Session) -> Session:
@@ -88,7 +90,7 @@ def _pair(old: Sequence[Exchange], new: Sequence[Exchange]) -> dict[int, int]:
                 partners[position] = found
 
     pair_by(lambda each: each.id or object(), _say_the_same)
-    pair_by(lambda each: (each.prompt, each.answer, each.notes), _could_be_one)
+    pair_by(lambda each: (each.prompt, each.answer, each.notes), could_be_one)
     pair_by(lambda each: " ".join(each.prompt.replace(PRIVATE, "").split()), _are_one)
     pair_by(lambda each: each.prompt.strip().partition("\n")[0].strip(), _is_either_a_flat_copy)
     pair_by(lambda each: None, _are_one_but_for_gaps)
@@ -104,12 +106,12 @@ def _is_sealed(old: Exchange, new: Exchange) -> bool:
     return "erased" in (*old.marks, *new.marks)
 
 
-def _could_be_one(old: Exchange, new: Exchange) -> bool:
+def could_be_one(old: Exchange, new: Exchange) -> bool:
     return not (old.id and new.id) or old.id == new.id
 
 
 def _are_one(old: Exchange, new: Exchange) -> bool:
-    if not _could_be_one(old, new):
+    if not could_be_one(old, new):
         return False
     if not old.prompt and not (old.answer and new.answer):
         return bool(set(old.notes) & set(new.notes))
@@ -121,7 +123,7 @@ def _is_either_a_flat_copy(old: Exchange, new: Exchange) -> bool:
 
 
 def _is_flat_copy(copy: Exchange, original: Exchange) -> bool:
-    """A `> prompt` file may quote only a prompt's first line, and so make the rest an answer."""
+    """Whether `copy` is from a `> prompt` file that made all but a first line an answer."""
     if copy.time or copy.id or "\n" in copy.prompt or "\n" not in original.prompt.strip():
         return False
     rest = original.prompt.strip().partition("\n")[2]
@@ -138,6 +140,18 @@ def _are_one_but_for_gaps(old: Exchange, new: Exchange) -> bool:
             if _holds_in_order(whole.prompt, pieces, to_the_end="cut" not in part.marks):
                 return _are_one(old, new)
     return False
+
+
+def is_copy_of(archived: str, text: str) -> bool:
+    """Whether the archived text is this one, but for what was taken out of it."""
+    if archived == text:
+        return True
+    pieces = split_at_gaps(archived)
+    return len(pieces) > 1 and _holds_in_order(text, pieces, to_the_end=True)
+
+
+def split_at_gaps(text: str) -> list[str]:
+    return _GAP.split(text) if "[" in text else [text]
 
 
 def _holds_in_order(text: str, pieces: list[str], *, to_the_end: bool) -> bool:
@@ -196,7 +210,7 @@ def _combine(old: Exchange, new: Exchange) -> Exchange:
 
 
 def _fullness(text: str) -> tuple[int, int, int]:
-    """A text with a secret taken out is shorter, and yet the one to keep."""
+    """A text's rank among its copies. One with a secret taken out is shorter, yet the better."""
     return text.count(REDACTED), len(text.split()), len(text)
 
 

@@ -338,6 +338,7 @@ def test_the_person_may_quote_the_host(prompt):
 
 
 TYPED, NEWS = queue("enqueue", content="Use Redis"), queue("enqueue", content='{"task_id":"1"}')
+UNSENT = queue("enqueue", content="No")
 WORK, REMOVE, DEQUEUE = call("Bash", {}), queue("remove"), queue("dequeue")
 
 
@@ -351,8 +352,7 @@ WORK, REMOVE, DEQUEUE = call("Bash", {}), queue("remove"), queue("dequeue")
         [TYPED, REMOVE, WORK, queued("Use Redis")],
         [queued("Use Redis"), TYPED, REMOVE],
         [NEWS, TYPED, DEQUEUE, ask("Use Redis"), WORK, REMOVE],
-        [NEWS, queue("enqueue", content="No"), REMOVE, WORK, queue("popAll", content="No")]
-        + [TYPED, REMOVE],
+        [NEWS, UNSENT, REMOVE, WORK, queue("popAll", content="No"), TYPED, REMOVE],
     ],
 )
 def test_a_queued_message_is_kept_once_in_whatever_order_it_is_recorded(records):

@@ -154,7 +154,7 @@ def test_only_a_commit_that_was_made_is_noted(status, output, is_made):
             ["!echo `date`"],
         ),
         (
-            f"User steering update:\n<user_input>\nStop\n</user_input>\nInternal instruction: {NOISE}",
+            f"User steering update:\n<user_input>\nStop\n</user_input>\nInternal note: {NOISE}",
             ["Stop"],
         ),
         (f"System: Potential loop detected. Details: {NOISE}", []),
