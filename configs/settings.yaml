@@ -1,6 +1,7 @@
 # The defaults. To change one, put it in your own config.yaml: see docs/settings.md.
 sources: []
 exclude: []
+activity: true
 
 mempalace_command: null
 palace: null

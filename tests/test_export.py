@@ -50,7 +50,7 @@ def test_another_machines_sessions_join_the_same_project_without_doubling(user, 
 
 
 @pytest.mark.parametrize(
-    ("change", "reason"), [({"host": "../../up"}, "`host` is not valid"), ({"format": 2}, "newer")]
+    ("change", "reason"), [({"host": "../../up"}, "`host` is not valid"), ({"format": 99}, "newer")]
 )
 def test_a_document_that_we_did_not_write_so_is_skipped(user, laptop, change, reason):
     (document,) = laptop.json("export")

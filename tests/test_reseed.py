@@ -155,7 +155,7 @@ def test_a_damaged_session_is_set_aside_and_made_again(user, chat):
 def test_a_session_of_a_newer_format_is_never_rewritten(user, chat):
     reseed()
     path = store.path_of(f"claude-code/{chat.id}")
-    path.write_bytes(newer := path.read_bytes().replace(b'"format": 1', b'"format": 2'))
+    path.write_bytes(newer := path.read_bytes().replace(b'"format": 2', b'"format": 99'))
     chat.say("more")
     assert "newer palace-keeper" in user.run("reseed", "--convert-only", status=1).stderr
     assert path.read_bytes() == newer

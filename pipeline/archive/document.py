@@ -1,12 +1,14 @@
 """A session as the JSON document that `schemas/archive.json` describes."""
 
 import json
-from typing import Any
+from typing import Any, get_args
 
 from pipeline.archive.migrations import migrated, newest_format
+from pipeline.model.activity import Action, ActionKind
 from pipeline.model.session import Exchange, Note, Session
 
 KIND = "palace-keeper-session"
+_ACTION_KINDS: tuple[ActionKind, ...] = get_args(ActionKind)
 
 
 def encode(session: Session) -> bytes:
@@ -43,12 +45,29 @@ def _json(fields: dict[str, Any]) -> bytes:
 
 
 def _exchange_fields(exchange: Exchange) -> dict[str, Any]:
-    fields = exchange._asdict() | {"notes": [note._asdict() for note in exchange.notes]}
+    fields = exchange._asdict() | {
+        "notes": [note._asdict() for note in exchange.notes],
+        "activity": list(map(_action_fields, exchange.activity)),
+    }
     return {name: value for name, value in fields.items() if value or name == "prompt"}
 
 
 def _exchange(fields: dict[str, Any]) -> Exchange:
     lists = {name: tuple(fields.get(name, ())) for name in ("narration", "files", "marks")}
     notes = tuple(Note(**note) for note in fields.get("notes", ()))
-    converted: dict[str, Any] = {**fields, **lists, "notes": notes}
+    activity = tuple(map(_action, fields.get("activity", ())))
+    converted: dict[str, Any] = {**fields, **lists, "notes": notes, "activity": activity}
     return Exchange(**converted)
+
+
+def _action_fields(action: Action) -> dict[str, Any]:
+    """Such as `{"command": "make"}`: the text under its kind, and what is not the default."""
+    details = zip(Action._field_defaults.items(), action[2:], strict=True)
+    return {action.kind: action.text} | {
+        name: value for (name, default), value in details if value != default
+    }
+
+
+def _action(fields: dict[str, Any]) -> Action:
+    (kind,) = (kind for kind in _ACTION_KINDS if kind in fields)
+    return Action(kind, fields.pop(kind), **fields)

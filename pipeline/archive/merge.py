@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable, Sequence
 from heapq import merge as merge_sorted
 
 from pipeline.base import times
+from pipeline.model.activity import Action
 from pipeline.model.session import ERASED, PRIVATE, REDACTED, Exchange, Session
 
 SAME_MOMENT_SECONDS = 5  # between two stores' times for one prompt
@@ -192,7 +193,7 @@ def _combine(old: Exchange, new: Exchange) -> Exchange:
         return old
     if _is_either_a_flat_copy(old, new):
         return new if _is_flat_copy(old, new) else old
-    earlier = [old.prompt, *old.narration, old.closing, *old.files, *(n.text for n in old.notes)]
+    earlier = [text for text in Session("", "", (old,)).texts() if REDACTED in text]
     new = new.with_texts(lambda text: _as_redacted(text, earlier))
     fuller = max(old, new, key=lambda each: (*_fullness(each.answer), bool(each.id), each is new))
     worded = max(new, old, key=lambda each: ("cut" not in each.marks, *_fullness(each.prompt)))
@@ -206,7 +207,14 @@ def _combine(old: Exchange, new: Exchange) -> Exchange:
         files=tuple(dict.fromkeys((*old.files, *new.files))),
         notes=tuple(dict.fromkeys((*old.notes, *new.notes))),
         marks=tuple(dict.fromkeys(mark for mark in (*old.marks, *new.marks) if mark in marks)),
+        activity=max(new.activity, old.activity, key=_knowledge),
     )
+
+
+def _knowledge(activity: Sequence[Action]) -> tuple[int, int]:
+    """A record's rank among its copies. One of a host's stores may know no outcomes."""
+    commands = [action for action in activity if action.kind == "command"]
+    return len(commands) + sum(each.outcome != "unknown" for each in commands), len(activity)
 
 
 def _fullness(text: str) -> tuple[int, int, int]:

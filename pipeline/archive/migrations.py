@@ -20,7 +20,12 @@ class NewerFormat(Exception):
     """A later release wrote this document."""
 
 
-MIGRATIONS: tuple[Migration, ...] = ()
+def _allow_activity(session: Document) -> Document:
+    """Exchanges may have `activity`. A release that reads format 1 would call that damage."""
+    return session
+
+
+MIGRATIONS: tuple[Migration, ...] = (Migration("session", _allow_activity),)
 
 
 def newest_format(kind: Kind) -> int:

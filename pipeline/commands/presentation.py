@@ -55,6 +55,7 @@ def as_fields(session: Session) -> dict[str, object]:
                 "files": exchange.files,
                 "notes": [note._asdict() for note in exchange.notes],
                 "marks": exchange.marks,
+                "activity": [action._asdict() for action in exchange.activity],
             }
             for exchange in session.exchanges
         ],

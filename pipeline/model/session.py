@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, NamedTuple
 from zlib import crc32
 
+from pipeline.model.activity import Action
+
 REDACTED = "[REDACTED]"  # stands where the scrubber removed a secret
 PRIVATE = "[PRIVATE]"  # stands for a <private> span
 ERASED = "[ERASED]"  # stands where `erase` removed a text
@@ -51,6 +53,7 @@ class Exchange(NamedTuple):
     files: tuple[str, ...] = ()  # edited; relative to the repository once archived
     notes: tuple[Note, ...] = ()
     marks: tuple[Mark, ...] = ()
+    activity: tuple[Action, ...] = ()
 
     @property
     def answer(self) -> str:
@@ -72,6 +75,7 @@ class Exchange(NamedTuple):
             branch=change(self.branch),
             files=tuple(map(change, self.files)),
             notes=tuple(Note(kind, change(text)) for kind, text in self.notes),
+            activity=tuple(action.with_texts(change) for action in self.activity),
         )
 
 
@@ -169,6 +173,10 @@ class Session(NamedTuple):
             remote=change(self.remote),
             exchanges=tuple(exchange.with_texts(change) for exchange in self.exchanges),
         )
+
+    def without_activity(self) -> "Session":
+        exchanges = (exchange._replace(activity=()) for exchange in self.exchanges)
+        return self._replace(exchanges=tuple(exchanges))
 
     def texts(self) -> list[str]:
         """Those texts, in the order in which `with_texts` visits them."""

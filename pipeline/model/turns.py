@@ -65,6 +65,7 @@ def joined(first: Exchange, later: Exchange) -> Exchange:
         files=tuple(dict.fromkeys((*first.files, *later.files))),
         notes=tuple(dict.fromkeys((*first.notes, *notes))),
         marks=tuple(dict.fromkeys((*marks, *later.marks))),
+        activity=(*first.activity, *later.activity),
     )
 
 

@@ -5,11 +5,13 @@ new source cannot forget one of them.
 """
 
 from collections import Counter
+from functools import cache
 from typing import Literal, NamedTuple, NewType
 
 from pipeline.archive import projects
 from pipeline.archive.admitted import Admitted
 from pipeline.archive.merge import merge
+from pipeline.model.activity import Action
 from pipeline.model.learning import Learning
 from pipeline.model.marking import without_marked
 from pipeline.model.project import UNASSIGNED, Project
@@ -48,6 +50,7 @@ def admit(
     # A session keeps its project, although its folder may by now be gone or reused.
     settled = archived if archived and archived.project != UNASSIGNED else None
     project = settled.project if settled else scope.project.id
+    read = read if scope.settings.activity else read.without_activity()
     read = _allowed(read._replace(project=project, remote=read.remote or scope.project.remote))
     if not read.exchanges:
         return "barred"
@@ -108,8 +111,17 @@ def _with_relative_files(session: Session, project: Project) -> Session:
         path = file.replace("\\", "/")
         return next((path[len(root) :] for root in roots if path.lower().startswith(root)), file)
 
+    @cache
+    def placed(action: Action) -> Action:
+        if action.kind == "edit":
+            return action._replace(text=relative(action.text))
+        return action._replace(folder=action.folder and relative(f"{action.folder}/")[:-1])
+
     exchanges = (
-        exchange._replace(files=tuple(dict.fromkeys(map(relative, exchange.files))))
+        exchange._replace(
+            files=tuple(dict.fromkeys(map(relative, exchange.files))),
+            activity=tuple(map(placed, exchange.activity)),
+        )
         for exchange in session.exchanges
     )
     return session._replace(exchanges=tuple(exchanges))

@@ -20,6 +20,7 @@ class Settings(NamedTuple):
 
     sources: list[str]
     exclude: list[str]
+    activity: bool
     mempalace_command: str | list[str] | None
     palace: str | None
     model_dir: str | None

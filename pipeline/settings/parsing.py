@@ -34,7 +34,7 @@ def parse_variable(name: str, key: str, text: str) -> dict[str, Any]:
         value = _split_as_path(text)
     elif key == "sources" and not text.startswith("["):
         value = text.split(os.pathsep)
-    elif key == "prompt_recall" and text in ("0", "1"):
+    elif key in ("activity", "prompt_recall") and text in ("0", "1"):
         value = text == "1"
     elif text.startswith("[") or key not in (*PATH_KEYS, "mempalace_command", "learnings_file"):
         value = schema.parse_yaml(text, source=name)

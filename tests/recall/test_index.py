@@ -103,7 +103,7 @@ def test_updating_one_session_into_a_missing_index_brings_all(shop):
     "spoil",
     [
         lambda text: text[:40],
-        lambda text: text.replace('"format": 1', '"format": 99'),
+        lambda text: text.replace('"format": 2', '"format": 99'),
         lambda text: text.replace("broken", "\\ud800"),
         lambda text: text.replace('"time": ', '"time": [], "id": '),
         lambda text: text.replace('"updated": ', '"updated": {}, "title": '),
