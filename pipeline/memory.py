@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from pipeline.base.errors import UserError
 from pipeline.brief import Given
+from pipeline.hosts import HOSTS
 from pipeline.model.session import Exchange, Session
 from pipeline.privacy import rules_in_force
 from pipeline.privacy.scope import Scope, visible_projects
@@ -182,17 +183,24 @@ class Memory:
         """From what was prepared, for the session with this key. It waits for nothing."""
         from pipeline.brief.composing import compose
 
-        brief = compose(
-            self.scope, branch=branch, host=host, session_key=key, after_compaction=after_compaction
-        )
-        return self._shown(brief)._replace(lines=tuple(map(self._shown, brief.lines)))
+        scope = self.scope
+        while True:
+            brief = compose(
+                scope, branch=branch, host=host, session_key=key, after_compaction=after_compaction
+            )
+            shown = self._shown(brief)
+            if (fullness := _share_of_cap(shown.text, host)) <= 1:
+                return shown._replace(lines=tuple(map(self._shown, brief.lines)))
+            fewer = int(0.98 * scope.settings.brief_tokens / fullness)
+            scope = scope._replace(settings=scope.settings._replace(brief_tokens=fewer))
 
     def prepared_brief(self, host: str, key: str = "") -> Given | None:
         """A new chat's brief, if the one that `prepare_brief` left still holds."""
         from pipeline.brief import cache
 
         given = cache.load(self.scope, host, key)
-        return self._shown(given) if given else None
+        shown = given and self._shown(given)
+        return shown if shown and _share_of_cap(shown.context, host) <= 1 else None
 
     def prepare_brief(self, host: str) -> None:
         from pipeline.brief import cache
@@ -287,6 +295,13 @@ class Memory:
 
         with suppress(UserError, OSError):  # `status` tells of a log that cannot be read
             upkeep.refresh(self.scope)
+
+
+def _share_of_cap(brief: str, host: str) -> float:
+    """How much of the host's cap a brief takes. Over 1, the model would get only a preview."""
+    if host not in HOSTS:
+        return 0
+    return len(brief.encode(errors="replace")) / HOSTS[host].CONTEXT_LIMITS["SessionStart"]
 
 
 def _withheld(session: Session) -> Session:

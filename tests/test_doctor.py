@@ -189,13 +189,21 @@ def test_a_workspace_setting_overrides_the_users(user, shop):
 
 
 def test_hooks_that_codex_has_not_been_told_to_trust_get_a_warning(user):
+    """tests/clients has the other half, in which Codex itself writes the record."""
     install(None, *hosts("codex"))
     assert "trust them" in found(user.home, "hook trust", status="warning")
     with (user.home / ".codex/config.toml").open("a") as config:
-        config.write(
-            f'[hooks.state."{user.home}/.codex/hooks.json:stop:0:0"]\ntrusted_hash = "x"\n'
-        )
-    assert not found(user.home, "hook trust", status="warning")
+        # The user's own hook, and one that ours displaced.
+        for place in ("pre_tool_use:0:0", "stop:0:0"):
+            config.write(f'[hooks.state."{user.home}/.codex/hooks.json:{place}"]\n')
+            config.write(f'trusted_hash = "sha256:{"0" * 64}"\n')
+    assert "Stop, PreCompact" in found(user.home, "hook trust", status="warning")
+
+
+def test_a_log_that_may_not_be_used_gets_a_warning(user, shop):
+    assert not found(shop, "log", status="warning")
+    user.write(shop / ".palace-keeper.yaml", "learnings_file: .env")
+    assert "Change `learnings_file`" in found(shop, "log", status="warning")
 
 
 def test_mempalaces_own_hooks_get_a_warning(user, shop):

@@ -15,6 +15,7 @@ CHECKS: dict[str, Check] = {
     "capture": own_files.capture_is_going_well,
     "install": installation.hosts_are_set_up,
     "launcher": installation.launcher_leads_here,
+    "log": installation.log_has_a_place,
     "hooks": hooks.hooks_answer,
     "servers": servers.servers_list_tools,
     "host settings": host_settings.nothing_is_switched_off,

@@ -8,7 +8,8 @@ from pipeline.base.errors import UserError, describe
 from pipeline.doctor.finding import Finding, fault, ok, warning
 from pipeline.doctor.sites import sites
 from pipeline.hosts import codex, vscode
-from pipeline.workspace import config_files, neighbours
+from pipeline.hosts.codex import trust
+from pipeline.workspace import config_files, hook_entries, neighbours
 
 # VS Code's setting, the values that are in our way, and what they do.
 SWITCHES = (
@@ -42,15 +43,24 @@ def nothing_is_switched_off(workspace: Path) -> Iterator[Finding]:
 
 
 def codex_trusts_the_hooks(workspace: Path) -> Iterator[Finding]:
-    """Codex passes over hooks without a word until the user has reviewed them."""
+    """Codex passes over a hook without a word until the user has reviewed that very one."""
     for site in sites(workspace):
         if codex.NAME in site.hosts and site.workspace in (None, workspace):
             setup = codex.setup(site.workspace)
-            trusted = config_files.read(codex.setup(None).server_files[0]).get(("hooks", "state"))
-            if any(key.startswith(f"{setup.hook_file}:") for key in trusted or ()):
-                yield ok(f"Hooks in {setup.hook_file} have been reviewed in Codex.")
+            if skipped := ", ".join(_untrusted_in_codex(setup.hook_file)):
+                message = f"{setup.hook_file}: not reviewed in Codex, or switched off: {skipped}."
+                yield warning(message, setup.advice)
             else:
-                yield warning(f"{setup.hook_file} has not been reviewed in Codex.", setup.advice)
+                yield ok(f"Our hooks in {setup.hook_file} have been reviewed in Codex.")
+
+
+def _untrusted_in_codex(path: Path) -> Iterator[str]:
+    state = config_files.read(codex.setup(None).server_files[0]).get(("hooks", "state"))
+    config = config_files.read_json(path)
+    for event in codex.EVENTS.values():
+        address, _ = hook_entries.ours(config, "nested", event) or ((), None)
+        if not (address and trust.is_trusted(state, path, address, config.get(address[:3]))):
+            yield event
 
 
 def nothing_else_files_chats(workspace: Path) -> Iterator[Finding]:

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pipeline.base import folders
+from pipeline.base.errors import UserError
 from pipeline.doctor.finding import Finding, fault, ok, warning
 from pipeline.doctor.sites import sites
 from pipeline.hosts import HOSTS
+from pipeline.learnings.log import places
+from pipeline.privacy.scope import scope_of
 from pipeline.settings import Settings, layers
 from pipeline.workspace import launcher, neighbours
 
@@ -58,3 +61,12 @@ def launcher_leads_here(workspace: Path) -> Iterator[Finding]:
             key = name.removeprefix(layers.PREFIX).lower()
             advice = f"Set `{key}` in {folders.home() / 'config.yaml'} instead."
             yield warning(f"{name} is set in this shell, and an editor may not have it.", advice)
+
+
+def log_has_a_place(workspace: Path) -> Iterator[Finding]:
+    scope = scope_of(workspace)
+    if scope.project.root and not scope.settings.excluded:
+        try:
+            places.required_log_path(scope)
+        except UserError as error:
+            yield warning(str(error))

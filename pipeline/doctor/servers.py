@@ -45,6 +45,10 @@ def _check_file(
     listed, is_committed = server_entries.listed(config, key), site.workspace is not None
     if server_entries.KEEPER not in listed:
         yield fault(f"{path}: the `{server_entries.KEEPER}` server is missing.", site.reinstall)
+    setting, _ = targets.server_waits(site.hosts, site.workspace).get(path, ("", 0))
+    if setting and config.get((setting,)) is None:
+        message = f"{path}: without `{setting}`, a chat may start without our tools."
+        yield warning(message, site.reinstall)
     known = [
         command
         for access in ("read-only", "writable")

@@ -16,7 +16,7 @@ from pipeline.brief import Given
 from pipeline.hook import queue, state
 from pipeline.hook.payload import Call, call_of, event_of
 from pipeline.hook.stdin import read_payload
-from pipeline.hosts import copilot_cli
+from pipeline.hosts import copilot_cli, dialect
 from pipeline.privacy.erasures import is_erased
 from pipeline.privacy.markers import keeps_chat_out
 from pipeline.privacy.pauses import is_paused
@@ -100,7 +100,7 @@ def _act(call: Call, faults: Faults) -> Given:
         with faults.caught("queue"):
             queue.add("capture", call.note())
             queue.start("capture")
-    if call.event in ("SessionStart", "UserPromptSubmit"):
+    if call.event in (call.host.CONTEXT_LIMITS if call.host else dialect.UNLIMITED_CONTEXT):
         return _inject(call, scope, faults)
     return Given()
 

@@ -14,6 +14,12 @@ USUAL_EVENTS: Mapping[Event, str] = {
     "PreCompact": "PreCompact",
     "SessionEnd": "SessionEnd",
 }
+# At any other event, context is ignored or sends the model back to work.
+UNLIMITED_CONTEXT: Mapping[Event, float] = {
+    "SessionStart": float("inf"),
+    "UserPromptSubmit": float("inf"),
+}
+USUAL_IMPORT = r"(?<!\S)@((?:\\ |[^\s\0])+)"  # `@path`, with a backslash before each space
 
 
 def folder_from(variable: str, default: Path) -> Path:
@@ -34,15 +40,10 @@ def transcript_named_in(payload: Mapping[str, Any]) -> str:
     return path.replace("\\", "/") if isinstance(path, str) else ""
 
 
-def takes_context(event: Event) -> bool:
-    """At any other event, context is ignored or sends the model back to work."""
-    return event in ("SessionStart", "UserPromptSubmit")
-
-
 def nested_reply(event: Event, context: str, notice: str, *, spelling: str = "") -> dict[str, Any]:
     """The reply that Claude Code defined and most others took over."""
     reply: dict[str, Any] = {"systemMessage": notice} if notice else {}
-    if context and takes_context(event):
+    if context and event in UNLIMITED_CONTEXT:
         reply["hookSpecificOutput"] = {
             "hookEventName": spelling or event,
             "additionalContext": context,

@@ -25,6 +25,18 @@ class Setup(NamedTuple):
     server_key: str  # the key that holds the MCP servers
     timeouts: Mapping[Event, int]  # in the host's own unit, for each event that it should call
     advice: str = ""  # what the user still has to do, such as trusting the hooks
+    # The top-level TOML setting without which it does not wait for a server, and our value.
+    server_wait: tuple[str, int] | None = None
+    trusts_by_position: bool = False  # so a hook that moves in its file must be reviewed again
+
+
+class Instructions(NamedTuple):
+    """How a host loads a repository's instruction files. Names are relative to the root."""
+
+    files: tuple[str, ...]  # those that it loads into every chat
+    import_pattern: str = ""  # matches an import that it follows; the group is the path
+    import_file: str = ""  # where we import the log, while that is among `files`
+    import_limit: str = ""  # the folder that no import may lead out of, if not the root
 
 
 class Reader(Protocol):
@@ -44,7 +56,8 @@ class Host(Reader, Protocol):
 
     LABEL: str
     EVENTS: Mapping[Event, str]  # each event that we use, as the host's hook file spells it
-    INSTRUCTION_FILES: tuple[str, ...]  # those of a repository that it loads into every chat
+    # Each event at which it takes context, with the most UTF-8 bytes that it passes on whole.
+    CONTEXT_LIMITS: Mapping[Event, float]
 
     def places(self) -> Iterable[Place]: ...
 
@@ -52,6 +65,8 @@ class Host(Reader, Protocol):
         """Whether this person seems to use the host."""
 
     def setup(self, workspace: Path | None) -> Setup: ...
+
+    def instructions(self, root: Path) -> Instructions: ...
 
     def sent(self, payload: Mapping[str, Any]) -> bool:
         """Whether this host wrote a hook's payload, judged by it and by the environment."""

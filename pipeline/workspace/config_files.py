@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.base.errors import UserError
+from pipeline.base.jsonc import Malformed
 from pipeline.base.text import decode, decode_exactly, encode_like
 from pipeline.workspace import launcher
 from pipeline.workspace.json_config import JsonConfig
-from pipeline.workspace.jsonc import Malformed
-from pipeline.workspace.toml_config import TomlConfig
+from pipeline.workspace.toml_config import OUR_COMMENT, TomlConfig
 
 Config = JsonConfig | TomlConfig
 
@@ -55,7 +55,8 @@ def legible(content: bytes | None) -> str:
 
 
 def has_our_entries(content: bytes | None) -> bool:
-    return launcher.is_named_in(legible(content))
+    text = legible(content)
+    return launcher.is_named_in(text) or OUR_COMMENT in text
 
 
 def is_plain_json(content: bytes) -> bool:

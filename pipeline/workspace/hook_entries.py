@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from pipeline.base import schema
+from pipeline.base.jsonc import Address
 from pipeline.workspace import launcher
 from pipeline.workspace.json_config import JsonConfig
-from pipeline.workspace.jsonc import Address
 
 # Of two spellings of an event in one file, only the later one runs. So we join the user's.
 _OTHER_SPELLINGS = {
@@ -67,7 +67,9 @@ def add(config: JsonConfig, shape: str, wanted: Mapping[str, Hook]) -> Iterator[
             config.add(("hooks", next(present, spelling)), None, item)
 
 
-def remove(config: JsonConfig, shape: str, *, keeping: Mapping[str, Hook]) -> None:
+def remove(config: JsonConfig, shape: str, *, keeping: Mapping[str, Hook]) -> list[str]:
+    """Take our entries out. Returns the events in which that moved an entry of the user's."""
+    before = list(entries(config))
     kept = {key for spelling in keeping for key in _spellings(shape, spelling)}
     leaving = [address for address, _ in _all_ours(config) if address[1] not in kept]
     for address in reversed(leaving):
@@ -78,6 +80,8 @@ def remove(config: JsonConfig, shape: str, *, keeping: Mapping[str, Hook]) -> No
         is_known = config.give_back((), name="version")
         if not is_known and shape != "nested" and config.get(()) == {"version": 1}:
             config.remove(("version",))
+    moved = (at for at, entry in before if at not in leaving and config.get(at) != entry)
+    return list(dict.fromkeys(str(address[1]) for address in moved))
 
 
 def _item(shape: str, hook: Hook) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import cast
 
 from pipeline.hosts import HOSTS
-from pipeline.learnings.log import template
+from pipeline.learnings.log import places, template
 from pipeline.privacy.scope import Scope, scope_of
 from pipeline.workspace import (
     cautions,
@@ -49,10 +49,11 @@ def plan_install(
     access = cast(PalaceAccess, asked or _default_access(scope))
     for path in targets.server_files(hosts, workspace):
         _add_servers(plan, path, server_files[path], access, is_committed=workspace is not None)
+    for path, wait in targets.server_waits(hosts, workspace).items():
+        with plan.going_on(), plan.editing(path) as config:
+            _tell(plan, path, server_entries.make_host_wait(config, *wait))
     if workspace and scope:
-        with plan.going_on():
-            for path, content in template.planned_edits(workspace, scope, hosts).items():
-                plan.put(path, content)
+        _add_instructions(plan, scope, hosts)
         if with_scripts:
             scripts.add(plan, workspace)
     plan.notices += cautions.about_install(plan, workspace, scope, access)
@@ -85,6 +86,20 @@ def _add_servers(
             plan.put(path, plan.content(path), mode=0o600)  # a host may keep its login there
         told += cautions.about_server_file(config, key, path, plan.content(path) or b"")
         _tell(plan, path, told)
+
+
+def _add_instructions(plan: Plan, scope: Scope, hosts: Sequence[str]) -> None:
+    if scope.settings.excluded:
+        return
+    with plan.going_on():
+        log = places.required_log_path(scope)
+        text, hidden = template.planned_log(log)
+        plan.put(log, text)
+        if hidden:
+            _tell(plan, log, [f"Zed loads this file in place of {hidden}, so it points there."])
+    with plan.going_on():
+        for path, content in template.planned_imports(scope, hosts).items():
+            plan.put(path, content)
 
 
 def _tell(plan: Plan, path: Path, notices: Iterable[str]) -> None:

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
 
+from pipeline.base import jsonc
+from pipeline.base.jsonc import Address, Malformed
 from pipeline.scrub import scrub
-from pipeline.workspace import jsonc
-from pipeline.workspace import jsonc_edits as edits
-from pipeline.workspace.jsonc import Address, Malformed
 
 
 class JsonConfig:
@@ -23,7 +22,7 @@ class JsonConfig:
         self._text = text or ""
         if jsonc.is_blank(self._text):
             self.undo = {} if text is None else {"blank": True}
-            self._text = "{}" + edits.newline_of(self._text) + self._text
+            self._text = "{}" + jsonc.newline_of(self._text) + self._text
         if not isinstance(self.get(()), dict):
             raise Malformed("the top level is not an object")
         self._unedited = self._text
@@ -42,20 +41,20 @@ class JsonConfig:
         kind, wanted = (list, "a list") if key is None else (dict, "an object")
         if not isinstance(self.get(address), kind):
             raise Malformed(f"`{'.'.join(map(str, address))}` is not {wanted}")
-        written = edits.source(self._text, address)
+        written = jsonc.source(self._text, address)
         is_new_file = self._original is None or (not address and "blank" in self.undo)
-        if edits.is_bare(written) and not is_new_file:
+        if jsonc.is_bare(written) and not is_new_file:
             self.undo[_label(address)] = written
-        self._text = edits.append(self._text, address, key, value)
+        self._text = jsonc.append(self._text, address, key, value)
 
     def remove(self, address: Address) -> None:
         """Take a member out, and with it each container that was made to hold it."""
-        self._text = edits.remove(self._text, address)
+        self._text = jsonc.remove(self._text, address)
         parent = address[:-1]
-        if not edits.is_bare(edits.source(self._text, parent)):
+        if not jsonc.is_bare(jsonc.source(self._text, parent)):
             return
         if written := self.undo.pop(_label(parent), None):
-            self._text = edits.replace(self._text, parent, written)
+            self._text = jsonc.replace(self._text, parent, written)
         elif parent:
             self.remove(parent)
         else:
@@ -68,7 +67,7 @@ class JsonConfig:
                 self.add(address, key, value)
             elif present[key] != value:
                 written = json.dumps(value, ensure_ascii=False)
-                self._text = edits.replace(self._text, (*address, key), written)
+                self._text = jsonc.replace(self._text, (*address, key), written)
 
     def take_over(self, address: Address, values: Mapping[str, Any], *, name: str) -> bool:
         """Update an entry of the user's so that `give_back` can undo it.
@@ -77,7 +76,7 @@ class JsonConfig:
         """
         present = self.get(address)
         earlier = {
-            key: edits.source(self._text, (*address, key)) if key in present else None
+            key: jsonc.source(self._text, (*address, key)) if key in present else None
             for key in values
         }
         if any(written and scrub(written) != written for written in earlier.values()):
@@ -95,11 +94,11 @@ class JsonConfig:
             if written is None:
                 self.remove((*address, key))
             else:
-                self._text = edits.replace(self._text, (*address, key), written)
+                self._text = jsonc.replace(self._text, (*address, key), written)
         return earlier is not None
 
     def rename(self, address: Address, key: str) -> None:
-        self._text = edits.rename(self._text, address, key)
+        self._text = jsonc.rename(self._text, address, key)
 
     def result(self) -> str | None:
         """The file's new text, or None if there should be no file."""
@@ -109,7 +108,7 @@ class JsonConfig:
         if root.members or not self._is_emptied:
             return self._text
         after = self._text[root.end :]
-        rest = self._text[: root.start] + after.removeprefix(edits.newline_of(after))
+        rest = self._text[: root.start] + after.removeprefix(jsonc.newline_of(after))
         return rest if rest.strip() or "blank" in self.undo else None
 
     def _node(self, address: Address) -> jsonc.Node | None:

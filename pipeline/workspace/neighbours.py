@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from pipeline.base.errors import UserError
+from pipeline.base.jsonc import Malformed
 from pipeline.hosts import HOSTS
 from pipeline.workspace import config_files, hook_entries, targets
 from pipeline.workspace.config_files import content_of
 from pipeline.workspace.json_config import JsonConfig
-from pipeline.workspace.jsonc import Malformed
 
 ContentOf = Callable[[Path], bytes | None]
 

@@ -7,13 +7,14 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import NamedTuple
 
+from pipeline.base import links
 from pipeline.base.errors import UserError, describe
 from pipeline.base.files import clear_partial_files, write_users_file
+from pipeline.base.jsonc import Malformed
 from pipeline.scrub import scrub
 from pipeline.workspace import config_files, installs
 from pipeline.workspace.config_files import Config, content_of
 from pipeline.workspace.installs import Installs
-from pipeline.workspace.jsonc import Malformed
 
 
 class Change(NamedTuple):
@@ -53,11 +54,15 @@ class Plan:
             raise UserError(f"{path} is read-only. Make it writable, then try again.")
         if before is None and path.is_symlink():
             raise UserError(f"{path} is a link to nothing. Remove it, then try again.")
-        self._files[key] = Change(path, before, content, mode)
+        if before is None and content is not None:
+            links.require_folder_for(path)
+        earlier_mode = self._files[key].mode if key in self._files else None
+        self._files[key] = Change(path, before, content, mode or earlier_mode)
 
     @contextmanager
     def editing(self, path: Path) -> Iterator[Config]:
         key, content = os.path.realpath(path), self.content(path)
+        links.refuse_text_link(path)
         # The record is stale if the user has taken our entries out by hand.
         undo = self._undo.get(key, {}) if config_files.has_our_entries(content) else {}
         try:
@@ -76,7 +81,8 @@ class Plan:
         try:
             yield
         except (UserError, OSError) as error:
-            self.problems.append(describe(error))
+            if describe(error) not in self.problems:
+                self.problems.append(describe(error))
 
     def forget(self, path: Path) -> None:
         self._undo.pop(os.path.realpath(path), None)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pipeline.base import folders
+from pipeline.base import folders, links
 from pipeline.base.errors import UserError
 from pipeline.workspace import launcher
 from pipeline.workspace.plan import Plan
@@ -16,6 +16,7 @@ def add(plan: Plan, workspace: Path) -> None:
         with plan.going_on():
             if script.is_symlink() or script.parent.is_symlink():
                 raise UserError(f"{script} is behind a link, and is left alone. Remove the link.")
+            links.refuse_text_link(script)
             if (present := plan.content(script)) is not None and _SIGNATURE not in present:
                 if plan.content(aside) not in (None, present):
                     raise UserError(f"{aside} is in the way. Move it, then try again.")

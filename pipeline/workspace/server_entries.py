@@ -81,7 +81,16 @@ def leftovers(config: Config, key: str) -> Iterator[str]:
         yield f"the `{name}` server offers the same tools as palace-keeper. Delete it."
 
 
+def make_host_wait(config: Config, setting: str, milliseconds: int) -> Iterator[str]:
+    """Have the host wait for our server, unless the user has chosen. Yields what they are told."""
+    if isinstance(config, TomlConfig) and config.get((setting,)) is None:
+        config.add_setting(setting, milliseconds)
+        yield f"`{setting}` now has a chat wait for its MCP servers, {milliseconds:,} ms at most."
+
+
 def remove(config: Config, key: str) -> None:
+    if isinstance(config, TomlConfig):
+        config.remove_settings()
     for name in (PALACE, KEEPER):
         _remove_one(config, key, name)
 

@@ -28,3 +28,14 @@ def server_files(hosts: Iterable[str], workspace: Path | None) -> dict[Path, str
     """Each file, with the key that holds its servers."""
     setups = (HOSTS[name].setup(workspace) for name in hosts)
     return {path: setup.server_key for setup in setups for path in setup.server_files}
+
+
+def server_waits(hosts: Iterable[str], workspace: Path | None) -> dict[Path, tuple[str, int]]:
+    """The files of servers whose host must be told to wait, with the setting and its value."""
+    setups = (HOSTS[name].setup(workspace) for name in hosts)
+    return {
+        path: setup.server_wait
+        for setup in setups
+        for path in setup.server_files
+        if setup.server_wait
+    }

@@ -13,8 +13,9 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from pipeline.workspace.jsonc import Address, Malformed
-from pipeline.workspace.jsonc_edits import newline_of
+from pipeline.base.jsonc import Address, Malformed, newline_of
+
+OUR_COMMENT = "# added by palace-keeper"
 
 
 class TomlConfig:
@@ -65,6 +66,17 @@ class TomlConfig:
             if present.get(key) != value:
                 document[address[0]][address[1]][key] = value
                 self._text = document.as_string()
+
+    def add_setting(self, key: str, value: int) -> None:
+        """Add a top-level key, with a comment by which any clone can tell that it is ours."""
+        # It must precede every table, and a `#:schema` line must stay the first.
+        start = self._text.find("\n") + 1 if self._text.startswith("#:") else 0
+        line = f"{key} = {value}  {OUR_COMMENT}{self._newline}"
+        self._require(self._text[:start] + line + self._text[start:], {key: value, **self.get(())})
+
+    def remove_settings(self) -> None:
+        """Take out what `add_setting` added."""
+        self._text = re.sub(rf"(?m)^\w+ = \d+ +{OUR_COMMENT}(\r?\n|\Z)", "", self._text)
 
     def result(self) -> str | None:
         """The file's new text, or None if there should be no file."""

@@ -1,7 +1,7 @@
 """Planning an uninstall: all of our entries, and nothing else."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from pipeline.hosts import HOSTS
@@ -70,7 +70,20 @@ def _remove_hooks(
                 with plan.editing(path) as config:
                     assert isinstance(config, JsonConfig)
                     keeping = needed[path].hooks if path in needed else {}
-                    hook_entries.remove(config, shape, keeping=keeping)
+                    moved = hook_entries.remove(config, shape, keeping=keeping)
+                plan.notices += _reviews_needed(path, shape, moved)
+
+
+def _reviews_needed(path: Path, shape: str, moved: Collection[str]) -> Iterator[str]:
+    for host in HOSTS.values() if moved else ():
+        setup = host.setup(None)
+        # By its name and shape, since the variable that placed the file may be gone.
+        is_its_file = (setup.hook_file.name, setup.hook_shape) == (path.name, shape)
+        if is_its_file and setup.trusts_by_position:
+            yield (
+                f"{path}: hooks of yours for {', '.join(moved)} have moved up, and {host.LABEL} "
+                "trusts a hook by its position. Start it and review them again, or it skips them."
+            )
 
 
 def _remove_servers(plan: Plan, install: Install, keys: dict[Path, str]) -> None:
@@ -93,15 +106,15 @@ def _remove_instructions(
 ) -> None:
     scope = scope_of(workspace)
     root = Path(scope.project.root or workspace)
-    log = root / scope.settings.learnings_file
-    imports = {name: root / file for name, file in places.IMPORTING_FILE.items() if name in hosts}
+    log = places.inside(root, scope.settings.learnings_file)
+    imports = template.import_files(root, hosts)
     for path, content in template.planned_removals(workspace, scope).items():
         if is_last or (path in imports.values() and path != log):
             plan.put(path, content)
-    if is_last and b"Session Learnings Log" in (plan.content(log) or b""):
+    if is_last and log and b"Session Learnings Log" in (plan.content(log) or b""):
         plan.notices.append(f"{log}: its Session Learnings Log stays.")
     if install := plan.places.get(str(workspace)):
         recorded = [path for name, path in imports.items() if name in install.hosts]
-        for path in [*recorded, log] if is_last else recorded:
+        for path in [*recorded, log] if is_last and log else recorded:
             if not os.path.lexists(path):
                 plan.put(path, None)  # an uninstall that was cut short may have left its folder

@@ -141,6 +141,31 @@ class Codex(Client):
         address = 'model_providers.mock.base_url="{model}/v1"'
         return ["exec", "--dangerously-bypass-hook-trust", "-c", address, prompt]
 
+    def hooks(self, folder):
+        """Each hook as Codex sees it, with its key, its hash and whether it is trusted."""
+        messages = [
+            {
+                "id": 1,
+                "method": "initialize",
+                "params": {"clientInfo": {"name": "t", "version": "1"}},
+            },
+            {"id": 2, "method": "hooks/list", "params": {"cwds": [str(folder)]}},
+        ]
+        self.user.write("asked", "".join(f"{json.dumps(each)}\n" for each in messages))
+        answer = self.user.write("answered", "")
+        # It exits as soon as its input ends, answered or not.
+        feed = "cat asked; until grep -q currentHash answered; do sleep 0.1; done"
+        program = CLIENTS / "node_modules/.bin" / self.program
+        order = {
+            "model": {"answer": ""},
+            "command": ["/bin/sh", "-c", f'({feed}) | "$0" app-server > answered', str(program)],
+            "folder": str(self.user.home),
+            "environment": {"HOME": str(self.user.home), "PATH": os.environ["PATH"]},
+        }
+        run_offline(order).check_returncode()
+        replies = map(json.loads, answer.read_text().splitlines())
+        return next(each for each in replies if each.get("id") == 2)["result"]["data"][0]["hooks"]
+
 
 class Gemini(Client):
     host, program = "gemini", "gemini"

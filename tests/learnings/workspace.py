@@ -1,7 +1,7 @@
 """A repository with a log, and short ways to save and read its learnings in this process."""
 
 from pipeline.learnings import deciding, saving, stored
-from pipeline.learnings.log import template
+from pipeline.learnings.log import places, template
 from pipeline.privacy.scope import scope_of
 
 LOG = ".github/copilot-instructions.md"
@@ -20,7 +20,10 @@ def with_log(user, *rows, name="shop"):
 
 
 def install(user, folder, *hosts):
-    edits = template.planned_edits(folder, scope_of(folder), hosts)
+    scope = scope_of(folder)
+    log = places.required_log_path(scope)
+    planned = {log: template.planned_log(log)[0], **template.planned_imports(scope, hosts)}
+    edits = {path: new for path, new in planned.items() if new != places.content_of(path)}
     for path, content in edits.items():
         user.write(path, content)
     return edits

@@ -7,7 +7,7 @@ import tomlkit
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.workspace import jsonc
+from pipeline.base import jsonc
 from pipeline.workspace.json_config import JsonConfig
 from pipeline.workspace.toml_config import TomlConfig
 

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.hosts import dialect
-from pipeline.hosts.host import Event, Place, Setup
+from pipeline.hosts.host import Event, Instructions, Place, Setup
 from pipeline.model.session import Session
 
 NAME = "claude-code"
 LABEL = "Claude Code"
 EVENTS = dialect.USUAL_EVENTS
-INSTRUCTION_FILES: tuple[str, ...] = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+CONTEXT_LIMITS: Mapping[Event, float] = dict.fromkeys(dialect.UNLIMITED_CONTEXT, 10_000)
 
 
 def home() -> Path:
@@ -36,6 +36,18 @@ def setup(workspace: Path | None) -> Setup:
         server_key="mcpServers",
         timeouts={**dict.fromkeys(EVENTS, 10), "PreCompact": 120},
         advice="Claude Code runs hooks only in a folder that you have trusted.",
+    )
+
+
+def instructions(root: Path) -> Instructions:
+    # Not in CLAUDE.md: the Copilot CLI follows an import there and pays for the log twice, and a
+    # new CLAUDE.md stops Claude Code from loading AGENTS.md.
+    rules = ".claude/rules/palace-keeper.md"
+    return Instructions(
+        files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", rules),
+        import_pattern=dialect.USUAL_IMPORT,
+        import_file=rules,
+        import_limit=os.environ.get("CLAUDE_PROJECT_DIR", ""),  # where the chat was started
     )
 
 

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.hosts import dialect
-from pipeline.hosts.host import Event, Place, Setup
+from pipeline.hosts.host import Event, Instructions, Place, Setup
 from pipeline.model.session import Session
 
 NAME = "codex"
 LABEL = "Codex CLI"
 EVENTS = dialect.USUAL_EVENTS
-INSTRUCTION_FILES: tuple[str, ...] = ("AGENTS.md",)
+CONTEXT_LIMITS: Mapping[Event, float] = dict.fromkeys(dialect.UNLIMITED_CONTEXT, 10_000)
 
 
 def home() -> Path:
@@ -40,7 +40,15 @@ def setup(workspace: Path | None) -> Setup:
         server_key="mcp_servers",
         timeouts={**dict.fromkeys(EVENTS, 10), "PreCompact": 120, "SessionEnd": 3},  # its most
         advice="Codex skips hooks until you trust them: start `codex` and review them when asked.",
+        # It waits one second otherwise. The only setting for one server, `required`, would stop
+        # Codex from starting for a teammate who has not installed us.
+        server_wait=("mcp_optional_startup_grace_ms", 10_000),
+        trusts_by_position=True,
     )
+
+
+def instructions(root: Path) -> Instructions:
+    return Instructions(("AGENTS.md",))
 
 
 def sent(payload: Mapping[str, Any]) -> bool:

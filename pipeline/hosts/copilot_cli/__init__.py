@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.hosts import dialect
-from pipeline.hosts.host import Event, Place, Setup
+from pipeline.hosts.host import Event, Instructions, Place, Setup
 from pipeline.model.session import Session
 
 NAME = "copilot-cli"
 LABEL = "Copilot CLI"
 EVENTS = dialect.USUAL_EVENTS
-INSTRUCTION_FILES: tuple[str, ...] = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md")
+CONTEXT_LIMITS = dialect.UNLIMITED_CONTEXT
 
 _OWN_FIELDS = ("initial_prompt", "initialPrompt", "stop_reason", "stopReason", "parent_agent_id")
 
@@ -43,6 +43,11 @@ def setup(workspace: Path | None) -> Setup:
         if workspace
         else "",
     )
+
+
+def instructions(root: Path) -> Instructions:
+    files = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md")
+    return Instructions(files, import_pattern=dialect.USUAL_IMPORT)
 
 
 def sent(payload: Mapping[str, Any]) -> bool:

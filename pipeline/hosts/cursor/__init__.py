@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.hosts import dialect, editors
-from pipeline.hosts.host import Event, Place, Setup
+from pipeline.hosts.host import Event, Instructions, Place, Setup
 from pipeline.model.session import Session
 
 NAME = "cursor"
@@ -18,7 +18,7 @@ EVENTS: Mapping[Event, str] = {
     "PreCompact": "preCompact",
     "SessionEnd": "sessionEnd",
 }
-INSTRUCTION_FILES: tuple[str, ...] = ("AGENTS.md",)
+CONTEXT_LIMITS: Mapping[Event, float] = {"SessionStart": float("inf")}
 
 
 def home() -> Path:
@@ -49,6 +49,10 @@ def setup(workspace: Path | None) -> Setup:
         timeouts={**dict.fromkeys(EVENTS, 10), "PreCompact": 120},
         advice="Cursor asks you to enable a project's MCP servers." if workspace else "",
     )
+
+
+def instructions(root: Path) -> Instructions:
+    return Instructions(("AGENTS.md",))
 
 
 def sent(payload: Mapping[str, Any]) -> bool:

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from pipeline.base.text import decode
 from pipeline.hosts import dialect
-from pipeline.hosts.host import Event, Place, Setup
+from pipeline.hosts.host import Event, Instructions, Place, Setup
 from pipeline.model.session import Session
 
 NAME = "gemini"
@@ -18,7 +20,7 @@ EVENTS: Mapping[Event, str] = {
     "Stop": "AfterAgent",
     "SessionEnd": "SessionEnd",
 }
-INSTRUCTION_FILES: tuple[str, ...] = ("GEMINI.md",)
+CONTEXT_LIMITS = dialect.UNLIMITED_CONTEXT
 
 
 def home() -> Path:
@@ -45,6 +47,30 @@ def setup(workspace: Path | None) -> Setup:
         if workspace
         else "",
     )
+
+
+def instructions(root: Path) -> Instructions:
+    """Older versions load the files of `context.fileName` in place of GEMINI.md.
+
+    Newer ones load both, so only the named files can be counted on.
+    """
+    chosen = _context_files(root / ".gemini") or _context_files(home())
+    return Instructions(
+        files=chosen or ("GEMINI.md",),
+        import_pattern=r"(?<!\S)@([^\s\0]+)",  # it has no way to escape a space
+        import_file="GEMINI.md",
+    )
+
+
+def _context_files(folder: Path) -> tuple[str, ...]:
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        if '"fileName"' in (text := decode((folder / "settings.json").read_bytes())):
+            from pipeline.base import jsonc
+
+            names = jsonc.parse(text).value["context"]["fileName"]
+            listed = [names] if isinstance(names, str) else names
+            return tuple(os.path.normpath(name) for name in map(str.strip, listed) if name)
+    return ()
 
 
 def sent(payload: Mapping[str, Any]) -> bool:

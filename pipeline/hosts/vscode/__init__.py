@@ -3,18 +3,19 @@
 import os
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from pipeline.base.folders import user_path
 from pipeline.hosts import copilot_cli, dialect, editors
-from pipeline.hosts.host import Event, Place, Setup
+from pipeline.hosts.host import Event, Instructions, Place, Setup
 from pipeline.model.session import Session
 
 NAME = "vscode"
 LABEL = "VS Code Copilot"
 EVENTS = copilot_cli.EVENTS  # they share a hook file, though only the CLI calls SessionEnd
-INSTRUCTION_FILES: tuple[str, ...] = (*copilot_cli.INSTRUCTION_FILES, "CLAUDE.local.md")
+CONTEXT_LIMITS = dialect.UNLIMITED_CONTEXT
 
 _PRODUCTS = ("Code", "Code - Insiders", "VSCodium", "Code - OSS")
 _SERVERS = (".vscode-server", ".vscode-server-insiders", ".vscode-remote", ".vscodium-server")
@@ -68,17 +69,39 @@ def is_present() -> bool:
 
 
 def setup(workspace: Path | None) -> Setup:
-    users = _user_folders()
-    folders = [workspace / ".vscode"] if workspace else list(filter(os.path.isdir, users))
+    folders = [workspace / ".vscode"] if workspace else _profile_folders()
     shared = copilot_cli.setup(workspace)
     advice = "VS Code runs hooks and MCP servers only in a workspace that you have trusted."
     if not workspace and copilot_cli.home() != Path.home() / ".copilot":
-        advice += f" COPILOT_HOME is set: add {shared.hook_file.parent} to chat.hookFilesLocations."
+        advice += f" COPILOT_HOME is set: {_how_to_add_hooks(shared.hook_file.parent)}"
     return shared._replace(
-        server_files=tuple(folder / "mcp.json" for folder in folders or users[:1]),
+        server_files=tuple(folder / "mcp.json" for folder in folders),
         server_key="servers",
         advice=advice,
     )
+
+
+def _profile_folders() -> list[Path]:
+    from pipeline.hosts.vscode import profiles
+
+    users = list(filter(os.path.isdir, _user_folders())) or _user_folders()[:1]
+    return [folder for user in users for folder in profiles.with_own_servers(user)]
+
+
+def _how_to_add_hooks(folder: Path) -> str:
+    """The setting takes only relative paths, and those that start with `~/`."""
+    with suppress(ValueError):
+        name = Path(os.path.normpath(folder)).relative_to(Path.home()).as_posix()
+        return f'add `"~/{name}": true` to chat.hookFilesLocations.'
+    return (
+        f"VS Code reads hooks only from a workspace or your home folder, so link to {folder} "
+        "from there, and add that link to chat.hookFilesLocations as `~/NAME`."
+    )
+
+
+def instructions(root: Path) -> Instructions:
+    files = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "CLAUDE.local.md")
+    return Instructions(files)
 
 
 def sent(payload: Mapping[str, Any]) -> bool:

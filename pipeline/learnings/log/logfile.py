@@ -36,11 +36,11 @@ def read(path: Path) -> LogFile:
 
 def write(file: LogFile, *, add: Sequence[Learning], drop: Collection[str]) -> None:
     """Add rows, and remove those with the ids in `drop`. A file with no log is given one."""
-    text = decode_exactly(file.content if file.log else template.with_log(file.content))
+    text = decode_exactly(file.content if file.log else template.planned_log(file.path)[0])
     if re.search(r"(?m)^<{7} (?s:.*?)^>{7} ", text):
         raise UserError(f"{file.path} has a merge conflict. Resolve it, then save again.")
-    if not (log := file.log or table.find(text)):
-        raise template.unclosed(file.path)
+    log = file.log or table.find(text)
+    assert log
     lines = {row.line for row in file.rows if row.learning.id in drop}
     content = encode_like(table.edited(text, log, add=add, drop=lines), file.content)
     if places.content_of(file.path) != file.content:
