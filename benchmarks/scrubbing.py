@@ -18,11 +18,13 @@ from pydoc_data.topics import topics
 from typing import NamedTuple
 
 from benchmarks.secret_corpus.cases import Case, generate
+from benchmarks.secret_corpus.messages import HELD_OUT, TUNED_ON, messages
 from pipeline.model.session import REDACTED
 from tests.scrub.templates import fill
 
 Scrubber = Callable[[str], str]
 
+OURS = "palace-keeper"
 SAMPLE = "samples/claude-code/one-project.tar.gz"
 SECRET_GROUPS = ("tokens", "labelled", "traps")
 COLUMNS = (
@@ -123,8 +125,8 @@ def chat_messages() -> tuple[list[str], str]:
     if data and Path(data, SAMPLE).is_file():
         return list(_dialogue(Path(data, SAMPLE))), "real dialogue"
     prose = "\n".join(topics.values())
-    messages = [prose[start : start + 1000] for start in range(0, 200_000, 1000)]
-    return messages, f"Python's help topics, as TEST_DATA has no {SAMPLE}"
+    pieces = [prose[start : start + 1000] for start in range(0, 200_000, 1000)]
+    return pieces, f"Python's help topics, as TEST_DATA has no {SAMPLE}"
 
 
 def _dialogue(archive: Path) -> Iterator[str]:
@@ -139,44 +141,53 @@ def _dialogue(archive: Path) -> Iterator[str]:
                         yield from (block["text"] for block in content if block["type"] == "text")
 
 
-def speeds(scrubbers: Sequence[Scrubber], messages: Sequence[str]) -> list[float]:
+def speeds(scrubbers: Sequence[Scrubber], texts: Sequence[str]) -> list[float]:
     """MB per CPU second, one call a message. They take turns, and each has its best of 7 passes."""
 
     def seconds(scrub: Scrubber) -> float:
         started = time.process_time()
-        for message in messages:
-            scrub(message)
+        for text in texts:
+            scrub(text)
         return time.process_time() - started
 
     rounds = [list(map(seconds, scrubbers)) for _ in range(7)]
-    return [_megabytes(messages) / min(passes) for passes in zip(*rounds, strict=True)]
+    return [_megabytes(texts) / min(passes) for passes in zip(*rounds, strict=True)]
 
 
-def _megabytes(messages: Sequence[str]) -> float:
-    return sum(len(message.encode(errors="replace")) for message in messages) / 1e6
+def _megabytes(texts: Sequence[str]) -> float:
+    return sum(len(text.encode(errors="replace")) for text in texts) / 1e6
 
 
-def print_table(ours: Scrubber, cases: Sequence[Case]) -> None:
-    scrubbers = {"palace-keeper": ours, "Minimum patterns": minimum_patterns}
-    if scanner := load_scanner():
-        scrubbers[f"betterleaks-py {version('betterleaks-py')}"] = scanner
-    messages, source = chat_messages()
+def print_batches(scrubbers: dict[str, Scrubber], seeds: Sequence[int]) -> None:
+    _print_row("Chat messages: caught, harmless changed", *scrubbers)
+    _print_row(*["---"] * (len(scrubbers) + 1))
+    for batches in (TUNED_ON, *zip(HELD_OUT)):
+        cases = [case for batch in batches for seed in seeds for case in messages(batch, seed)]
+        cells = []
+        for outcomes in (judge(scrub, cases) for scrub in scrubbers.values()):
+            caught = _share([not each.leaked for each in outcomes if each.case.secrets])
+            changed = _share([each.damaged for each in outcomes if not each.case.secrets])
+            cells.append(f"{caught}, {changed}")
+        _print_row("Tuned on" if batches == TUNED_ON else f"Held out: batch {batches[0]}", *cells)
+    print()
+
+
+def print_corpus(scrubbers: dict[str, Scrubber], cases: Sequence[Case]) -> None:
+    texts, source = chat_messages()
     _print_row(*COLUMNS)
     _print_row(*["---"] * len(COLUMNS))
-    rates = speeds(list(scrubbers.values()), messages)
+    rates = speeds(list(scrubbers.values()), texts)
     for (name, scrub), rate in zip(scrubbers.items(), rates, strict=True):
         outcomes = judge(scrub, cases)
-        if scrub is ours:
+        if name == OURS:
             for half in ("tune", "held-out"):
                 part = [outcome for outcome in outcomes if outcome.case.kind.half == half]
                 _print_row(name, half, *scores(part), "", "")
         _print_row(name, "all", *scores(outcomes), f"{rate:.1f}", pasted_caught(scrub))
     print()
-    if not scanner:
-        print("The scanner's row is skipped: betterleaks-py is not installed.")
     print(f"Secrets: {_count([case for case in cases if case.secrets])}.")
     print(f"Harmless: {_count([case for case in cases if not case.secrets])}.")
-    print(f"Speed: {len(messages)} messages, {_megabytes(messages):.2f} MB of {source}.")
+    print(f"Speed: {len(texts)} messages, {_megabytes(texts):.2f} MB of {source}.")
 
 
 def _print_row(*cells: str) -> None:
@@ -212,7 +223,16 @@ def main(argv: Sequence[str] | None = None) -> None:
     from pipeline.scrub import scrub
 
     cases = [case for seed in arguments.seeds for case in generate(seed)]
-    (print_misses if arguments.misses else print_table)(scrub, cases)
+    if arguments.misses:
+        print_misses(scrub, cases)
+        return
+    scrubbers = {OURS: scrub, "Minimum patterns": minimum_patterns}
+    if scanner := load_scanner():
+        scrubbers[f"betterleaks-py {version('betterleaks-py')}"] = scanner
+    else:
+        print("The scanner is skipped: betterleaks-py is not installed.")
+    print_batches(scrubbers, arguments.seeds)
+    print_corpus(scrubbers, cases)
 
 
 if __name__ == "__main__":

@@ -67,6 +67,23 @@ rules:
     body: '[\w-]{22,}'
     examples: ['«csk-{lower:48}»']
 
+  # The assistants' own
+
+  - kind: Codex refresh token
+    prefixes: [rt_, rt.1.]
+    body: '[\w-]{30,}(?:\.[\w-]{16,})?'
+    examples: ['«rt_{url:43}.{url:43}»']
+
+  - kind: Cursor key
+    prefixes: [key_, crsr_]
+    body: '[0-9a-f]{64}\b|(?<=r_)[A-Za-z0-9]{32,}'
+    examples: ['«key_{hex:64}»', '«crsr_{hex:64}»']
+
+  - kind: Copilot session token
+    anchors: [tid=]
+    pattern: 'tid=[\w-]{16,}(?:;[\w.-]{1,40}=[^\s;"'']{0,200}){1,40}:[\w+/-]{20,}=*'
+    examples: ['«tid={hex:32};exp={digits:10};sku=free;8kp=1:{hex:64}»']
+
   # Cloud
 
   - kind: AWS key id
@@ -399,13 +416,19 @@ rules:
 
   - kind: recovery or licence code
     anchors: [backup code, recovery code, scratch code, recovery key, licence key, license key, product key, activation key]
-    pattern: '(?i:\w+ (?:codes?|key))(?: (?:is|are))?[:*`\s-]{1,12}(?P<value>(?:(?=[\w-]{0,12}\d|[A-Z]{4,5}-\w{4,5}-)[A-Za-z0-9]{4,10}(?:-[A-Za-z0-9]{4,8}){0,7}(?<=[\w-]{8})(?:[,\s*-]{1,8}(?=[\w-]{8})(?=[\w-]{0,12}\d))?){1,20})\b'
+    pattern: '(?i:\w+ (?:codes?|key))(?: (?:is|are))?[:*`\s-]{1,12}(?P<value>(?:(?=[\w-]{0,12}\d|[a-z]{5}-[a-z]{5}\s+\w{5}-\w{5}\b|[A-Z]{4,5}-\w{4,5}-)[A-Za-z0-9]{4,10}(?:-[A-Za-z0-9]{4,8}){0,7}(?<=[\w-]{8})(?:[,\s*-]{1,8}(?=[\w-]{8})(?=[\w-]{0,12}\d))?){1,20})\b'
     examples: ["Backup codes:\n«1{hex:4}-{hex:5}\n2{hex:4}-{hex:5}»\nKeep them."]
 
   - kind: wallet recovery phrase
     anchors: [mnemonic, seed phrase, seed_phrase, seedphrase, recovery phrase, recovery_phrase]
     pattern: '(?i:mnemonic|\w+[ _]?phrase)(?: is)?[\s"''`*:=]{1,8}(?P<value>[a-z]{3,8}(?: (?!(?:the|and|for|with)\b)[a-z]{3,8}\b){11,23})'
     examples: ['MNEMONIC="«{words:12}»"']
+
+  - kind: wallet recovery phrase
+    anchors: [phrase, wallet, seed, mnemonic, recovery, backup word]
+    pattern: '[^\n]{4,50}?[\s"''`:=]{1,8}(?P<value>[a-z]{3,8}(?: [a-z]{3,8}){11}(?:(?: [a-z]{3,8}){3}){0,4})(?! ?[\w-])'
+    judge: seed-phrase
+    examples: ['Wallet.fromPhrase("«{words:12}»")']
 
   # Tokens that are known by their middle or their end
 
@@ -750,8 +773,8 @@ rules:
   # Names. The label reader knows the ways from a name to its value, in code, files and prose.
 
   - kind: password
-    anchors: [passw, pasw, passo, passc, passp, pass p, pass_p, pass-p, kennwort, contrase, mot de passe, senha, wachtwoord, hasło, haslo, heslo, ösenord, salasana, adgangskode, şifre, Şifre, parola, mật khẩu, ароль, 密码, 密碼, パスワード, 비밀번호, 비번]
-    pattern: 'pas(?:s?w(?:or|ro|o|r)?d|sw[oö]rt|sord|s[ _-]?phrase|scode)|kennwort|contrase[nñ]a|mot de passe|senha|wachtwoord|h[ae]s[łl]o|ösenord|salasana|adgangskode|[şŞ]ifre|parola|mật khẩu|ароль|密[码碼]|パスワード|비밀번호|비번'
+    anchors: [passw, pasw, passo, passc, passp, pass p, pass_p, pass-p, kennwort, contrase, mot de passe, senha, wachtwoord, hasło, haslo, heslo, ösenord, salasana, adgangskode, şifre, Şifre, parola, mật khẩu, ароль, 密码, 密碼, パスワード, 비밀번호, 비번, jelszó, kata sandi, lozinka, ωδικός, סיסמה, كلمة المرور, كلمة السر, رمز عبور, पासवर्ड, รหัสผ่าน, 口令]
+    pattern: 'pas(?:s?w(?:or|ro|o|r)?d|sw[oö]rt|sord|s[ _-]?phrase|scode)|kennwort|contrase[nñ]a|mot de passe|senha|wachtwoord|h[ae]s[łl]o|ösenord|salasana|adgangskode|[şŞ]ifre|parola|mật khẩu|ароль|密[码碼]|パスワード|비밀번호|비번|jelszó|kata sandi|lozinka|ωδικός|סיסמה|كلمة ال(?:مرور|سر)|رمز عبور|पासवर्ड|รหัสผ่าน|口令'
     reader: label
     judge: password
     not_after: has hashed forgot show hide require requires allow ask validate nop
@@ -794,6 +817,13 @@ rules:
     judge: credential
     examples: ['Use «{letters:6}{digits:3}» as the admin password.']
 
+  - kind: passphrase
+    anchors: [' is the ', ' is my ', ' as the ', ' as my ', ' as your ']
+    before: '(?<!\S)["''`]?(?P<value>(?<=["''`])[\w .-]+|[\w.-]+)["''`]?'
+    pattern: ' (?:is|as) \w+ (?:\w+ ){0,2}pass(?:word|phrase)\b'
+    judge: word-list
+    examples: ['It made «maple-otter-violin» as the password.']
+
   - kind: password
     anchors: [login, log in, cred, sign in]
     pattern: '(?i:login|log in|cred(?:ential)?s|sign in)(?: (?:is|are|with|as|using))?:? `?[\w.@-]{2,40}`?(?: / |[:/](?!/))(?=[^\s/]{0,40}[\d!#@])(?![\d:]+\b|\S*/)'
@@ -803,7 +833,7 @@ rules:
 
   - kind: password
     anchors: [app password, app-specific password, application password]
-    pattern: '[\w -]{3,12} password\b[^\n]{0,40}?[ :="''](?P<value>[a-z]{4}(?:[ -][a-z]{4}){3})\b'
+    pattern: '[\w -]{3,12} password\b[^\n]{0,40}?[ :="''](?P<value>[a-z0-9]{4}(?:[ -][a-z0-9]{4}){3})\b'
     judge: random
     examples: ['my app password is «qwhz kxpd mvbr tjcn» and it fails']
 
@@ -894,6 +924,11 @@ rules:
     pattern: '(?i:pin(?: code)?)(?: is |[:=] ?)["''`]?(?P<value>\d{4,8})\b(?!\.\d)'
     examples: ['The PIN is «{digits:6}».']
 
+  - kind: PIN
+    anchors: [passcode, access code, door code, unlock code]
+    pattern: '[^\n.]{8,70}?(?:\b(?:is|use|try|enter|it''s)|:) ["''`]?(?P<value>\d{4,10})\b(?!\.\d)'
+    examples: ['It wants a passcode to join, use «{digits:8}»']
+
   - kind: key
     anchors: [key, auth, cred, _pat, jwt, salt, pepper, hmac, appid, bearer]
     pattern: key|auth(?:orization)?|cred(?:ential)?s?|_pat|jwt|salt|pepper|hmac|appid|bearer
@@ -903,6 +938,7 @@ rules:
       cache sort primary foreign partition row range hash public pub publishable idempotency object
       routing unique lookup map dict item index group dedup dedupe host site project issue mon hot
       don tur hoc joc whis registry translation message lock restore websocket socket gpg pgp ssh
+      dsa ecdsa eddsa kms
       query record entity file blob bucket shard composite natural surrogate doc node react duplicate
     examples: ['WEATHER_KEY=«{hex:32}»', 'Here is the key: «{alnum:32}»']
 
@@ -923,6 +959,12 @@ rules:
     reader: nearby
     judge: evident-key
     examples: ["An admin password has been generated:\n\n«{hex:32}»\n\nKeep it."]
+
+  - kind: passphrase
+    anchors: [passw, phrase, diceware, unlock, decrypt, psk, pwd, ' pw ', wifi, wi-fi, kennwort, contrase, mot de passe, senha, wachtwoord, hasło, ароль, 密码, パスワード, 비밀번호]
+    pattern: '(?i:(?:(?<=pass)|(?<=pass )|(?<=tion )|(?<=very )|(?<=cret ))phrase|passwor[dt])(?![a-z])|(?!(?i:pass|phrase))(?:mot de passe|.\w*)'
+    reader: passphrase
+    examples: ['wifi password for the lab: «maple-otter-violin»', 'unlock it with «{words:5}».']
 
   - kind: token
     anchors: [token]

@@ -8,6 +8,8 @@ The text files here hold one `name: template` a line, under `[family]` headings:
     harmless.txt      text that must not change
     chat_contexts.txt the messages around the last three
 
+`batches/` holds whole messages instead: see `messages.py`.
+
 A `*` after a name marks a kind that the minimum patterns are meant to cover. In a template:
 
     ‹hex:32›    32 random characters of an alphabet; ‹password› is a value of that sort (values.py)

@@ -1,7 +1,7 @@
 """Turns the templates into cases, each of which can judge what a scrubber made of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from hashlib import sha256
 from pathlib import Path
 from random import Random
@@ -64,7 +64,7 @@ def generate(seed: int) -> Iterator[Case]:
             rng = Random(f"{seed}/{kind.name}")
             template = f"«{kind.template}»" if group == "tokens" else kind.template
             for context in rng.sample(contexts, count):
-                yield _fill(kind, context.name, context.template.replace("§", template), rng)
+                yield fill_case(kind, context.name, context.template.replace("§", template), rng)
 
 
 def read_kinds(group: str) -> list[Kind]:
@@ -76,7 +76,10 @@ def read_kinds(group: str) -> list[Kind]:
     return kinds
 
 
-def _fill(kind: Kind, context: str, template: str, rng: Random) -> Case:
+def fill_case(
+    kind: Kind, context: str, template: str, rng: Random, draw: Callable[[str, Random], str] = draw
+) -> Case:
+    """The template with a drawn value in each of its fields."""
     secrets: list[str] = []
 
     def draw_secret(field: re.Match[str]) -> str:

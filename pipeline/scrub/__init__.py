@@ -1,8 +1,9 @@
 """Removing secrets from text.
 
-`rules` loads what to look for, `anchors` says where a rule is worth trying, a reader (`readers`)
-marks out the value there, a judge (`judges`) tells a secret from code and prose, and `engine`
-replaces it. Importing this package loads none of them.
+`rules` loads what to look for, `literal` says where a rule is worth trying, a reader (`readers`)
+marks out the value there, and a judge (`judges`) tells a secret from code and prose. `context`
+starts from the other end, at each word that looks like a secret. `known` finds a value again, and
+`engine` replaces them all. Importing this package loads none of them.
 """
 
 import os
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from pipeline.scrub.engine import Engine
     from pipeline.scrub.known import Known
 
-ENGINE_VERSION = 3  # raise it when the code removes more than before: archives are scrubbed again
+ENGINE_VERSION = 4  # raise it when the code removes more than before: archives are scrubbed again
 
 
 class Scrubbed(NamedTuple):
@@ -34,7 +35,7 @@ class Scrubbed(NamedTuple):
         """The secrets that are too random to guess: only these may be kept as a keyed digest."""
         from pipeline.scrub.words import is_unguessable
 
-        return frozenset(filter(is_unguessable, self.known.kinds))
+        return frozenset(filter(is_unguessable, self.known.certain))
 
     def remove_from(self, text: str) -> str:
         """Another text without the secrets that were found here. No rule is applied to it."""

@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 from pipeline.base.errors import UserError
 from pipeline.model.session import REDACTED
-from pipeline.scrub.anchors import hits_in
+from pipeline.scrub.context import secrets_in_context
 from pipeline.scrub.evidence import answered_secret
 from pipeline.scrub.judges import JUDGES
-from pipeline.scrub.known import Known, recognised
+from pipeline.scrub.known import Known, Lesson, may_be_a_term, recognised
+from pipeline.scrub.literal import hits_in
 from pipeline.scrub.model import REACH, regex
 from pipeline.scrub.readers import READERS
+from pipeline.scrub.readings import Reading, unboxed, undisguised
 from pipeline.scrub.rules import Rules
-from pipeline.scrub.view import unboxed, undisguised
 from pipeline.scrub.words import MARKER
 
 _MOST_PASSES = 30
@@ -27,6 +28,7 @@ class Finding(NamedTuple):
     rank: int  # of findings that overlap, the lowest names the kind
     kind: str
     value: str
+    is_doubtful: bool = False
 
 
 class Engine(NamedTuple):
@@ -51,7 +53,7 @@ class Engine(NamedTuple):
         for _ in range(_MOST_PASSES):
             found = first or {i: self.find(cleaned[i]) for i in pending if i < len(texts)}
             first = None
-            if known.learn((f.value, f.kind) for findings in found.values() for f in findings):
+            if known.learn(_lessons((cleaned[i], each) for i, each in found.items())):
                 pending = range(len(cleaned))
             changed = []
             for index in pending:
@@ -81,29 +83,27 @@ class Engine(NamedTuple):
             for question, reply in replies
             if (span := answered_secret(question, reply)) and not self.allows(reply[slice(*span)])
         }
-        first = {i: self.find(text) + answers.get(text, []) for i, text in enumerate(texts)}
-        return self.scrub(texts, earlier, known, first)
+        # A branch's or a file's name is repeated in every exchange.
+        found = {text: self.find(text) + answers.get(text, []) for text in set(texts)}
+        return self.scrub(texts, earlier, known, {i: found[text] for i, text in enumerate(texts)})
 
     def knowledge(
         self, evidence: Iterable[str], texts: Iterable[str], is_known: Callable[[str], bool] | None
     ) -> Known:
         """The secrets that the evidence shows, and those of the texts that the caller knows."""
         known = Known()
-        known.learn((f.value, f.kind) for text in evidence for f in self.find(text))
+        known.learn(_lessons((text, self.find(text)) for text in evidence))
         words = recognised(texts, is_known) if is_known else []
-        known.learn((word, "known secret") for word in words if not self.allows(word))
+        known.learn(Lesson(word, "known secret") for word in words if not self.allows(word))
         return known
 
     def find(self, text: str) -> list[Finding]:
         """Every reading counts: `%20` may hide a secret's name, or be part of its value."""
-        found = self._apply(text)
-        for view in (undisguised(text), unboxed(text)):
-            if view:
-                found += [
-                    finding._replace(start=start, end=end)
-                    for finding in self._apply(view.text)
-                    for start, end in view.originals(finding.start, finding.end)
-                ]
+        found, plain = self._apply(text), undisguised(text)
+        for reading in (plain, unboxed(text)):
+            if reading:
+                found += _in_the_original(reading, self._apply(reading.text))
+        found += self._in_context(text, plain, found)
         return self._without_allowed(found) if found and self.allowed else found
 
     def allows(self, value: str) -> bool:
@@ -127,6 +127,23 @@ class Engine(NamedTuple):
                 found.append(Finding(*match.span(group), -1, kind, match[group]))
         return found
 
+    def _in_context(self, text: str, plain: Reading | None, found: list[Finding]) -> list[Finding]:
+        """What no rule found: a rule knows better where its value starts and ends."""
+        seen, last = plain.text if plain else text, len(self.ours.ranked)
+        more = [
+            Finding(start, end, last, kind, seen[start:end], is_doubtful)
+            for start, end, kind, is_doubtful in secrets_in_context(seen)
+        ]
+        if not more:
+            return []
+        taken = _merged(found)
+
+        def is_new(finding: Finding) -> bool:
+            following = bisect_right(taken, finding.start, key=lambda each: each.end)
+            return following == len(taken) or taken[following].start >= finding.end
+
+        return list(filter(is_new, _in_the_original(plain, more) if plain else more))
+
     def _without_allowed(self, found: list[Finding]) -> list[Finding]:
         """What another rule finds inside an allowed value is allowed with it."""
         kept, allowed_until = [], 0
@@ -140,6 +157,20 @@ class Engine(NamedTuple):
     def _repeated(self, known: Known, text: str) -> list[Finding]:
         last = len(self.ours.ranked)
         return [Finding(start, end, last, kind, "") for start, end, kind in known.find(text)]
+
+
+def _in_the_original(reading: Reading, found: list[Finding]) -> list[Finding]:
+    return [
+        finding._replace(start=start, end=end)
+        for finding in found
+        for start, end in reading.originals(finding.start, finding.end)
+    ]
+
+
+def _lessons(found: Iterable[tuple[str, list[Finding]]]) -> Iterator[Lesson]:
+    for text, findings in found:
+        for start, end, _, kind, value, is_doubtful in findings:
+            yield Lesson(value, kind, is_doubtful or may_be_a_term(text, start, end))
 
 
 def without_known(known: Known, text: str) -> str:

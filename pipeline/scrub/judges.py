@@ -3,28 +3,35 @@
 import binascii
 from collections.abc import Callable
 
-from pipeline.scrub.code import is_argument, is_expression, is_variable, repeats_name
+from pipeline.scrub.lookalikes import (
+    is_argument,
+    is_expression,
+    is_placeholder,
+    is_public,
+    is_reference,
+    is_variable,
+    prints_no_secret,
+    repeats_name,
+)
 from pipeline.scrub.model import Value, regex
 from pipeline.scrub.prose import (
     is_passphrase,
     is_plain_word,
     is_pointed_at,
     is_unusual_word,
+    is_word_list,
     looks_like_a_password,
     looks_made,
 )
-from pipeline.scrub.references import is_placeholder, is_reference
-from pipeline.scrub.vocabulary import MADE_UP, MESSAGE, ORDINARY
+from pipeline.scrub.topics import PASSWORD_WORDS
+from pipeline.scrub.vocabulary import GRAMMAR, MADE_UP, MESSAGE, ORDINARY
 from pipeline.scrub.words import is_drawn, is_generated, is_mixed, is_random, longest_run, words_of
 
 Judge = Callable[[Value], bool]
 
 _ID_OR_HASH = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40}|[0-9a-f]{64}"
-_PUBLIC = (
-    r"(?i:sha(?:1|256|384|512)[-:]|md5:)|ssh-|ecdsa-|AAAA[BCE]|pk[_-]|age1|MII|MFkw|MIGf|data:"
-    r"|(?:msg|req|toolu|call|chatcmpl|cus|price|prod|sub|evt|pi|ch|run|thread|asst|i|vol)[_-]"
-)
 _COMPOSED = r"^[a-z]{3,}[:/]|^[a-z]+_id=|\.[a-z]{2,4}$|^[0-9T:.Z_-]+$"
+_NAMED_HASH = r"(?:[A-Za-z][A-Za-z0-9.]{0,11}-){2,}[0-9a-f]{16,}"  # as the keys of caches are
 _WALLET_ADDRESS = r"0x[0-9a-fA-F]{40}"
 _SETTING_BEFORE = r"^\W*[\w.-]+ ?[:=] ?$|\w=$"
 _NUMBERED = r"(?:^|[a-zA-Z_-])(?!20[0-3][0-9]\b)[0-9]{3,}$|[0-9]{6}|^[0-9]{3,}-[0-9]"
@@ -49,6 +56,8 @@ def _vendor(value: Value) -> bool:
 
 def _password(value: Value) -> bool:
     text, setting = value.text, value.setting
+    if setting != "nearby" and is_word_list(text) and not _may_be_an_attribute(value):
+        return True
     if _stands_for_something(value):
         return False
     if " " in text:
@@ -72,6 +81,8 @@ def _password(value: Value) -> bool:
 def _short_password(value: Value) -> bool:
     """After `pass` or `pw`, which also begin test results and the stages of compilers."""
     text, setting = value.text, value.setting
+    if setting != "nearby" and is_word_list(text):
+        return _password(value)
     if value.quote and setting not in ("stated", "nearby"):
         return " " not in text and text.lower() not in ORDINARY and _password(value)
     if setting in ("tight", "argument"):
@@ -109,7 +120,9 @@ def _key(value: Value) -> bool:
     text = value.text
     if len(text) < 16 or " " in text or is_reference(text) or is_expression(value):
         return False
-    if regex(_PUBLIC).match(text) or not is_random(text):
+    if is_public(text) or not is_random(text):
+        return False
+    if regex(_NAMED_HASH).fullmatch(text) or prints_no_secret(value.lead):
         return False
     if regex(_ID_OR_HASH).fullmatch(text):
         return value.name not in ("key", "Key") or value.lead.endswith(("?", "&"))
@@ -147,6 +160,11 @@ def _credential(value: Value) -> bool:
     return not is_plain_word(text) and (is_header or is_long or _is_no_word(text))
 
 
+def _seed_phrase(value: Value) -> bool:
+    words = value.text.split()
+    return GRAMMAR.isdisjoint(words) and sum(map(is_plain_word, words)) <= len(words) // 3
+
+
 def _basic(value: Value) -> bool:
     return bool(regex(r"[ -~]*:[ -~]+").fullmatch(_decoded(value.text)))
 
@@ -163,7 +181,19 @@ def _stands_for_something(value: Value) -> bool:
     if stem and value.setting == "tight" and not is_argument(value):  # as in a file's name
         return not is_mixed(stem[1])
     is_prompt = text.endswith(":") and bool(MESSAGE.intersection(words_of(text)))
+    if value.quote and _is_translation(text):
+        return True
     return is_prompt or is_reference(text) or is_expression(value) or repeats_name(value)
+
+
+def _may_be_an_attribute(value: Value) -> bool:
+    return value.text.count(".") == 2 and not value.quote and value.setting != "stated"
+
+
+def _is_translation(text: str) -> bool:
+    """As in `"password": "Mot de passe"`."""
+    is_label = regex(r"(?:[A-Z]|[^\0-~])[^\0-\37!-&(-@A-Z]*").fullmatch(text)
+    return bool(is_label and regex(rf"(?:^| )(?:{PASSWORD_WORDS})").search(text.lower()))
 
 
 def _is_no_word(text: str) -> bool:
@@ -204,6 +234,8 @@ JUDGES: dict[str, Judge] = {
     "evident-key": _evident_key,
     "evident-password": _evident_password,
     "credential": _credential,
+    "word-list": lambda value: is_word_list(value.text),
+    "seed-phrase": _seed_phrase,
     "basic": _basic,
     "wrapped-key": _wrapped_key,
 }

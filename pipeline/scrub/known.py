@@ -1,31 +1,54 @@
 """Secrets that are already known, and finding them again where nothing labels them."""
 
-import binascii
 import re
 from base64 import b64encode
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from os.path import commonprefix
+from typing import NamedTuple
 
-from pipeline.scrub.anchors import trie
+from pipeline.scrub.literal import trie
 from pipeline.scrub.model import regex
-from pipeline.scrub.view import unboxed, unescaped
-from pipeline.scrub.words import MARKER, ODD_SPOT, is_generated, is_mixed, is_unguessable, words_of
+from pipeline.scrub.readings import unboxed, unescaped
+from pipeline.scrub.words import (
+    MARKER,
+    from_base64,
+    is_generated,
+    is_mixed,
+    is_name,
+    is_unguessable,
+    odd_words,
+    words_of,
+)
 
 _SHORTEST, _LONGEST = 6, 4000
 _UNMISTAKABLE = 16  # a value this long is removed even from inside a word
 _ESCAPE_BEFORE = r"(?:\\[nrt]|%[0-9A-F]{2}|\[[0-9;]*m)\Z"
+_TERM = r"[A-Z][A-Za-z]+[0-9]{1,2}[a-z]?|[a-z]+(?:[ -][a-z]+)+"
+# A further word, unless it starts a new clause or says how the password fared.
+_SENTENCE_GOES_ON = (
+    r" (?!(?:and|but|for|if|on|or|please|pls|then|thanks|is|was|should)\b|work|fail|do|did|isn)"
+    r"[a-z]+\b(?![:=])"
+)
+_SET_APART = r"""(?:[="'`]|\b(?:is|was|to) | -[\w-]+ ?)\Z"""
+_USED_AS_A_VALUE = r"""(?:[="'`]| -p ?|\b[Tt]r(?:y|ied) )\Z"""
 _BASE64_RUN = r"[A-Za-z0-9+/]*"
 _URL_SAFE = str.maketrans("+/", "-_")
 # A value's own punctuation cannot be told from that around it, so a word is cut in several ways.
 _CUTS = (
-    r"""[^"'`*(\[<].*[^"'`*)\]>.,;:?]""",
-    r"""[^"'`()\[\]<>,;:=]+=*(?<!\.)""",
-    r"[\w+/.~-]*[\w+/~-]=*",
-    r"[\w+/-]+",
-    r"[\w-]+",
-    r"[A-Za-z0-9]+",
+    r"""[^\s"'`*(\[<].*[^\s"'`*)\]>.,;:?]""",
+    r"""[^\s"'`()\[\]<>,;:=]+=*(?<!\.)""",
+    r"[\w+/.~-]{7,}[\w+/~-]=*",
+    r"[\w+/-]{8,}",
+    r"[\w-]{8,}",
+    r"[A-Za-z0-9]{8,}",
 )
+
+
+class Lesson(NamedTuple):
+    value: str
+    kind: str
+    is_doubtful: bool = False  # then it goes elsewhere only where it is used as a value
 
 
 class Known:
@@ -33,20 +56,22 @@ class Known:
 
     def __init__(self) -> None:
         self.kinds: dict[str, str] = {}
+        self.certain: set[str] = set()  # those that were found beyond doubt at least once
         self._encoded: dict[str, str] = {}  # what a value leaves in base64, and its kind
         self._sorted: list[str] = []
         self._head: re.Pattern[str] | None = None
 
-    def learn(self, found: Iterable[tuple[str, str]]) -> bool:
-        """Take values with their kinds, and say if any was new."""
-        count = len(self.kinds)
-        for written, kind in found:
+    def learn(self, lessons: Iterable[Lesson]) -> bool:
+        """Take the values that are distinctive, and say if any was new."""
+        before = len(self.kinds), len(self.certain)
+        for written, kind, is_doubtful in lessons:
             plain = unescaped(written)
             for value in (written, plain.text) if plain else (written,):
-                if value not in self.kinds and _is_distinctive(value):
-                    self.kinds[value] = kind
+                if value not in self.certain and _is_distinctive(value):
+                    self.kinds.setdefault(value, kind)
                     self._encoded.update(dict.fromkeys(_in_base64(value), kind))
-        if len(self.kinds) == count:
+                    self.certain.update(() if is_doubtful else (value,))
+        if (len(self.kinds), len(self.certain)) == before:
             return False
         self._sorted = sorted({*self.kinds, *self._encoded})
         self._head = re.compile(trie({value[:_SHORTEST] for value in self._sorted}))
@@ -57,9 +82,9 @@ class Known:
         if not self._head:
             return
         yield from self._as_written(text)
-        for view in filter(None, (unescaped(text), unboxed(text))):
-            for start, end, kind in self._as_written(view.text):
-                yield from ((*span, kind) for span in view.originals(start, end))
+        for reading in filter(None, (unescaped(text), unboxed(text))):
+            for start, end, kind in self._as_written(reading.text):
+                yield from ((*span, kind) for span in reading.originals(start, end))
 
     def _as_written(self, text: str) -> Iterator[tuple[int, int, str]]:
         position = 0
@@ -68,7 +93,8 @@ class Known:
             value = self._longest_start_of(text[start : start + _LONGEST])
             end, position = start + len(value), start + 1
             if value in self.kinds:
-                if len(value) >= _UNMISTAKABLE or _stands_alone(text, start, end):
+                is_whole = len(value) >= _UNMISTAKABLE or _stands_alone(text, start, end)
+                if is_whole and (value in self.certain or _is_used_as_a_value(text, start)):
                     yield start, end, self.kinds[value]
                     position = end
             elif value:
@@ -84,13 +110,20 @@ class Known:
         return ""
 
 
+def may_be_a_term(text: str, start: int, end: int) -> bool:
+    """Whether a find may be a word of its sentence, as in "Reset password: Fedora40 only"."""
+    is_set_apart = regex(_SET_APART).search(text, max(start - 20, 0), start)
+    goes_on = regex(_SENTENCE_GOES_ON).match(text, end)
+    return bool(goes_on and not is_set_apart and regex(_TERM).fullmatch(text, start, end))
+
+
 def bare_words(texts: Iterable[str]) -> set[str]:
     """The words and parts of words that are odd enough to be a secret, decoded ones too."""
-    words = {word for text in texts for word in _unwrapped(text).split() if len(word) >= 8}
-    odd = set(filter(regex(ODD_SPOT).search, words))
-    odd.update([view.text for view in map(unescaped, odd) if view])
+    readings = (each for text in texts for each in (text, *_unwrapped(text)))
+    odd = {text[start:end] for text in readings for start, end in odd_words(text)}
+    odd.update([reading.text for reading in map(unescaped, odd) if reading])
     parts = _parts(odd)
-    return parts | _parts(word for part in parts for word in _from_base64(part).split())
+    return parts | _parts(word for part in parts for word in from_base64(part).split())
 
 
 def recognised(texts: Iterable[str], is_known: Callable[[str], bool]) -> list[str]:
@@ -98,24 +131,15 @@ def recognised(texts: Iterable[str], is_known: Callable[[str], bool]) -> list[st
     return [word for word in bare_words(texts) if is_unguessable(word) and is_known(word)]
 
 
-def _unwrapped(text: str) -> str:
-    return f"{text} {view.text}" if (view := unboxed(text)) else text
+def _unwrapped(text: str) -> list[str]:
+    return [reading.text] if (reading := unboxed(text)) else []
 
 
 def _parts(words: Iterable[str]) -> set[str]:
-    lines = [word for word in words if len(word) <= _LONGEST]
-    parts = {part for cut in _CUTS for line in lines for part in regex(cut).findall(line)}
-    return {part for part in (*parts, *lines) if len(part) >= 8 and regex(ODD_SPOT).search(part)}
-
-
-def _from_base64(word: str) -> str:
-    """The text that the word encodes, if it is one."""
-    if len(word) < 16 or not regex(r"[\w+/-]+=*").fullmatch(word):
-        return ""
-    try:
-        return binascii.a2b_base64(word.replace("-", "+").replace("_", "/") + "==").decode("ascii")
-    except ValueError:
-        return ""
+    whole = [word for word in words if len(word) <= _LONGEST and not is_name(word)]
+    lines = "\n".join(whole)
+    parts = {part for cut in _CUTS for part in regex(cut).findall(lines) if len(part) >= 8}
+    return {part for part in parts if not is_name(part)}.union(whole)
 
 
 def _in_base64(value: str) -> Iterator[str]:
@@ -142,6 +166,10 @@ def _is_distinctive(value: str) -> bool:
         return len(value) >= 8
     is_phrase = len(value) >= _UNMISTAKABLE and (len(words_of(value)) >= 3 or value.isalpha())
     return is_phrase or is_mixed(value) or is_generated(value)
+
+
+def _is_used_as_a_value(text: str, start: int) -> bool:
+    return bool(regex(_USED_AS_A_VALUE).search(text, max(start - 8, 0), start))
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:

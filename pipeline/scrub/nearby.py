@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 from pipeline.scrub.judges import Judge
 from pipeline.scrub.labels import is_qualified
+from pipeline.scrub.lookalikes import prints_no_secret
 from pipeline.scrub.model import Rule, regex
+from pipeline.scrub.prose import WORD_LIST, is_word_list
 from pipeline.scrub.values import Span, accepted_value, line_before
 from pipeline.scrub.vocabulary import ABOUT, OTHER_THINGS
 from pipeline.scrub.words import MARKER, words_of
@@ -30,6 +32,13 @@ _CANDIDATE = {
 _ENDS_THE_LINE_ABOVE = r"\S+ ?\r?\n.*"
 _NEXT_SETTING = r"""[,;{&] ?[\w.-]+ ?[:=] ?$|["']: $"""
 _SETTING = rf"\w=$|^[\W\d]*[\w.-]+(?: [\w.-]+)? *[:=] $|{_NEXT_SETTING}"
+_LIST_ENDS = r"""(?=["'`,;)\s]|[.!?]?(?:\s|\Z))"""
+_GIVEN_WORDS = (
+    r"""(?:[:=：是は] ?|\n[ \t>]{0,8}| (?=["'`])"""
+    r"| (?:is|was|it's|with|to|use|try|now|ist|es|est|[-–—→]|[-=]>) )"
+    rf"""["'`]?(?P<value>{WORD_LIST}){_LIST_ENDS}"""
+)
+_ENDS_THE_TOPIC = rf"{MARKER.pattern}|\n[^\n]*\w[^\n]*\n|\n[^\n]*\w"
 
 
 class _Search(NamedTuple):
@@ -54,12 +63,29 @@ def read_nearby(rule: Rule, name: re.Match[str], judge: Judge) -> Iterator[Span]
     next_word = "".join(words_of(text[end : end + 16])[:1])
     if next_word in _NOT_THE_SECRET or not is_qualified(rule, text, start):
         return
+    if prints_no_secret(line_before(text, start, 80)):
+        return
     search = _Search(text, candidate, judge)
     yield from _before(search, start)
     is_plural, reach = name[0].endswith(("s", "S")), _AHEAD
     while span := _next_value(search, end, reach, is_plural=is_plural):
         yield span
         end, reach = span[1], _TO_THE_NEXT_OF_MANY if is_plural else _TO_ONE_MORE
+
+
+def read_passphrase(rule: Rule, name: re.Match[str], judge: Judge) -> Iterator[Span]:
+    """Unrelated words that the sentence, or the line below, gives as the password."""
+    text, start = name.string, name.end()
+    adjacent = regex(rf" (?P<value>{WORD_LIST}){_LIST_ENDS}").match(text, start)
+    is_adjacent = adjacent and is_word_list(adjacent["value"])
+    later = regex(_GIVEN_WORDS).finditer(text, start, start + _AHEAD + 100)
+    for given in [adjacent] if adjacent and is_adjacent else later:
+        between = text[start : given.start("value")]
+        if len(between) > _BEHIND or regex(_ENDS_THE_TOPIC).search(between):
+            return
+        is_called_otherwise = _subject(between) & (OTHER_THINGS | _NOT_THE_SECRET)
+        if not is_called_otherwise and is_word_list(given["value"]):
+            yield given.span("value")
 
 
 def _before(search: _Search, name: int) -> Iterator[Span]:

@@ -1,10 +1,15 @@
 """Values in places where an ordinary word or sentence can stand too."""
 
 from pipeline.scrub.model import Value, regex
-from pipeline.scrub.vocabulary import MESSAGE, ORDINARY
+from pipeline.scrub.vocabulary import FOREIGN, MESSAGE, ORDINARY, TECHNICAL
 from pipeline.scrub.words import is_drawn, is_generated, is_mixed, words_of
 
-_INFLECTED = r"(?i)[a-z-]{2,}(?:ed|ing|ly|[ai]ble|less|ive|tions?|ment|ous|ory|ful|al|ent|ity|'t)"
+_INFLECTED = (
+    r"(?i)[a-z-]{2,}(?:ed|ing|ly|[ai]ble|less|ive|tions?|ment|ous|ory|ful|al|ent|ity|'t"
+    r"|tori[ao]|sari[ao]|[ai]d[ao]|ect[aoe]|oire|lich|falsch|laufen)"
+)
+_LISTED = r"(?!(?:and|but|for|from|the|that|then|when|which|with) )[A-Za-z][a-z]{2,11}"
+WORD_LIST = rf"{_LISTED}(?P<gap>[-_. ]){_LISTED}(?:(?P=gap){_LISTED}){{1,22}}"
 _NAME = r"[a-z][A-Za-z0-9]*(?:[_./-][A-Za-z][A-Za-z0-9]*)+|[A-Z][A-Z0-9_.]+_[A-Z]+|Test[A-Z]\w+"
 _SYNTAX = r"--.*|-[a-z]\w?|#\w+|[a-z_-]+=.*|\S+@\w+\.[a-z.]+"
 _POINTER_AFTER = r",? (?:(?:which |that )?is|as) (?:the|my|our|your) "
@@ -15,6 +20,7 @@ _NUMBERED_WORD = (
 )
 _POINTER = (
     r"(?i)(?:\b(?:is|was|it's|now|to|be|or|nor|not|use|used|using|try|tried|trying|with|typed|typing"
+    r"|type|enter|gives|prints|returns"
     r"|entered|pasted|one|here|again|me|key|lautet|ist|es|est)|[:.!?=>/→—–-]) \(?$"
     r"|^[\s>*•-]*$|[=:]$| -[a-z]{1,2} ?$"
 )
@@ -90,7 +96,20 @@ def is_passphrase(value: Value) -> bool:
     if words[:2] == ["correct", "horse"]:  # the best-known passphrase starts like a sentence
         return True
     is_sentence = is_plain_word(words[0]) or sum(w in ORDINARY for w in words) > len(words) // 6
-    return len(words) > 2 and not is_sentence
+    return len(words) > 2 and not is_sentence and FOREIGN.isdisjoint(words)
+
+
+def is_word_list(text: str) -> bool:
+    """Whether the text is unrelated words, as in a passphrase: no sentence and no name in code."""
+    listed = regex(WORD_LIST).fullmatch(text)
+    if not listed:
+        return False
+    words = text.lower().split(listed["gap"])
+    if listed["gap"] == " " and (len(words) < 4 or not (ORDINARY | FOREIGN).isdisjoint(words)):
+        return False
+    # A name tends to end in what it names, and lists of words for passphrases hold inflected ones.
+    expected = sum(1 if word in TECHNICAL else is_plain_word(word) / 2 for word in words)
+    return expected + (words[-1] in TECHNICAL) / 2 < 0.4 * len(words) and MESSAGE.isdisjoint(words)
 
 
 def _is_compound_term(text: str, words: list[str]) -> bool:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 
 from pipeline.scrub.judges import Judge
-from pipeline.scrub.key_blocks import read_key_block, read_key_tail
 from pipeline.scrub.labels import read_label
 from pipeline.scrub.model import Rule, Setting, regex
-from pipeline.scrub.nearby import read_nearby
+from pipeline.scrub.nearby import read_nearby, read_passphrase
+from pipeline.scrub.private_keys import read_key_block, read_key_tail
 from pipeline.scrub.tables import read_column, read_inserted, read_secret_data
 from pipeline.scrub.values import Span, accepted_value, value_at
 from pipeline.scrub.words import is_random
@@ -89,6 +89,7 @@ READERS: dict[str, Reader] = {
     "word": _read_argument,
     "label": read_label,
     "nearby": read_nearby,
+    "passphrase": read_passphrase,
     "key-block": read_key_block,
     "key-tail": read_key_tail,
     "column": read_column,

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from pipeline.scrub.anchors import Finder, finder
 from pipeline.scrub.labels import label_pattern
+from pipeline.scrub.literal import Finder, finder
 from pipeline.scrub.model import Rule
 
 _TOKEN_BODY = r"[\w-]{16,}"

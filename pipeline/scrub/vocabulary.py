@@ -1,4 +1,4 @@
-"""Words that follow the name of a secret in code and prose, and are no secret."""
+"""Words that stand near a secret or in its place, in code and prose, and are none."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -72,5 +72,43 @@ OTHER_THINGS = _words("""
     id ids uuid guid uid kid sid hash sha md checksum digest fingerprint thumbprint etag commit
     branch tag revision version build release image container pod trace request error code ticket
     issue name named called user username host hostname file folder class function method type
-    public publishable address deploy deployment job run row order
+    public publishable address deploy deployment job run row order account tenant
+    project workspace org zone customer invoice event sheet spreadsheet doc document channel after
+    before cursor nonce boundary
 """)
+
+# A line with one of these is an English sentence, and no command or row of a table.
+GRAMMAR = _words("""
+    a an and are as at be but by can for from has have i in is it my not of on or our so that the
+    this to was we when which will with you your
+""")
+
+# The small words of sentences in other languages.
+FOREIGN = _words("""
+    der die das und nicht ist ein eine muss wird mit für von auf oder aber sein noch bitte zu
+    les des une est pas pour dans avec doit être que qui sur trop par le la de du et
+    los las una del con para por debe cuando pero muy como ser está el en un se
+    não uma com deve muito foi della che non per essere troppo il di het een niet moet van voor
+""")
+
+# What the names of resources, settings and packages are made of, unlike a passphrase.
+TECHNICAL = (
+    ORDINARY
+    | ABOUT
+    | QUALIFIER
+    | _words("""
+    access account action adapter agent api app application apps argo aws azure backend bar bcrypt
+    browser bucket build ci cli client cloud cluster component connection console controller core
+    create dashboard database deploy deployment docker docs driver encrypt encryption engine event
+    example export external factory feature filter fix flow foo forgot form frontend gateway gcp
+    generate generator git github gitlab google grafana group handler helm helper http https image
+    init internal job js json jwt kube kubernetes lib link linux load loader log logs mail main
+    management master middleware migration mobile module mysql network node npm oauth operator
+    package page plugin portal postgres process profile project proxy python query queue react
+    recovery redis refresh registry release remote repo rest role rotate rotation route router
+    schema screen script sdk security server service services session setup shared sign spring sql
+    ssh ssl storage strategy sync system table task team template terraform tests tls toggle tool
+    ui update users util utils validate validation validator verify view web window windows worker
+    change checker meter expired hashing length reuse history lock lockout login logout signup
+""")
+)

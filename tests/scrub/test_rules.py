@@ -9,7 +9,7 @@ import yaml
 
 from pipeline.base import folders, schema
 from pipeline.model.session import REDACTED
-from pipeline.scrub import anchors, rules, scrub, scrub_together
+from pipeline.scrub import literal, rules, scrub, scrub_together
 from pipeline.scrub.judges import JUDGES
 from pipeline.scrub.readers import READERS
 from tests.scrub.templates import cases, expand, fill
@@ -70,7 +70,7 @@ def test_anchors_are_found_alike_without_the_compiled_library(monkeypatch):
     literals = sorted({anchor for rule in ranked for anchor in rule.anchors})
     text = fill(Path(__file__).with_name("secrets.txt").read_text("utf-8")).lower()
     text += "".join(literals)
-    compiled = anchors.finder(literals)(text)
+    compiled = literal.finder(literals)(text)
     monkeypatch.setitem(sys.modules, "ahocorasick_rs", None)
-    assert anchors.finder(literals)(text) == compiled
+    assert literal.finder(literals)(text) == compiled
     assert len(compiled) > len(literals)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.model.session import REDACTED
-from pipeline.scrub import anchors, engine, scrub, scrub_together
+from pipeline.scrub import engine, literal, scrub, scrub_together
 from tests.scrub.templates import cases, expand, fill
 
 VALUE = fill("{letters:6}{digits:4}")
@@ -95,7 +95,7 @@ def test_a_long_list_under_one_name_goes_whole():
 
 @pytest.mark.parametrize("shift", range(-9, 2))
 def test_a_secret_is_found_across_the_pieces_of_a_huge_text(shift):
-    filler = "é" * (anchors._PIECE + shift - 1)
+    filler = "é" * (literal._PIECE + shift - 1)
     assert scrub(f"{filler} password={VALUE}") == f"{filler} password={REDACTED}"
 
 

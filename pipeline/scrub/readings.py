@@ -1,4 +1,4 @@
-"""Text as a person reads it: without colour codes, invisible characters and escapes."""
+"""Other readings of a text: without colour codes, escapes or the borders of a box."""
 
 import re
 from array import array
@@ -40,12 +40,12 @@ _ESCAPE = (
     r"%(?:25(?=[2-7][0-9A-F]))?(?P<ascii>[2-7][0-9A-Fa-f])|(?P<utf8>%[C-Fc-f]\w(?:%[89ABab]\w){1,3})"
     r"""|'\\''|'"'"'|\\u(?P<code>[0-9a-fA-F]{4})|\\{1,3}[ -/:-@\[-`{-~]|`[$"`]|\^[&|<>^]"""
 )
-_BORDER = r"[│┃║|] ?\r?\n {0,8}[│┃║|] {1,8}(?=(?P<next>[\w+/.=-]+))"
+_BORDER = r"\n(?:(?<=[│┃║|]\n)|(?<=[│┃║|][ \r]\n)) {0,8}[│┃║|] {1,8}(?=(?P<next>[\w+/.=-]+))"
 
 Change = tuple[int, int, str]  # a start, an end, and the one character or none that it reads as
 
 
-class View(NamedTuple):
+class Reading(NamedTuple):
     text: str
     starts: Sequence[int]  # where each piece of `text` starts
     origins: Sequence[int]  # where the same piece starts in the original
@@ -63,27 +63,29 @@ class View(NamedTuple):
         yield origin, self.origins[last + 1] if is_decoded else plain_end
 
 
-def undisguised(text: str) -> View | None:
+def undisguised(text: str) -> Reading | None:
     """The text without all that a terminal or a browser would not show. None if it has none."""
     return _decoded(text, _DISGUISE, _decode)
 
 
-def unescaped(text: str) -> View | None:
+def unescaped(text: str) -> Reading | None:
     """The text as a shell or a server would take it. None if that is as it is written."""
     return _decoded(text, regex(_ESCAPE), _unescape)
 
 
-def unboxed(text: str) -> View | None:
+def unboxed(text: str) -> Reading | None:
     """The text with each token in one piece that a terminal's box had wrapped, if there is one."""
-    if not any(bar in text for bar in "│|┃║"):
+    if "|" not in text and "│" not in text and "┃" not in text and "║" not in text:
         return None
     joints = []
     for border in regex(_BORDER).finditer(text):
-        line = text[max(border.start() - 400, 0) : border.start()].rpartition("\n")[2]
-        padding = len(line) - len(line.rstrip(" "))
-        is_table = border[0][0] == "|" and line.count("|") > 1
-        if padding <= 2 and line.strip() and not is_table and _is_rest_of_a_token(border["next"]):
-            joints.append((border.start() - padding, border.end(), ""))
+        start = border.start()
+        line = text[max(start - 400, 0) : start].rpartition("\n")[2]
+        filled = line.rstrip(" \r│┃║|")
+        is_table = "|" in filled.lstrip(" |")
+        is_full = filled and len(line) - len(filled) <= 4
+        if is_full and not is_table and _is_rest_of_a_token(border["next"]):
+            joints.append((start - len(line) + len(filled), border.end(), ""))
     return _changed(text, joints)._replace(keeps_gaps=True) if joints else None
 
 
@@ -94,13 +96,13 @@ def _is_rest_of_a_token(word: str) -> bool:
 
 def _decoded(
     text: str, pattern: re.Pattern[str], decode: Callable[[re.Match[str]], str]
-) -> View | None:
+) -> Reading | None:
     if not pattern.search(text):
         return None
     return _changed(text, ((*match.span(), decode(match)) for match in pattern.finditer(text)))
 
 
-def _changed(text: str, changes: Iterable[Change]) -> View:
+def _changed(text: str, changes: Iterable[Change]) -> Reading:
     # A pasted log can have millions of escapes, so no object is kept for each.
     seen, starts, origins = StringIO(newline=""), array("I", [0]), array("I", [0])
     for start, end, character in changes:
@@ -108,7 +110,7 @@ def _changed(text: str, changes: Iterable[Change]) -> View:
         starts.append(starts[-1] + seen.write(character))
         origins.extend((start, end))
     seen.write(text[origins[-1] :])
-    return View(seen.getvalue(), starts, origins)
+    return Reading(seen.getvalue(), starts, origins)
 
 
 def _decode(match: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""Reading private keys, whole or cut short, whatever was done to their lines."""
+"""The readers of private keys, whole or cut short, whatever was done to their lines."""
 
 import re
 from collections.abc import Iterator
