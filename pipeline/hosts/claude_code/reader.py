@@ -1,5 +1,6 @@
 """Claude Code's transcripts, read in file order: that keeps what a rewind or compaction hid."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,9 @@ _BOOKKEEPING = {
 }
 _KNOWN_BLOCKS = {"text", "tool_use", "tool_result", "thinking", "redacted_thinking", "image"}
 _QUESTION_TOOL, _PLAN_TOOL = "AskUserQuestion", "ExitPlanMode"
+_EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\b")
+_IN_BACKGROUND = "Command running in background"
+_DENIED = "Permission to use "  # by a rule of the person's
 _TOOL_LOADED = "Tool loaded."  # beside the result of a search for tools
 
 
@@ -123,13 +127,18 @@ class _Chat:
         for block in blocks:
             kind = text_at(block, "type")
             if kind.endswith("tool_use"):
-                self._take_call(text_at(block, "name"), text_at(block, "id"), block.get("input"))
+                self._take_call(record, block)
             elif kind == "text":
                 text = text_at(block, "text")
                 if text != "(no content)" and not self._is_repeat(record, text):
                     self.dialogue.say(text)
 
-    def _take_call(self, tool: str, call_id: str, arguments: object) -> None:
+    def _take_call(self, record: Record, block: Record) -> None:
+        tool, call_id, arguments = text_at(block, "name"), text_at(block, "id"), block.get("input")
+        if call_id and self._is_repeat(record, call_id):
+            self.dialogue.call()
+            return
+        self.dialogue.folder = text_at(record, "cwd")
         self.dialogue.call(tool, arguments, call_id)
         if tool in (_QUESTION_TOOL, _PLAN_TOOL):
             self._proposals[call_id] = tool, text_at(arguments, "plan")
@@ -182,7 +191,16 @@ class _Chat:
         call_id, output = text_at(block, "tool_use_id"), prose_at(block, "content")
         is_refused = output.startswith(prompts.REFUSALS)
         failed = is_refused or block.get("is_error") is True
-        self.dialogue.result(call_id, output, failed=failed)
+        if output.startswith(_IN_BACKGROUND):
+            self.dialogue.leave(call_id)
+        status = _EXIT_CODE.match(output) if failed else None
+        self.dialogue.result(
+            call_id,
+            output[status.end() :] if status else output,
+            failed=failed,
+            exit_code=int(status[1]) if status else 0,
+            refused=is_refused or (failed and output.startswith(_DENIED)),
+        )
         tool, plan = self._proposals.pop(call_id, ("", ""))
         details = record_at(record, "toolUseResult")
         if tool == _QUESTION_TOOL or "answers" in details:

@@ -15,7 +15,7 @@ _KIND = re.compile(
     (?: (?P<result>"tool_use_id"|"type":[ ]?"tool_result")
       | "type":[ ]?"thinking"
       | "type":[ ]?"tool_use",[ ]?"id":[ ]?"[^"]*",[ ]?"name":[ ]?
-        "(?P<call>Read|Grep|Glob|Bash|TodoWrite|Task|WebFetch|WebSearch)" )"""
+        "(?P<call>Read|Grep|Glob|TodoWrite|Task|WebFetch|WebSearch)" )"""
 )
 _BOOKKEEPING = re.compile(
     rb"""(?x)
@@ -42,8 +42,6 @@ def skim(dialogue: Dialogue, line: bytes) -> bool:
         return b'"input":' not in line and not _is_glued(line)
     is_own = b'"isSidechain":%sfalse' % kind["gap"] in line and b'"progress"' not in line
     if not is_own or line.count(b'"input":') != 1 or _is_glued(line):
-        return False
-    if kind["call"] == b"Bash" and (b"commit" in line or b"pr create" in line):
         return False
     dialogue.call()
     return True

@@ -29,8 +29,7 @@ from pipeline.model.session import Session, session_key
 _LINE_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _UNUSED = re.compile(
     rb'\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"(?:world_state|turn_context|token_usage'
-    rb'|\w+","payload":\{"type":"(?:reasoning|agent_reasoning|token_count|(?P<output>\w+_call_output)'
-    rb'|(?P<command>exec_command_end|item_completed",(?:"\w+":"[^"]*",)*"item":\{"type":"CommandEx)))'
+    rb'|\w+","payload":\{"type":"(?:reasoning|agent_reasoning|token_count|(?P<output>\w+_call_output)))'
 )
 _ROLES = {
     **dict.fromkeys(("user_message", "UserMessage"), "user"),
@@ -116,8 +115,6 @@ class _Rollout:
     def is_noise(self, line: bytes) -> bool:
         if not (unused := _UNUSED.match(line)):
             return False
-        if unused["command"]:
-            return b"commit" not in line
         return not (unused["output"] and self._calls.are_awaited())
 
     def session(self) -> Session:

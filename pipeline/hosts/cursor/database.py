@@ -14,7 +14,7 @@ from pipeline.hosts import editors
 from pipeline.hosts.cursor import NAME
 from pipeline.hosts.cursor.prompts import take_prompt
 from pipeline.hosts.reading.dialogue import Dialogue
-from pipeline.hosts.reading.fields import Record, record_at, records_at, text_at
+from pipeline.hosts.reading.fields import Record, number_at, record_at, records_at, text_at
 from pipeline.hosts.reading.records import parse
 from pipeline.hosts.reading.tools import as_arguments
 from pipeline.model.session import Session
@@ -113,8 +113,11 @@ def _take_call(dialogue: Dialogue, call: Record) -> None:
         call.get("userDecision"),
         text_at(call, "additionalData", "status"),
     )
-    failed = any(state in ("error", "cancelled", "rejected") for state in states) or any(
-        map(result.get, ("rejected", "exitCode", "exitCodeV2"))
-    )
     dialogue.call(text_at(call, "name"), call.get("rawArgs") or call.get("params"), "call")
-    dialogue.result("call", text_at(result, "output"), failed=failed)
+    dialogue.result(
+        "call",
+        text_at(result, "output"),
+        failed="error" in states or "cancelled" in states,
+        exit_code=number_at(result, "exitCodeV2") or number_at(result, "exitCode"),
+        refused="rejected" in states or bool(result.get("rejected")),
+    )

@@ -26,6 +26,7 @@ _NAMED_FOLDER = re.compile(r"\*\*Workspace Directories:\*\*\n +- (.+)")
 _CONTEXT = "<session_context>"
 _SUMMARY_OPENINGS = ("<state_snapshot>", "<scratchpad>")
 _TALKING_TOOLS = ("ask_user", "exit_plan_mode")
+_KEPT_ARGUMENTS = ("file_path", "path", "command", "dir_path", "directory", "questions")
 _COPIES_TAKE_SECONDS = 2
 
 
@@ -125,7 +126,11 @@ def _call(call: Record) -> Call:
     results = records_at(call, "result")
     output = "".join(text_at(part, "functionResponse", "response", "output") for part in results)
     # The contents of files are not held.
-    kept = {key: arguments.get(key) for key in ("file_path", "path", "command", "questions")}
-    if tool not in _TALKING_TOOLS and "commit" not in text_at(arguments, "command"):
+    kept = {key: arguments.get(key) for key in _KEPT_ARGUMENTS}
+    if kept["command"]:
+        output += "".join(
+            text_at(part, "functionResponse", "response", "error") for part in results
+        )
+    elif tool not in _TALKING_TOOLS:
         output = output[-2000:]
     return Call(tool, text_at(call, "id"), kept, text_at(call, "status"), output)

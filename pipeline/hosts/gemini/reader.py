@@ -32,7 +32,14 @@ _HINT_OPENINGS = (
     "User hints:\n<user_input>",
     "<user_input>",
 )
-_FAILURE = re.compile(r"(?m)^(?:Exit Code: -?[1-9]|Signal: [1-9S]|Command was \w* ?cancelled)")
+_EXIT_CODE = re.compile(r"(?m)^Exit Code: (-?\d{1,10})\b")
+_STOPPED = re.compile(r"(?m)^(?:Signal: [1-9S]|Command was \w* ?cancelled)")
+_REFUSED = re.compile(r"User (?:did not allow|denied)")
+_REPORT = re.compile(  # what the host writes around a command's output
+    r"""(?mx) \A Command:[ ](?s:.*?)\nDirectory:[ ].*\n | ^(?:Output|Stdout|Stderr):[ ]
+    | ^(?:Error:[ ]\(none\)|(?:Exit[ ]Code|Signal|Background[ ]PIDs|Process[ ]Group[ ]PGID):[ ].*)
+    | </?untrusted_context>"""
+)
 _MAY_BE_DONE = ("success", "")
 _PLAN_REFUSAL = "Plan rejected. User feedback: "
 
@@ -91,9 +98,10 @@ def _take_prompt(dialogue: Dialogue, text: str) -> None:
 
 def _take_call(dialogue: Dialogue, call: Call) -> None:
     dialogue.call(call.tool, call.arguments, call.id)
-    # A command that exits with an error is still called a success.
-    has_exit_failed = bool(call.arguments["command"] and _FAILURE.search(call.output))
-    dialogue.result(call.id, call.output, failed=has_exit_failed or call.status not in _MAY_BE_DONE)
+    if call.arguments["command"]:
+        _take_command_result(dialogue, call)
+    else:
+        dialogue.result(call.id, call.output, failed=call.status not in _MAY_BE_DONE)
     if call.tool == "ask_user":
         answers = record_at(as_arguments(call.output), "answers")
         dialogue.choose(
@@ -103,6 +111,18 @@ def _take_call(dialogue: Dialogue, call: Call) -> None:
     elif call.tool == "exit_plan_mode" and call.output.startswith(_PLAN_REFUSAL):
         feedback = call.output.removeprefix(_PLAN_REFUSAL)
         dialogue.ask(feedback.partition("\n\nThe plan is stored at")[0])
+
+
+def _take_command_result(dialogue: Dialogue, call: Call) -> None:
+    """A command that exits with an error is still called a success."""
+    codes = _EXIT_CODE.findall(call.output)
+    dialogue.result(
+        call.id,
+        _REPORT.sub("", call.output),
+        failed=call.status not in _MAY_BE_DONE or bool(_STOPPED.search(call.output)),
+        exit_code=int(codes[-1]) if codes else 0,
+        refused=call.status == "cancelled" and bool(_REFUSED.search(call.output)),
+    )
 
 
 def _folder_of(path: Path, project_hash: str) -> str:

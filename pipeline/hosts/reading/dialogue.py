@@ -1,14 +1,15 @@
 """A dialogue: it is told a chat's events in the order in which they happened, and makes turns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from pipeline.base import times
 from pipeline.base.errors import UserError
-from pipeline.hosts.reading import tools
-from pipeline.hosts.reading.fields import Record
+from pipeline.hosts.reading import commands, tools
 from pipeline.hosts.reading.wrappers import without_injected
+from pipeline.model.activity import Action, Outcome
 from pipeline.model.session import Exchange, Mark, Note, NoteKind, Session
 from pipeline.model.turns import BY_HOST, DISCARDED, ORIGINAL, RECOVERED
 
@@ -27,6 +28,7 @@ class Draft:
     files: list[str] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     marks: set[Mark] = field(default_factory=set)
+    actions: list[list[Action]] = field(default_factory=list)  # those of each call
     latest: object = None  # the time of the last prose, as the host wrote it
 
     def disown(self) -> None:
@@ -41,7 +43,12 @@ class Draft:
             files=tuple(dict.fromkeys(self.files)),
             notes=tuple(dict.fromkeys(self.notes)),
             marks=tuple(sorted(self.marks)),
+            activity=tuple(self._activity()),
         )
+
+    def _activity(self) -> Iterator[Action]:
+        for action, repeats in groupby(chain.from_iterable(self.actions)):
+            yield from [action] if action.kind == "edit" else repeats
 
 
 class _Call(NamedTuple):
@@ -52,10 +59,12 @@ class _Call(NamedTuple):
     commits: list[Note]
     command: str
     opens_pull_request: bool
+    actions: list[Action]  # its place in the draft, which its result fills anew
+    is_parallel: bool
 
 
 class Dialogue:
-    """A reader sets `time` and `branch` as it goes, and tells what was said and done.
+    """A reader sets `time`, `branch` and `folder` as it goes, and tells what was said and done.
 
     A reader that is mended also tells what it used to get wrong, so that the archive can be
     corrected: with `host_turn`, `discard` and `recovered`.
@@ -64,12 +73,14 @@ class Dialogue:
     def __init__(self) -> None:
         self.time: object = None  # as the host wrote it
         self.branch = ""
+        self.folder = ""  # where commands run
         self.is_scripted = False  # whether a program gives the prompts, as under `-p`
         self.original = ""  # the key of the session that the host copied these turns from
         self.awaited: set[str] = set()  # the calls whose result the reader must not skip
         self._drafts: list[Draft] = []
         self._ids: set[str] = set()
         self._calls: dict[str, _Call] = {}
+        self._last_command = ""  # its call's id
         self._unreadable = 0
 
     def ask(
@@ -145,41 +156,75 @@ class Dialogue:
         opens_pull_request = tools.opens_pull_request(tool, command)
         draft.files += files
         draft.notes += commits
-        if call_id and (files or commits or opens_pull_request):
-            self._calls[call_id] = _Call(draft, files, commits, command, opens_pull_request)
-        if call_id and (commits or opens_pull_request):
+        actions = [Action("edit", file) for file in files]
+        is_parallel = self._last_command in self._calls
+        if is_command := bool(command.strip()) and tools.is_shell(tool):
+            folder = tools.working_folder(given, self.folder)
+            made = commands.commits(command, "", [each.text for each in commits], self.time)
+            actions = [Action("command", commands.shortened(command), "unknown", folder=folder)]
+            actions += [commit._replace(outcome="unknown") for commit in made]
+            self._last_command = call_id
+        draft.actions.append(actions)
+        if call_id and (actions or commits or opens_pull_request):
+            self._calls[call_id] = _Call(
+                draft, files, commits, command, opens_pull_request, actions, is_parallel
+            )
+        if call_id and (is_command or commits or opens_pull_request):
             self.awaited.add(call_id)
 
-    def result(self, call_id: str, output: str, *, failed: bool = False) -> None:
+    def result(
+        self,
+        call_id: str,
+        output: str,
+        *,
+        failed: bool = False,
+        exit_code: int = 0,
+        refused: bool = False,
+    ) -> None:
         """What came of a call: an edit or a commit that failed is taken back."""
-        self.awaited.discard(call_id)
-        if not (call := self._calls.pop(call_id, None)):
+        if not (call := self.leave(call_id)):
             return
+        failed = failed or refused or exit_code != 0
         if call.opens_pull_request and (address := tools.pull_request_in(output)):
             call.draft.notes.append(Note("pull-request", address))
         for path in call.files if failed else ():
             call.draft.files.remove(path)
             call.draft.notes.append(Note(DISCARDED, path))
+        subjects = []
         for commit in call.commits:
-            if not tools.was_committed(commit.text, call.command, output, failed=failed):
+            if tools.was_committed(commit.text, call.command, output, failed=failed):
+                subjects.append(commit.text)
+            else:
                 call.draft.notes.remove(commit)
                 call.draft.notes.append(Note(DISCARDED, commit.text))
+        if call.actions and call.actions[0].kind == "command":
+            text, folder = call.actions[0].text, call.actions[0].folder
+            outcome: Outcome = "refused" if refused else "failed" if failed else "ok"
+            errors = "" if refused else commands.error_lines(call.command, output, failed=failed)
+            call.actions[:] = [
+                Action("command", text, outcome, exit_code, errors, folder, call.is_parallel),
+                *commands.commits(call.command, output, subjects, self.time),
+            ]
+        elif failed:
+            call.actions.clear()
+
+    def leave(self, call_id: str) -> _Call | None:
+        """Stop waiting for a call's result, as when it runs on in the background."""
+        self.awaited.discard(call_id)
+        return self._calls.pop(call_id, None)
 
     def is_open(self, call_id: str) -> bool:
         """Whether this call's result could change what is noted."""
         return call_id in self._calls
 
-    def ran(self, arguments: Record, output: str, *, failed: bool) -> None:
-        """A command has ended, and the host does not say which call began it."""
-        command = tools.shell_command(arguments)
-        begun = [key for key, call in self._calls.items() if call.command == command]
-        if not begun and tools.commit_subjects(command):
-            self.call("shell", arguments, command)
-        self.result(begun[0] if begun else command, output, failed=failed)
+    def call_running(self, command: str) -> str:
+        """The id of the open call with this command, for a host that does not name it."""
+        return next((key for key, call in self._calls.items() if call.command == command), "")
 
     def edit(self, path: str) -> None:
         if path:
             self._current().files.append(path)
+            self._current().actions.append([Action("edit", path)])
 
     def note(self, kind: NoteKind, text: str) -> None:
         # An empty `typed` note says that all of the prompt was pasted.

@@ -17,6 +17,12 @@ def text_at(value: object, *keys: str) -> str:
     return value if isinstance(value, str) else ""
 
 
+def number_at(value: object, *keys: str) -> int:
+    """Such as an exit code. One that no system has is taken for 1."""
+    found = value_at(value, *keys)
+    return (found if abs(found) < 2**32 else 1) if type(found) is int else 0
+
+
 def record_at(value: object, *keys: str) -> Record:
     found = value_at(value, *keys)
     return found if isinstance(found, dict) else {}

@@ -1,5 +1,6 @@
-"""The little that is kept of a tool call: files edited, commit subjects and pull requests."""
+"""What a tool call does: its command, the files that it edits, its commits and pull requests."""
 
+import posixpath
 import re
 
 from pipeline.hosts.reading.fields import Record, list_at, records_at, text_at
@@ -14,6 +15,8 @@ _FILE_ARGUMENTS = (
     *("file_path", "filePath", "path", "notebook_path"),
     *("target_file", "relativeWorkspacePath"),
 )
+_SHELL_TOOL = re.compile(r"(?i)bash|shell|terminal|exec|^run(?:_?commands?)?$")
+_FOLDER_ARGUMENTS = ("cwd", "workdir", "directory", "dir_path", "working_directory")
 _PATCHED_FILE = re.compile(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$")
 _COMMIT = re.compile(
     r"""(?mx)
@@ -57,6 +60,18 @@ def edited_files(tool: str, arguments: Record) -> list[str]:
 
 def patched_files(patch: str) -> list[str]:
     return _PATCHED_FILE.findall(patch)
+
+
+def is_shell(tool: str) -> bool:
+    """Whether its `command` is one for a shell. Editors and MCP tools have that argument too."""
+    return _SHELL_TOOL.search(tool) is not None
+
+
+def working_folder(arguments: Record, current: str) -> str:
+    named = next(filter(None, (text_at(arguments, key) for key in _FOLDER_ARGUMENTS)), "")
+    if current and named and not re.match(r"[/\\~]|[A-Za-z]:", named):
+        return posixpath.normpath(f"{current}/{named}")
+    return named or current
 
 
 def shell_command(arguments: Record) -> str:
