@@ -36,16 +36,20 @@ class Limits(NamedTuple):
 class Corrected(NamedTuple):
     archived: Session | None
     read: Session  # with exchanges in place of turns
-    withheld: int  # how many exchanges lack something that was newly recovered
+    withheld: int = 0  # how many exchanges lack something that was newly recovered
+    barred: Sequence[Exchange] = ()  # those that `read` lacks for the ledger's sake
 
 
 def correct(archived: Session | None, turns: Session, limits: Limits) -> Corrected:
     correction = _Correction(archived.exchanges if archived else (), turns.exchanges, limits)
     for positions in groups(turns):
         correction.take(positions)
-    read = with_exchanges(turns, [each for each in correction.read if not is_empty(each)])
+    said = {n: each for n, each in enumerate(correction.read) if not is_empty(each)}
+    read = with_exchanges(turns, list(said.values()))
+    barred = [said.pop(n) for n in correction.barred if n in said]
+    read = read._replace(exchanges=tuple(said.values()))
     if not archived:
-        return Corrected(None, read, correction.withheld)
+        return Corrected(None, read, correction.withheld, barred)
     is_new_title = read.title and not archived.title and read.updated <= archived.updated
     if is_withheld := bool(
         is_new_title and not limits.barred and limits.may_hold_erased(read.updated)
@@ -53,7 +57,7 @@ def correct(archived: Session | None, turns: Session, limits: Limits) -> Correct
         read = read._replace(title="")
     left = tuple(each for each in correction.stored.values() if not is_empty(each))
     archived = archived if left == archived.exchanges else with_exchanges(archived, left)
-    return Corrected(archived, read, correction.withheld + is_withheld)
+    return Corrected(archived, read, correction.withheld + is_withheld, barred)
 
 
 class _Correction:
@@ -64,6 +68,7 @@ class _Correction:
     ) -> None:
         self.stored = dict(enumerate(stored))
         self.read: list[Exchange] = []
+        self.barred: list[int] = []  # positions in `read`
         self.withheld = 0
         self._turns, self._limits = turns, limits
         self._places = _places(stored, turns)
@@ -89,6 +94,7 @@ class _Correction:
             return  # it was a part of that exchange when the person erased it
         self._follows_erased = place is None and first in self._limits.erased
         if first in self._limits.barred:
+            self.barred.append(len(self.read))
             self.read.append(exchange)
         elif is_recovered and place is None and self._withholds(exchange):
             self.read[-1:] = [joined(before, exchange) for before in self.read[-1:]]

@@ -17,7 +17,7 @@ from pipeline.base.files import read_private, write_private
 from pipeline.base.locks import lock
 
 # What holds on every machine of this person.
-SHARED = ("erased", "learnings", "learnings-filed", "brief", "sharing")
+SHARED = ("erased", "erased-text", "learnings", "learnings-filed", "brief", "sharing")
 # What holds on this one: its folders, its pauses, its installs and its rules.
 LOCAL = (
     *("projects", "excluded", "guards", "unplaced", "paused"),

@@ -133,11 +133,12 @@ def _is_flat_copy(copy: Exchange, original: Exchange) -> bool:
 
 
 def _are_one_but_for_gaps(old: Exchange, new: Exchange) -> bool:
-    """Whether one's prompt is the other's with a secret, an erased text or its end missing."""
+    """Whether one's prompt is the other's with a part of it, or its end, missing."""
+    if PRIVATE in old.prompt and old.time and new.time and not _at_one_moment(old, new):
+        return False  # nothing may be left of it to tell it by
     for part, whole in ((old, new), (new, old)):
-        if "cut" in part.marks or REDACTED in part.prompt or ERASED in part.prompt:
-            text = part.prompt.rstrip(".…") if "cut" in part.marks else part.prompt
-            pieces = re.split(f"{re.escape(REDACTED)}|{re.escape(ERASED)}", text)
+        if "cut" in part.marks or len(split_at_gaps(part.prompt)) > 1:
+            pieces = split_at_gaps(part.prompt.rstrip(".…") if "cut" in part.marks else part.prompt)
             if _holds_in_order(whole.prompt, pieces, to_the_end="cut" not in part.marks):
                 return _are_one(old, new)
     return False
@@ -179,7 +180,7 @@ def _agree(one: str, other: str, share: float) -> bool:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.replace(REDACTED, " ")))
+    return set(re.findall(r"\w+", text.replace(REDACTED, " ").replace(PRIVATE, " ")))
 
 
 def _at_one_moment(old: Exchange, new: Exchange) -> bool:
@@ -195,6 +196,7 @@ def _combine(old: Exchange, new: Exchange) -> Exchange:
         return new if _is_flat_copy(old, new) else old
     earlier = [text for text in Session("", "", (old,)).texts() if REDACTED in text]
     new = new.with_texts(lambda text: _as_redacted(text, earlier))
+    new = _as_private(new, old)
     fuller = max(old, new, key=lambda each: (*_fullness(each.answer), bool(each.id), each is new))
     worded = max(new, old, key=lambda each: ("cut" not in each.marks, *_fullness(each.prompt)))
     marks = {*old.marks, *new.marks} - {"interrupted", "compacted", "cut"}
@@ -204,7 +206,7 @@ def _combine(old: Exchange, new: Exchange) -> Exchange:
         time=old.time or new.time,
         id=old.id or new.id,
         branch=old.branch or new.branch,
-        files=tuple(dict.fromkeys((*old.files, *new.files))),
+        files=_all_files(old.files, new.files),
         notes=tuple(dict.fromkeys((*old.notes, *new.notes))),
         marks=tuple(dict.fromkeys(mark for mark in (*old.marks, *new.marks) if mark in marks)),
         activity=max(new.activity, old.activity, key=_knowledge),
@@ -217,9 +219,40 @@ def _knowledge(activity: Sequence[Action]) -> tuple[int, int]:
     return len(commands) + sum(each.outcome != "unknown" for each in commands), len(activity)
 
 
+def _all_files(old: tuple[str, ...], new: tuple[str, ...]) -> tuple[str, ...]:
+    """A worktree that is gone may since have been placed in its repository, under a longer name."""
+    endings = tuple(f"/{file}" for file in old if file not in new)
+    return tuple(dict.fromkeys((*old, *(file for file in new if not file.endswith(endings)))))
+
+
 def _fullness(text: str) -> tuple[int, int, int]:
     """A text's rank among its copies. One with a secret taken out is shorter, yet the better."""
-    return text.count(REDACTED), len(text.split()), len(text)
+    return text.count(REDACTED) + text.count(PRIVATE), len(text.split()), len(text)
+
+
+def _as_private(new: Exchange, old: Exchange) -> Exchange:
+    """The new copy, with all that the archived one hides still hidden.
+
+    Its tags may be gone from the transcript, or an earlier release may have hidden more for them.
+    """
+    shown = Session("", "", (new,)).texts()
+    hiding = [t for t in Session("", "", (old,)).texts() if PRIVATE in t and t not in shown]
+    if not hiding:
+        return new
+
+    def hidden(text: str) -> str:
+        fits = (t for t in hiding if t.count(PRIVATE) > text.count(PRIVATE) and is_copy_of(t, text))
+        return next((each for each in fits if each != PRIVATE), text)
+
+    def lacks(part: Callable[[Exchange], object]) -> bool:
+        return str(part(new)).count(PRIVATE) < str(part(old)).count(PRIVATE)
+
+    new = new._replace(prompt="").with_texts(hidden)._replace(prompt=new.prompt)
+    if lacks(lambda each: each.prompt):
+        new = new._replace(prompt=old.prompt)
+    if lacks(lambda each: each.answer):
+        new = new._replace(narration=old.narration, closing=old.closing)
+    return new._replace(notes=old.notes) if lacks(lambda each: each.notes) else new
 
 
 def _as_redacted(text: str, archived_texts: list[str]) -> str:

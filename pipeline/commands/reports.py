@@ -26,6 +26,7 @@ def report_fields(report: Report) -> dict[str, object]:
         "converted": report.converted,
         "unchanged": report.unchanged,
         "excluded": report.excluded,
+        "withheld": report.withheld,
         "skipped": [skipped._asdict() for skipped in report.skipped],
         "filed": report.filed,
         "errors": report.errors,
@@ -36,6 +37,12 @@ def print_problems(report: Report) -> None:
     if report.scrubbed:
         terminal.warn("Changed scrub rules removed these. Rotate any that are real:")
         terminal.warn(removals(report.scrubbed))
+    if report.withheld:
+        terminal.warn(
+            f"This version finds more in {terminal.counted(report.withheld, 'older exchange')}. "
+            "That was left out, since it could hold a text that you erased. "
+            "`palace-keeper reseed --reread` adds it."
+        )
     skipped = (f"Skipped {path}: {reason}" for path, reason in report.skipped)
     for line in dict.fromkeys((*report.notices, *skipped, *report.errors)):
         terminal.warn(line)

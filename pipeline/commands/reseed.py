@@ -19,6 +19,7 @@ from pipeline.base.terminal import counted
 from pipeline.commands.reports import Run, print_problems, report_fields
 from pipeline.ingest.job import Job, Report
 from pipeline.memory import Memory
+from pipeline.privacy import rereading
 from pipeline.views.palace import record
 
 
@@ -29,6 +30,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--convert-only", action="store_true", help="do everything but mine")
     add("--extract", choices=("exchange", "general"), help="MemPalace's extraction mode")
     add("--rebuild", action="store_true", help="make the index and our drawers again")
+    add(
+        "--reread",
+        action="store_true",
+        help="add what old chats newly yield, after an erase",
+    )
     add(
         "--existing",
         choices=("keep", "replace"),
@@ -48,6 +54,7 @@ def plan(arguments: Namespace) -> Run:
         extract=arguments.extract,
         existing=arguments.existing,
         rebuild=arguments.rebuild,
+        reread=arguments.reread,
     )
     if "" in arguments.sources:
         raise UserError("A SOURCE is empty. Name a file or a folder, or none to read every host's.")
@@ -63,6 +70,11 @@ def _sum_up(job: Job, report: Report, *, as_json: bool) -> int:
         report.notices.append(
             f"{foreign.notice(doubles)} They were neither deleted nor filed again. Decide with "
             "`palace-keeper reseed --existing replace` or `--existing keep`."
+        )
+    if job.reread and report.changed and rereading.last_text_erasure():
+        report.notices.append(
+            "What was added to old chats may hold a text that you erased: we keep no copy of it "
+            "to tell by. Run `palace-keeper erase --text` for it again."
         )
     print_problems(report)
     if as_json:

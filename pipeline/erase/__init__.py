@@ -11,7 +11,7 @@ from pipeline.base import folders
 from pipeline.base.files import clear_partial_files
 from pipeline.erase import damaged, spans
 from pipeline.learnings import stored
-from pipeline.privacy import erasures
+from pipeline.privacy import erasures, rereading
 from pipeline.privacy.admit import admit_remains
 from pipeline.privacy.erasures import Erasures
 from pipeline.privacy.targets import Loss, Target, cut
@@ -59,6 +59,8 @@ def carry_out(planned: Plan) -> set[str]:
     # The ledger comes first, so that from here on no capture can bring anything back.
     if target.span:
         spans.bar(target.span)
+    if target.text:
+        rereading.record_text_erased()
     erasures.record(
         Erasures(
             target.sessions.union(*(loss.erasures.sessions for loss in planned.losses)),

@@ -12,7 +12,7 @@ from pipeline import settings
 from pipeline.archive import store
 from pipeline.base import times
 from pipeline.base.errors import UserError
-from pipeline.hosts import read_transcript
+from pipeline.hosts import read_turns
 from pipeline.ingest.discover import discover
 from pipeline.model.session import Session
 from pipeline.privacy import erasures, exclusions, pauses
@@ -57,6 +57,6 @@ def _written_since(time: str) -> Iterator[Session]:
         with suppress(UserError, OSError):  # a reseed says what is wrong with it
             is_database = path.suffix == ".vscdb"  # which is written through a log beside it
             if is_database or times.normalise(1000 * path.stat().st_mtime) >= time:
-                for read in read_transcript(path):
+                for read in read_turns(path):
                     folder = read.folder or exclusions.folder_of(path)
                     yield read._replace(project=scope_of(folder, read.remote).project.id)

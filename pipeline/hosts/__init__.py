@@ -8,7 +8,7 @@ from pipeline.hosts import claude_code, codex, copilot_cli, cursor, gemini, vsco
 from pipeline.hosts.host import Host, Reader
 from pipeline.model.session import Session
 
-READER_VERSION = 2  # raise it when a reader is mended: every transcript is then read again
+READER_VERSION = 3  # raise it when a reader is mended: every transcript is then read again
 
 _HOSTS: tuple[Host, ...] = (
     claude_code,

@@ -6,12 +6,13 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from pipeline.archive import projects, store
+from pipeline.archive import pinned, projects, store
 from pipeline.base.git import normalise_remote
-from pipeline.hosts import read_transcript
+from pipeline.hosts import read_turns
 from pipeline.learnings import stored
 from pipeline.model.project import GENERAL, Project
 from pipeline.model.session import Exchange, Session
+from pipeline.model.turns import finished, originals_of
 from pipeline.privacy import erasures, exclusions
 from pipeline.privacy.admit import Admission, admit
 from pipeline.privacy.scope import Scope, surveyed_scope_of
@@ -27,22 +28,30 @@ class Converted(NamedTuple):
     new_ids: tuple[str, ...] = ()  # one for each new exchange, empty for one that has none
     redactions: int = 0
     place: str = ""  # the folder that is excluded
+    withheld: int = 0  # exchanges that wait for `reseed --reread`
+    originals: Sequence[str] = ()  # keys of the sessions that the host copied turns from
 
 
 class Converter:
     """Converts the transcripts of one run, and looks up each project once."""
 
     def __init__(
-        self, folder: str = "", *, only: Collection[str] | None = None, dry_run: bool = False
+        self,
+        folder: str = "",
+        *,
+        only: Collection[str] | None = None,
+        dry_run: bool = False,
+        reread: bool = False,
     ) -> None:
         self.only = only  # the ids of the projects to take in, if not all
         self.folder = folder  # for a transcript that names none
         self.dry_run = dry_run
+        self.reread = reread
         self.scopes: dict[tuple[str, str], Scope] = {}
         self.warnings: list[str] = []
 
     def convert(self, transcript: Path) -> Iterator[Converted]:
-        for read in read_transcript(transcript):
+        for read in read_turns(transcript):
             yield self.archive(
                 read._replace(folder=read.folder or exclusions.folder_of(transcript))
             )
@@ -59,7 +68,8 @@ class Converter:
             is_wanted = archived or self.only is None or scope.project.id in self.only
             if not (is_wanted or scope.settings.excluded):
                 return Converted(key, "elsewhere", project=scope.project.id)
-            match admit(read._replace(folder=folder), archived, scope, dry_run=self.dry_run):
+            read = read._replace(folder=folder)
+            match admit(read, archived, scope, dry_run=self.dry_run, reread=self.reread):
                 case "excluded":
                     return Converted(
                         key, "excluded", place=exclusions.excluded_place(scope, folder)
@@ -68,23 +78,32 @@ class Converter:
                     self._take_back(read, archived)
                     return Converted(key, "kept out")
                 case "barred":
-                    return Converted(key, "unchanged" if archived else "kept out")
+                    is_idle = archived or originals_of(read) or not finished(read).exchanges
+                    return Converted(key, "unchanged" if is_idle else "kept out")
                 case admission:
-                    return self._store(admission, archived, scope)
+                    converted = self._store(admission, archived, scope)
+                    return converted._replace(originals=originals_of(read))
 
     def _store(self, admission: Admission, archived: Session | None, scope: Scope) -> Converted:
         session = admission.session
-        if session != archived and not self.dry_run:
+        remains = session if session.exchanges else None
+        if remains != archived and not self.dry_run:
             shrinking = archived if admission.takes_text_back else None
-            with Views().removing(shrinking, session) if shrinking else nullcontext():
-                store.save(admission.admitted)
+            with Views().removing(shrinking, remains) if shrinking else nullcontext():
+                if remains:
+                    store.save(admission.admitted)
+                else:
+                    store.remove(session)
+            if archived:
+                pinned.follow(archived, session)
         return Converted(
             session.key,
-            "unchanged" if session == archived else "changed",
+            "unchanged" if remains == archived else "changed",
             wing=scope.settings.wing or session.wing,
             project=session.project,
             new_ids=_new_ids(session, archived.exchanges if archived else ()),
             redactions=sum(session.redactions.values()),
+            withheld=admission.withheld,
         )
 
     def _take_back(self, read: Session, archived: Session | None) -> None:

@@ -19,6 +19,7 @@ class Job:
     extract: str | None = None
     existing: Literal["keep", "replace"] | None = None  # drawers that others filed for our chats
     rebuild: bool = False
+    reread: bool = False  # add what is newly found in old chats, even if a text was erased
     force_scrub: bool = False  # even if the rules change much of the archive
 
 
@@ -35,6 +36,7 @@ class Report:
     converted: int = 0
     unchanged: int = 0
     excluded: int = 0
+    withheld: int = 0  # exchanges that wait for `reseed --reread`
     filed: int = 0  # segments
     skipped: list[Skipped] = field(default_factory=list)
     sessions: set[str] = field(default_factory=set)  # keys of those in the transcripts

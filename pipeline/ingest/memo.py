@@ -20,6 +20,8 @@ class Memo(NamedTuple):
     is_unassigned: bool
     elsewhere: list[str]  # of the ids of projects that the job was not about
     excluded: list[str]  # of the excluded folders
+    withheld: int  # exchanges that wait for `reseed --reread`
+    originals: list[str]  # keys of the sessions that it has copies from, and that we lack
 
     @classmethod
     def of(cls, version: str, converted: Sequence[Converted]) -> "Memo":
@@ -29,6 +31,8 @@ class Memo(NamedTuple):
             any(each.project == UNASSIGNED for each in converted),
             _checksums(each.project for each in converted if each.outcome == "elsewhere"),
             _checksums(each.place for each in converted if each.outcome == "excluded"),
+            sum(each.withheld for each in converted),
+            [key for each in converted for key in each.originals if not store.stamps([key])],
         )
 
 
@@ -40,8 +44,10 @@ class Circumstances:
         self.wanted = None if job.projects is None else set(_checksums(job.projects))
 
     def are_as_in(self, memo: Memo) -> bool:
-        if self.job.rebuild or store.stamps(memo.sessions) != memo.sessions:
+        if self.job.rebuild or self.job.reread or store.stamps(memo.sessions) != memo.sessions:
             return False  # an archive file that is gone or damaged is made again
+        if store.stamps(memo.originals):
+            return False  # the copies can go now
         if memo.is_unassigned and self.job.folder:
             return False  # a hook now says where the chat ran
         if memo.elsewhere and (self.wanted is None or self.wanted.intersection(memo.elsewhere)):

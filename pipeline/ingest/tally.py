@@ -26,6 +26,7 @@ def found(report: Report, discovery: Discovery) -> None:
 def passed_over(report: Report, memo: Memo) -> None:
     """Count a transcript that did not have to be read."""
     report.sessions.update(memo.sessions)
+    report.withheld += memo.withheld
     if memo.excluded and not memo.sessions:
         report.excluded += 1
     else:
@@ -38,6 +39,7 @@ def convert(report: Report, converter: Converter, path: Path) -> tuple[list[Conv
     try:
         for each in converter.convert(path):
             converted.append(each)
+            report.withheld += each.withheld
             if each.outcome not in ("excluded", "elsewhere"):
                 report.sessions.add(each.key)
             if each.outcome == "changed":
@@ -71,7 +73,7 @@ class ProjectPreview:
 
 
 def preview(job: Job) -> tuple[Report, list[ProjectPreview]]:
-    report, converter = Report(), Converter(job.folder, dry_run=True)
+    report, converter = Report(), Converter(job.folder, dry_run=True, reread=job.reread)
     discovery = discover(job.sources, settings.load())
     found(report, discovery)
     fullest: dict[str, Converted] = {}

@@ -32,6 +32,7 @@ Mark = Literal[
     "learned",  # the assistant called our tool to save a learning
     "sensitive",  # may be searched for, but is never injected
     "cut",  # the source kept only the start of the prompt
+    "scripted",  # a program gave the prompt, as under `claude -p`
     "erased",  # `erase` took text out, so no transcript may change it again
 ]
 

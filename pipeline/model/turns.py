@@ -76,5 +76,11 @@ def disowned(turn: Exchange) -> Exchange:
     return Exchange(turn.prompt, time=turn.time, id=turn.id, notes=notes, marks=(BY_HOST,))
 
 
+def originals_of(session: Session) -> list[str]:
+    """The keys of the sessions that the host copied turns from."""
+    notes = (note for turn in session.exchanges for note in turn.notes)
+    return sorted({text for kind, text in notes if kind == ORIGINAL})
+
+
 def is_empty(exchange: Exchange) -> bool:
     return not (exchange.prompt or exchange.narration or exchange.closing or exchange.notes)

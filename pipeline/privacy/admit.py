@@ -16,7 +16,8 @@ from pipeline.model.learning import Learning
 from pipeline.model.marking import without_marked
 from pipeline.model.project import UNASSIGNED, Project
 from pipeline.model.session import Session
-from pipeline.privacy import erasures, pauses
+from pipeline.model.turns import finished
+from pipeline.privacy import rereading
 from pipeline.privacy.markers import keeps_chat_out, without_private
 from pipeline.privacy.scope import Scope
 from pipeline.privacy.targets import Target, cut, without_retellings
@@ -32,7 +33,8 @@ AdmittedLearning = NewType("AdmittedLearning", Learning)
 
 class Admission(NamedTuple):
     admitted: Admitted
-    takes_text_back: bool  # a secret that was archived bare is now known for one
+    takes_text_back: bool  # some that was archived is now known for a secret, or for the host's
+    withheld: int = 0  # exchanges that wait for `reseed --reread`
 
     @property
     def session(self) -> Session:
@@ -40,25 +42,36 @@ class Admission(NamedTuple):
 
 
 def admit(
-    read: Session, archived: Session | None, scope: Scope, *, dry_run: bool = False
+    read: Session,
+    archived: Session | None,
+    scope: Scope,
+    *,
+    dry_run: bool = False,
+    reread: bool = False,
 ) -> Admission | Refusal:
-    """What may be stored of a freshly read session, merged with its archived copy."""
+    """What may be stored of a freshly read session, merged with its archived copy.
+
+    `read` may have turns in place of exchanges. What is admitted may have none: it is then removed.
+    """
     if scope.settings.excluded:
         return "excluded"
-    if any(keeps_chat_out(exchange.own_words) for exchange in read.exchanges):
+    if any(keeps_chat_out(exchange.own_words) for exchange in finished(read).exchanges):
         return "kept out"
     # A session keeps its project, although its folder may by now be gone or reused.
     settled = archived if archived and archived.project != UNASSIGNED else None
     project = settled.project if settled else scope.project.id
     read = read if scope.settings.activity else read.without_activity()
-    read = _allowed(read._replace(project=project, remote=read.remote or scope.project.remote))
-    if not read.exchanges:
+    read = read._replace(project=project, remote=read.remote or scope.project.remote)
+    corrected = rereading.corrected(read, archived, reread=reread, dry_run=dry_run)
+    read = _without_private(corrected.read)
+    if not (read.exchanges or corrected.withheld) and corrected.archived == archived:
         return "barred"
     wing = (settled or (scope.project if dry_run else projects.register(scope.project))).wing
     read, earlier = _scrubbed(
-        _with_relative_files(read._replace(wing=wing), scope.project), archived
+        _with_relative_files(read._replace(wing=wing), scope.project), corrected.archived
     )
-    return Admission(Admitted(merge(earlier, read) if earlier else read), earlier != archived)
+    merged = merge(earlier, read) if earlier else read
+    return Admission(Admitted(merged), earlier != archived, corrected.withheld)
 
 
 def admit_scrubbed_again(archived: Session) -> tuple[Admitted, Counter[str]]:
@@ -87,19 +100,8 @@ def admit_text(text: str) -> str:
     return scrub(without_private(without_marked(text)))
 
 
-def _allowed(session: Session) -> Session:
-    """The session without what is private, erased, or was said during a pause."""
-    erased = erasures.read()
-    if erased.sessions.intersection(session.keys):
-        return session._replace(exchanges=())
-    spans = pauses.barred_spans()
-    exchanges = tuple(
-        ref.exchange
-        for ref in session.refs()
-        if not any(span.holds(session, ref.position) for span in spans)
-        and not (erased.exchanges and ref.erasure_names & erased.exchanges)
-    )
-    allowed = session._replace(exchanges=exchanges).with_texts(without_private)
+def _without_private(session: Session) -> Session:
+    allowed = session.with_texts(without_private)
     return allowed if allowed == session else without_retellings(allowed)
 
 

@@ -44,7 +44,7 @@ class Actions:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.report = Report(sessions=set(job.archived or ()))
-        self.converter = Converter(job.folder, only=job.projects)
+        self.converter = Converter(job.folder, only=job.projects, reread=job.reread)
         self.circumstances = Circumstances(job)
         self.views = Views()
         self.users_settings = settings.load()

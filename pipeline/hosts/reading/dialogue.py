@@ -108,6 +108,8 @@ class Dialogue:
         self._ids.add(exchange_id)
         start = Exchange(prompt, time=times.normalise(self.time), id=unique_id, branch=self.branch)
         self._drafts.append(draft := Draft(start))
+        if self.is_scripted:
+            draft.marks.add("scripted")
         if self.original:
             draft.notes.append(Note(ORIGINAL, self.original))
         return draft
