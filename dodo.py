@@ -14,6 +14,7 @@ task_convert = loader.task_convert
 task_derive = loader.task_derive
 task_index = loader.task_index
 task_instructions = loader.task_instructions
+task_embed = loader.task_embed
 task_palace = loader.task_palace
 task_mine = loader.task_mine
 task_sync = loader.task_sync

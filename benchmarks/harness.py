@@ -77,8 +77,8 @@ def scratch_home(**variables: str) -> Iterator[Home]:
             "PATH": os.pathsep.join([PROGRAMS, os.defpath]),
             "ANONYMIZED_TELEMETRY": "False",
         }
-        if (CACHE / "model").is_dir():
-            environment["PALACE_KEEPER_MODEL_DIR"] = str(CACHE / "model")
+        if (CACHE / "models").is_dir():
+            environment["PALACE_KEEPER_MODEL_DIR"] = str(CACHE / "models")
         yield Home(folder, environment | variables)
 
 

@@ -66,12 +66,15 @@ def cheap_palace(embedder, user, monkeypatch):
 
 @pytest.fixture(scope="session")
 def model_folder():
-    """MemPalace's default model, downloaded once."""
-    folder = CACHE / "model"
+    """MemPalace's default model, with its quantised twin, downloaded once."""
+    folder = CACHE / "models"
     if not folder.exists():
         CACHE.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
-            fetch = "from pipeline.views.palace.model import *; provide(None); print(folder())"
+            fetch = (
+                "from pipeline.views.palace.model import *; "
+                "provide(None); provide_quantised(None); print(folder())"
+            )
             kept = {name: value for name, value in os.environ.items() if name.startswith(KEPT)}
             fetched = subprocess.check_output(
                 [shutil.which("python", path=PROGRAMS), "-c", fetch],

@@ -35,6 +35,7 @@ def _work_of(lane: Lane) -> Callable[[], None]:
     return {
         "capture": worker.work,
         "compaction": mining.mine_before_compaction,
+        "embedder": mining.embed_requested,
         "miner": mining.mine_requested,
         "team": mining.sync_with_team,
     }[lane]

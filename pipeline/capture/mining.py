@@ -1,4 +1,4 @@
-"""The lanes that wait for MemPalace: the background miner, a compaction's, and the team's."""
+"""The lanes that wait for a model: the miner, the embedder, a compaction's and the team's."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -10,6 +10,7 @@ from pipeline.hook import queue
 from pipeline.hook.queue import Note
 from pipeline.memory import Memory
 from pipeline.privacy.scope import scope_of
+from pipeline.views import vectors
 
 
 def mine_requested() -> None:
@@ -19,8 +20,16 @@ def mine_requested() -> None:
         for folder in {note.cwd for note in waiting.values() if note.cwd}:
             _read_wing(folder)
         keys = {note.key for note in waiting.values()}
+        _embed(None if "" in keys else keys)
         _mine(None if "" in keys else keys, urgent=False)
         _ask_for_team_sync({note.cwd for note in waiting.values()})
+
+
+def embed_requested() -> None:
+    """So that a reply is found by its meaning long before it is mined."""
+    while waiting := notes.waiting("embedder"):
+        notes.discard(waiting)
+        _embed({note.key for note in waiting.values()})
 
 
 def sync_with_team() -> None:
@@ -63,6 +72,15 @@ def _read_wing(folder: str) -> None:
             health.record_failure("wing", problem)
         else:
             health.clear("wing")
+
+
+def _embed(keys: Collection[str] | None) -> None:
+    try:
+        if vectors.behind(keys):
+            vectors.embed(settings.load(), keys, background=True)
+            health.record_success("embed")
+    except Exception as error:
+        health.record_failure("embed", describe(error))
 
 
 def _mine(keys: Collection[str] | None, *, urgent: bool) -> None:

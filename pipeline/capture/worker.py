@@ -18,6 +18,7 @@ from pipeline.ingest.job import Report
 from pipeline.memory import Memory
 from pipeline.model.session import Session
 from pipeline.privacy.scope import scope_of
+from pipeline.views import vectors
 
 # All in seconds.
 QUIET = 0.2  # a transcript that stays the same for this long has settled
@@ -102,6 +103,10 @@ def _finish(session: Note, group: dict[Path, Note], watch: Watch) -> None:
     due = watch.prompts if _has(group, "SessionEnd") else _due_for_mining(session, watch.prompts)
     if due:
         queue.start_mining(due)
+    elif watch.prompts and vectors.are_begun():
+        for key in watch.prompts:
+            queue.add("embedder", Note(key=key))
+        queue.start("embedder")
     notes.discard(group)
 
 

@@ -129,6 +129,7 @@ def _environment(scratch: Path) -> dict[str, str]:
             environment[name] = str(value)
     return environment | {
         "PALACE_KEEPER_HOME": str(scratch / "data"),
+        "PALACE_KEEPER_MODEL_DIR": str(model.folder()),  # so that nothing more is downloaded
         "MEMPALACE_CONFIG_DIR": str(scratch / "mempalace"),
         "MEMPALACE_IDENTITY_PATH": str(scratch / "identity.txt"),
     }

@@ -29,7 +29,17 @@ from pipeline.tasks import state
 from pipeline.tasks.loader import Loader, Tasks
 from pipeline.tasks.reporter import Reporter
 
-STEPS = ("discover", "convert", "derive", "index", "instructions", "palace", "mine", "sync")
+STEPS = (
+    "discover",
+    "convert",
+    "derive",
+    "index",
+    "instructions",
+    "embed",
+    "palace",
+    "mine",
+    "sync",
+)
 SHOWN_AS_TASKS = ("reseed", "capture", "install-workspace", "uninstall-workspace")
 
 

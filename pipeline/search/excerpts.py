@@ -4,6 +4,7 @@ import re
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
+from math import fsum
 from typing import NamedTuple
 
 from pipeline.search.hits import Span
@@ -127,7 +128,8 @@ def _spans(column: str, text: str, term: Term) -> list[Span]:
 
 
 def _worth(matches: Iterable[Match], rarity: Mapping[Term, float]) -> float:
-    return sum(rarity.get(term, 1) for term in {match.term for match in matches})
+    """An exact sum, since a set's order differs from run to run and would break ties."""
+    return fsum(rarity.get(term, 1) for term in {match.term for match in matches})
 
 
 def _moved(matches: Iterable[Match], by: int) -> list[Match]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import fsum
 from typing import NamedTuple
 
 from pipeline import settings
@@ -55,7 +56,7 @@ def hits(
     texts = excerpts.in_unindexed([drawer.text for drawer in drawers], list(rarity))
     for drawer, text in zip(drawers, texts, strict=True):
         shown = excerpts.window(text, excerpts.LENGTH, rarity)
-        share = sum(rarity[term] for term in text.terms) / sum(rarity.values())
+        share = fsum(rarity[term] for term in text.terms) / fsum(rarity.values())
         hit = Hit(
             shown.text, shown.spans, share, "palace", project=drawer.project, time=drawer.time
         )
@@ -102,6 +103,10 @@ def _is_kept_from(other: Scope, own: Scope) -> bool:
 
 def _copies_a_chat(drawer: Drawer) -> bool:
     """MemPalace's own hooks file raw transcripts, with all that was since erased or kept out."""
-    name = folder_name(drawer.source).partition(".")[0]
+    return keeps_chat_out(drawer.text) or is_a_chat_of_ours(drawer.source)
+
+
+def is_a_chat_of_ours(source: str) -> bool:
+    name = folder_name(source).partition(".")[0]
     keys = [session_key(host, name) for host in HOSTS]
-    return keeps_chat_out(drawer.text) or bool(store.stamps(keys)) or any(map(is_erased, keys))
+    return bool(store.stamps(keys)) or any(map(is_erased, keys))

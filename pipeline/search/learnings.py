@@ -1,6 +1,7 @@
 """Learnings among the hits. They were saved on purpose, so a good match goes before any chat."""
 
 from collections.abc import Collection, Mapping
+from math import fsum
 from typing import NamedTuple
 
 from pipeline.learnings.stored import learnings_for
@@ -58,7 +59,7 @@ def _matching(learnings: list[Visible], rarity: Mapping[Term, float]) -> list[Hi
     """Scored by the share of the query that each holds: current ones first, then the latest."""
     texts = excerpts.in_unindexed([each.learning.wording() for each in learnings], list(rarity))
     shares = {
-        each.learning.id: sum(rarity[term] for term in text.terms) / sum(rarity.values())
+        each.learning.id: fsum(rarity[term] for term in text.terms) / fsum(rarity.values())
         for each, text in zip(learnings, texts, strict=True)
     }
     successors = {each.learning.id: each.learning.replaced_by for each in learnings}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pipeline.views.index import english, spelling
 
-MOST_TERMS, LONGEST_PHRASE = 48, 16  # a pasted log must not make a search slow
+LONGEST, MOST_TERMS, LONGEST_PHRASE = 4000, 48, 16  # a pasted log must not make a search slow
 NEIGHBOURS_WEIGHT = 0.15
 START_WEIGHT = 0.2
 SHORT_QUERY = 3  # words
@@ -23,7 +23,7 @@ class Term(NamedTuple):
 
 def terms_of(query: str) -> list[Term]:
     """The terms of a query. Its function words count only if it has no others."""
-    query = unicodedata.normalize("NFKC", query[:4000])
+    query = unicodedata.normalize("NFKC", query[:LONGEST])
     words = list(_content_terms(query)) or [_word(run) for run in spelling.runs(query)]
     bonuses = [
         Term(f"NEAR({first.match} {second.match}, 4)", "", NEIGHBOURS_WEIGHT, is_bonus=True)

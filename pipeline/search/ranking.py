@@ -31,6 +31,12 @@ class Selection(NamedTuple):
         query = f"SELECT number FROM passages WHERE {self.condition}"
         return [number for (number,) in connection.execute(query, self.values)]
 
+    def stamps(self, connection: sqlite3.Connection) -> dict[str, str]:
+        """Those of the selected sessions' files, by key."""
+        keys = f"SELECT key FROM passages WHERE {self.condition}"
+        query = f"SELECT key, stamp FROM sources WHERE key IN ({keys})"
+        return dict(connection.execute(query, self.values))
+
 
 def select(projects: Collection[str], filters: Filters | None = None) -> Selection:
     selection = Selection(f"project IN {slots(projects)}", tuple(projects))

@@ -26,7 +26,7 @@ def recall(
 ) -> Results:
     """Search what this project may see; without a project, all that are not isolated.
 
-    `keywords` leaves the palace out. An empty query lists the latest of what the filters allow.
+    `keywords` leaves meaning out. An empty query lists the latest of what the filters allow.
     """
     if scope is None:
         scope, all_projects = known_scopes()[UNASSIGNED], True
@@ -40,7 +40,8 @@ def recall(
     if terms and not keywords:
         from pipeline.search import semantic  # loads the palace's client and the scrub rules
 
-        meaning = semantic.consult(query, scope, all_projects=all_projects, limit=limit)
+        stamps = index.consult(selection.stamps)
+        meaning = semantic.consult(semantic.Question(query, scope, all_projects, limit, stamps))
         notices.append(meaning.notice)
 
     def read(connection: sqlite3.Connection) -> tuple[ranking.Ranking, list[Hit]]:
@@ -51,7 +52,7 @@ def recall(
         hits = exchanges.best(connection, ranked, limit) + others
         return ranked, sorted(hits, key=lambda hit: -hit.score)
 
-    ranked, hits = index.consult(read)
+    ranked, hits = index.consult(read, has_caught_up=meaning is not None)
     try:
         hits = learnings.joined_to(hits, learnings.visible(scope, projects), ranked, filters)
     except (UserError, OSError) as error:

@@ -1,5 +1,6 @@
 """The tasks' actions and checks, for one job."""
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -24,7 +25,7 @@ from pipeline.learnings import upkeep
 from pipeline.privacy import exclusions, pauses, rules_in_force
 from pipeline.scrub import fingerprint
 from pipeline.tasks.state import Unless
-from pipeline.views import dictations
+from pipeline.views import dictations, vectors
 from pipeline.views.palace import record, shelf
 from pipeline.views.palace.program import own_palace
 from pipeline.views.table import Views
@@ -168,7 +169,17 @@ class Actions:
             return upkeep.changed_logs()
         return upkeep.changed_logs({session.folder for session in store.sessions(self.keys)})
 
-    # palace, mine and sync
+    # embed, palace, mine and sync
+
+    def is_embedded(self) -> bool:
+        with suppress(OSError, sqlite3.Error):  # `embed` will meet it too, and say why
+            return not vectors.behind(self.keys)
+        return False
+
+    def embed(self) -> None:
+        with self._recording("embed"):
+            vectors.embed(self.settings, self.keys, background=self.job.background)
+            health.record_success("embed")
 
     @cached_property
     def miner(self) -> "Miner":
@@ -222,7 +233,9 @@ class Actions:
         with self._recording("mine"), self.miner.recording():
             yield
         self.report.filed = self.miner.result.filed
-        self.report.errors += self.miner.result.errors
+        # Without a model, `embed` has said the same.
+        told = tuple(self.report.errors)
+        self.report.errors += [e for e in self.miner.result.errors if not e.startswith(told)]
 
     def sync(self) -> None:
         from pipeline.views.team import syncing

@@ -116,6 +116,16 @@ class Loader:
             ],
         )
 
+    def task_embed(self) -> Task:
+        """Make the vectors of what is new, for search by meaning."""
+        return self._task(
+            "embed",
+            [self.actions.embed],
+            task_dep=["instructions"],
+            uptodate=[Unless("the vectors are behind the archive", self.actions.is_embedded)],
+            clean=[self.discard_views],
+        )
+
     def task_palace(self) -> Task:
         """Delete the drawers of what was erased or replaced, and see what the palace lacks."""
         return self._task(
@@ -176,7 +186,7 @@ class Loader:
 
     @property
     def _all_steps(self) -> list[str]:
-        return ["instructions", *(["mine", "sync"] if self.job.mine else [])]
+        return ["instructions", *(["embed", "mine", "sync"] if self.job.mine else [])]
 
     def _saved(self, name: str) -> dict[str, Any]:
         """What a task's action returned when it last ran."""

@@ -13,9 +13,10 @@ from pipeline.views.dictations import Dictations
 from pipeline.views.index import Index
 from pipeline.views.palace.view import Segments
 from pipeline.views.prepared import PreparedTexts
+from pipeline.views.vectors import Vectors
 
 # A view comes after those that it is made from.
-VIEWS: tuple[type[View], ...] = (Segments, Dictations, Index, PreparedTexts)
+VIEWS: tuple[type[View], ...] = (Segments, Dictations, Index, Vectors, PreparedTexts)
 
 
 class Views:

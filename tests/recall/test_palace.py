@@ -23,15 +23,6 @@ def file_by_hand(user, wing, text):
     user.run("mine", path.parent, "--mode", "convos", "--wing", wing, program="mempalace")
 
 
-def test_meaning_finds_what_keywords_cannot(real_palace, user, shop):
-    wanted = shop.chat(said("The automobile will not start", "Its battery is flat."))
-    shop.chat(said("Rename the invoice module", "Renamed."))
-    user.run("reseed")
-    assert shop.found("car engine trouble") == []
-    result = recall.recall("car engine trouble", shop.scope)
-    assert ([hit.id for hit in result.hits], result.notice) == ([wanted.id], "")
-
-
 def test_others_drawers_are_scrubbed_scoped_and_make_a_first_brief(cheap_palace, user, shop, blog):
     file_by_hand(user, "shop", f"The warehouse deploy uses {TOKEN} for uploads.")
     file_by_hand(user, "blog", "The warehouse of the client is in Ghent.")

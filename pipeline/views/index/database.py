@@ -90,6 +90,12 @@ def slots(values: Collection[object]) -> str:
     return f"({', '.join('?' * len(values))})"
 
 
+def will_pass(error: sqlite3.DatabaseError) -> bool:
+    """Whether the file itself is sound. Python 3.10 gives no error code."""
+    causes = ("locked", "locking", "is full", "readonly", "I/O", "unable to open", "interrupt")
+    return any(cause in str(error) for cause in causes)
+
+
 def _connect(wait: float) -> sqlite3.Connection:
     address = files.sqlite_address(path())
     connection = sqlite3.connect(f"{address}?mode=rw", timeout=wait, isolation_level=None, uri=True)
@@ -105,9 +111,7 @@ def _noticing_damage() -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         if "no such module" in str(error):
             raise UserError("This Python's SQLite lacks FTS5. Install with another.") from None
-        # Python 3.10 gives no error code.
-        passing = ("locked", "locking", "is full", "readonly", "I/O", "unable to open", "interrupt")
-        if any(cause in str(error) for cause in passing):
+        if will_pass(error):
             raise
         with suppress(OSError):
             _damage_marker().touch(mode=0o600)

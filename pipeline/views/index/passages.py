@@ -35,6 +35,19 @@ def passages_of(session: Session) -> Iterator[tuple[int, Texts]]:
             yield position, Texts(*pieces)
 
 
+def cut(text: str, longest: int) -> Iterator[str]:
+    """In pieces that end with a paragraph, a line or a word, if they can."""
+    start = 0
+    while len(text) - start > longest:
+        limit = start + longest
+        breaks = (text.rfind(gap, limit - longest // 2, limit) for gap in _GAPS)
+        end = next((found + 1 for found in breaks if found > 0), limit)
+        yield text[start:end]
+        start = end
+    if text:
+        yield text[start:]
+
+
 def with_extras(text: str) -> str:
     return f"{text}{EXTRAS}{extras}" if text and (extras := extra_spellings(text)) else text
 
@@ -63,14 +76,7 @@ def _columns(exchange: Exchange, title: str) -> tuple[list[str], ...]:
 
 def _pieces(blocks: list[str]) -> list[str]:
     text = without_codes("\n\n".join(filter(None, blocks)))
-    pieces, start = [], 0
-    while len(text) - start > LONGEST_PIECE:
-        limit = start + LONGEST_PIECE
-        breaks = (text.rfind(gap, limit - LONGEST_PIECE // 2, limit) for gap in _GAPS)
-        end = next((found + 1 for found in breaks if found > 0), limit)
-        pieces.append(with_extras(text[start:end]))
-        start = end
-    return [*pieces, with_extras(text[start:])] if text else []
+    return list(map(with_extras, cut(text, LONGEST_PIECE)))
 
 
 _GAPS = ("\n\n", "\n", " ", "。", ",")

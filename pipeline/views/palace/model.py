@@ -1,8 +1,13 @@
-"""MemPalace's default embedding model. Its own download uses a host that many networks block."""
+"""MemPalace's default embedding model, which our own vectors use too.
+
+Its own download uses a host that many networks block.
+"""
 
 import os
 import shutil
 import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from pipeline.base.errors import UserError
@@ -17,28 +22,51 @@ FILES = (
     "vocab.txt",
     "onnx/model.onnx",
 )
+QUANTISED = "onnx/model_quantized.onnx"  # a quarter of the size, with nearly the same vectors
 
 
 def folder() -> Path:
     return Path.home() / ".cache" / "chroma" / "onnx_models" / "all-MiniLM-L6-v2" / "onnx"
 
 
+def is_chosen() -> bool:
+    """False if the user gave MemPalace another embedder."""
+    return users_choice("embedding_model") in ("", "minilm")
+
+
 def is_missing() -> bool:
-    is_used = users_choice("embedding_model") in ("", "minilm")
-    return is_used and not all((folder() / Path(name).name).is_file() for name in FILES)
+    return is_chosen() and not all(_place_of(name).is_file() for name in FILES)
+
+
+def quickest_file() -> Path:
+    return _place_of(QUANTISED if _place_of(QUANTISED).is_file() else FILES[-1])
 
 
 def provide(model_dir: str | None) -> None:
     """Put the model where MemPalace looks for it, from the user's folder or Hugging Face."""
-    if not is_missing():
-        return
+    if is_missing():
+        _fetch(FILES, model_dir)
+
+
+def provide_quantised(model_dir: str | None) -> None:
+    """If it is to be had. Without it, the full model gives the same answers more slowly."""
+    if not _place_of(QUANTISED).is_file():
+        with suppress(UserError, OSError):
+            _fetch([QUANTISED], model_dir)
+
+
+def _place_of(name: str) -> Path:
+    return folder() / Path(name).name
+
+
+def _fetch(names: Iterable[str], model_dir: str | None) -> None:
     folder().mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder().parent) as scratch:
-        for name in FILES:
+        for name in names:
             fetched = (
                 _copy(Path(model_dir), name, scratch) if model_dir else _download(name, scratch)
             )
-            os.replace(fetched, folder() / Path(name).name)
+            os.replace(fetched, _place_of(name))
 
 
 def _copy(model_dir: Path, name: str, scratch: str) -> str:
