@@ -212,3 +212,11 @@ def test_a_model_folder_that_lacks_a_file_is_named(user, chat):
     user.configure(model_dir=user.write("model/config.json", "{}").parent)
     assert "model has no special_tokens_map.json" in user.run("reseed", status=1).stderr
     assert model.is_missing()
+
+
+def test_an_sqlite_that_is_too_old_for_chroma_is_named(user, chat, cheap_palace):
+    pretence = "import sqlite3; sqlite3.sqlite_version_info = (3, 31, 1)\n"
+    start = "from mempalace.cli import main; main()"
+    user.configure(mempalace_command=stand_in(user, pretence + start))
+    assert "needs SQLite 3.35 or later" in user.run("reseed", status=1).stderr
+    assert len(store.stamps()) == 1

@@ -1,5 +1,6 @@
 """What is chosen, shown and said before any server is involved."""
 
+import os
 import re
 import socket
 import sys
@@ -173,6 +174,26 @@ def test_a_projects_own_database_is_never_taken_for_the_teams(shop, monkeypatch)
         monkeypatch.setenv("PGPORT", address.split(":")[2].split("/")[0])
         with pytest.raises(UserError, match="No team's server is named"):
             connection.parameters(team())
+
+
+@pytest.mark.parametrize("named_by", ["service", "string"])
+@pytest.mark.parametrize("name", ["PGHOST", "PGHOSTADDR", "PGSERVICE"])
+def test_no_variable_moves_a_server_that_is_named(user, monkeypatch, named_by, name):
+    pytest.importorskip("psycopg")
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        other.setblocking(False)
+        port, absent = other.getsockname()[1], (user.home / "no-server").as_posix()
+        services = f"[memory]\nhost={absent}\nport={port}\n[own]\nhostaddr=127.0.0.1\n"
+        monkeypatch.setenv("PGSERVICEFILE", str(user.write("services", services)))
+        monkeypatch.setenv(name, "own" if name == "PGSERVICE" else "127.0.0.1")
+        user.configure(team=TEAM | {"service": "memory"})
+        if named_by == "string":
+            monkeypatch.setenv(VARIABLE, f"host={absent} port={port}")
+        with pytest.raises(connection.Unreachable), connection.connect(team()):
+            pass
+        with pytest.raises(BlockingIOError):
+            other.accept()
+    assert os.environ[name]
 
 
 def test_a_server_that_hangs_is_an_outage(shop, monkeypatch):

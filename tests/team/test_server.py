@@ -289,6 +289,7 @@ def test_the_documented_roles_join_through_postgresqls_own_files(crew):
         place = f"host=127.0.0.1\nport={server.port}\ndbname={crew.database}\nuser={name}\n"
         person.write(".pg_service.conf", f"[memory]\n{place}")
         person.write(".pgpass", f"127.0.0.1:*:*:{name}:{server.password}\n").chmod(0o600)
+        person.variables |= {"PGHOSTADDR": "unusable"}  # it must reach neither us nor MemPalace
         # Their own MemPalace settings do not lead them to other tables.
         own = {"backend": "chroma", "collection_name": name, "pgvector_namespace": name}
         person.write(".mempalace/config.json", json.dumps(own))

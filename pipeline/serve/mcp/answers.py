@@ -13,6 +13,7 @@ from pipeline.base.errors import UserError
 from pipeline.learnings import deciding, replies, saving
 from pipeline.learnings.deciding import Proposal
 from pipeline.memory import Memory
+from pipeline.model.defusing import defused
 from pipeline.model.marking import mark
 from pipeline.model.session import Exchange
 from pipeline.privacy.scope import Scope, scope_of
@@ -120,8 +121,18 @@ def _proposal(given: Arguments) -> Proposal:
 
 
 def _json(reply: replies.Reply) -> str:
-    # A row of the log is anyone's text, and must not close a host's tags around the reply.
-    return json.dumps(reply, ensure_ascii=False).replace("</", "<\\/")
+    # A row of the log is anyone's text, and must not close any tag around the reply.
+    return json.dumps(_defused(reply), ensure_ascii=False).replace("</", "<\\/")
+
+
+def _defused(value: Any) -> Any:
+    if isinstance(value, dict):
+        # What the caller is to write or open is its own text, and is needed as it is.
+        exact = ("markdown_to_append", "file")
+        return {key: item if key in exact else _defused(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_defused, value))
+    return defused(value) if isinstance(value, str) else value
 
 
 _ANSWERS: dict[str, Callable[[Scope, Arguments], str]] = {

@@ -4,7 +4,6 @@ This speaks JSON-RPC itself, since importing the MCP SDK would add a second to e
 """
 
 import json
-import os
 import queue
 import re
 import subprocess
@@ -17,7 +16,7 @@ from itertools import count
 from typing import IO, Any
 
 from pipeline import __version__
-from pipeline.base import folders
+from pipeline.base import environment, folders
 from pipeline.base.errors import UserError
 from pipeline.base.files import make_private_folder
 from pipeline.scrub import scrub
@@ -91,6 +90,12 @@ def failure_from(said: str) -> PalaceError:
             f"The palace is locked by another MemPalace ({held[1] or 'a server or a mine'}). "
             "Close it, or start its MCP server with --read-only."
         )
+    if needed := re.search(r"requires sqlite3 >= (\d+\.\d+)", said):
+        return PalaceError(
+            f"MemPalace's store, Chroma, needs SQLite {needed[1]} or later, and its Python has an "
+            "older one. Install with a newer Python (uv's and conda's bring their own SQLite), or "
+            "set `mempalace_command` to a MemPalace in one. Chats are archived meanwhile."
+        )
     cause = scrub(said).splitlines()[-1][:300].rstrip(".")
     return PalaceError(f"MemPalace failed: {cause}. `palace-keeper doctor` tests it.")
 
@@ -100,11 +105,12 @@ def running(
     command: list[str], palace: Palace, variables: Mapping[str, str] = {}
 ) -> Iterator[Running]:
     pipes = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
+    inherited = environment.without(palace.unset)
     try:
         process = subprocess.Popen(
             command,
             cwd=make_private_folder(folders.run()),
-            env={**os.environ, **QUIET, **pipes, **palace.variables, **variables},
+            env={**inherited, **QUIET, **pipes, **palace.variables, **variables},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

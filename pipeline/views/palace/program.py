@@ -57,6 +57,7 @@ class Palace(NamedTuple):
     settings: Settings
     intake: Callable[[], Intake] = Everything
     author: str = ""  # only in a palace that others share
+    unset: tuple[str, ...] = ()  # variables of ours that MemPalace must not get
 
     @property
     def lock(self) -> str:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
 
+from pipeline.base import environment
 from pipeline.base.errors import UserError
 from pipeline.model.session import REDACTED
 from pipeline.views.team.membership import Team
@@ -57,6 +58,12 @@ def parameters(team: Team) -> dict[str, str]:
         ) from None
 
 
+def diversions(team: Team) -> tuple[str, ...]:
+    """The variables that would take the password to another server than the one that is named."""
+    is_named = any(map(parameters(team).get, ("service", "host", "hostaddr")))
+    return ("PGHOST", "PGHOSTADDR", "PGPORT", "PGSERVICE") if is_named else ()
+
+
 def for_mempalace(team: Team, application_name: str) -> str:
     """All in the query: MemPalace writes the rest to a file, and a `key=value` string whole."""
     chosen = parameters(team) | {"application_name": application_name}
@@ -69,7 +76,9 @@ def connect(team: Team) -> Iterator["Connection"]:
     import psycopg
 
     try:
-        connection = psycopg.connect(address, autocommit=True)
+        # No parameter can overrule them without overruling the service's file too.
+        with environment.hiding(diversions(team)):
+            connection = psycopg.connect(address, autocommit=True)
     except psycopg.Error as error:
         said = str(error).lower()
         refusal = next((ours for theirs, ours in REFUSALS.items() if theirs in said), "")

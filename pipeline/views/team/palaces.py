@@ -31,7 +31,8 @@ def opened(team: Team, palace: Palace, *, exists: bool = True) -> Palace:
     if exists:
         _write_pointers(palace)
     address = connection.for_mempalace(team, application_name=palace.name)
-    return palace._replace(variables={**palace.variables, "MEMPALACE_PGVECTOR_DSN": address})
+    variables = {**palace.variables, "MEMPALACE_PGVECTOR_DSN": address}
+    return palace._replace(variables=variables, unset=connection.diversions(team))
 
 
 def own_namespace(team: Team) -> str:
