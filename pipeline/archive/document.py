@@ -14,7 +14,7 @@ _ACTION_KINDS: tuple[ActionKind, ...] = get_args(ActionKind)
 def encode(session: Session) -> bytes:
     """One exchange a line: readable, and `indent` would switch json to its slow encoder."""
     fields = session._asdict() | {"redactions": dict(sorted(session.redactions.items()))}
-    del fields["exchanges"]
+    del fields["exchanges"], fields["visits"]
     lines = b",\n".join(_json(_exchange_fields(each)) for each in session.exchanges)
     head = _json({"kind": KIND, "format": newest_format("session"), **fields}).removesuffix(b"}")
     return b'%b, "exchanges": [\n%b\n]}\n' % (head, lines)

@@ -16,6 +16,7 @@ from pipeline.model.turns import finished, originals_of
 from pipeline.privacy import erasures, exclusions
 from pipeline.privacy.admit import Admission, admit
 from pipeline.privacy.scope import Scope, surveyed_scope_of
+from pipeline.privacy.visits import Visits
 from pipeline.scrub import scrub
 from pipeline.views.table import Views
 
@@ -28,6 +29,7 @@ class Converted(NamedTuple):
     new_ids: tuple[str, ...] = ()  # one for each new exchange, empty for one that has none
     redactions: int = 0
     place: str = ""  # the folder that is excluded
+    entered: Collection[str] = ()  # excluded folders, for whose sake exchanges are left out
     withheld: int = 0  # exchanges that wait for `reseed --reread`
     originals: Sequence[str] = ()  # keys of the sessions that the host copied turns from
 
@@ -48,6 +50,7 @@ class Converter:
         self.dry_run = dry_run
         self.reread = reread
         self.scopes: dict[tuple[str, str], Scope] = {}
+        self.visits = Visits(remember=not dry_run)
         self.warnings: list[str] = []
 
     def convert(self, transcript: Path) -> Iterator[Converted]:
@@ -69,7 +72,20 @@ class Converter:
             if not (is_wanted or scope.settings.excluded):
                 return Converted(key, "elsewhere", project=scope.project.id)
             read = read._replace(folder=folder)
-            match admit(read, archived, scope, dry_run=self.dry_run, reread=self.reread):
+            visits = {} if scope.settings.excluded else self.visits.to_excluded(read)
+            entered = sorted(set(visits.values()))
+            self.warnings += (
+                f"{key} went into {scrub(place)}, which is excluded: those exchanges are left out."
+                for place in entered
+            )
+            match admit(
+                read,
+                archived,
+                scope,
+                excluded=visits.keys(),
+                dry_run=self.dry_run,
+                reread=self.reread,
+            ):
                 case "excluded":
                     return Converted(
                         key, "excluded", place=exclusions.excluded_place(scope, folder)
@@ -79,10 +95,10 @@ class Converter:
                     return Converted(key, "kept out")
                 case "barred":
                     is_idle = archived or originals_of(read) or not finished(read).exchanges
-                    return Converted(key, "unchanged" if is_idle else "kept out")
+                    return Converted(key, "unchanged" if is_idle else "kept out", entered=entered)
                 case admission:
                     converted = self._store(admission, archived, scope)
-                    return converted._replace(originals=originals_of(read))
+                    return converted._replace(originals=originals_of(read), entered=entered)
 
     def _store(self, admission: Admission, archived: Session | None, scope: Scope) -> Converted:
         session = admission.session

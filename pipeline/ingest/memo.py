@@ -30,7 +30,9 @@ class Memo(NamedTuple):
             store.stamps(each.key for each in converted if each.outcome != "excluded"),
             any(each.project == UNASSIGNED for each in converted),
             _checksums(each.project for each in converted if each.outcome == "elsewhere"),
-            _checksums(each.place for each in converted if each.outcome == "excluded"),
+            _checksums(
+                place for each in converted for place in (each.place, *each.entered) if place
+            ),
             sum(each.withheld for each in converted),
             [key for each in converted for key in each.originals if not store.stamps([key])],
         )

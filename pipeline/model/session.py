@@ -145,6 +145,7 @@ class Session(NamedTuple):
     project: str = ""
     wing: str = ""  # the project's own; a setting may override it, see `Scope.wing`
     redactions: Mapping[str, int] = {}  # kind of secret -> how many were removed
+    visits: tuple[tuple[str, str], ...] = ()  # each turn's time, with where it ran; never stored
 
     @property
     def key(self) -> str:

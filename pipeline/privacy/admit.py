@@ -5,6 +5,7 @@ new source cannot forget one of them.
 """
 
 from collections import Counter
+from collections.abc import Set
 from functools import cache
 from typing import Literal, NamedTuple, NewType
 
@@ -46,12 +47,14 @@ def admit(
     archived: Session | None,
     scope: Scope,
     *,
+    excluded: Set[int] = frozenset(),
     dry_run: bool = False,
     reread: bool = False,
 ) -> Admission | Refusal:
     """What may be stored of a freshly read session, merged with its archived copy.
 
     `read` may have turns in place of exchanges. What is admitted may have none: it is then removed.
+    `excluded` has the positions of the turns that worked in an excluded folder.
     """
     if scope.settings.excluded:
         return "excluded"
@@ -61,8 +64,10 @@ def admit(
     settled = archived if archived and archived.project != UNASSIGNED else None
     project = settled.project if settled else scope.project.id
     read = read if scope.settings.activity else read.without_activity()
-    read = read._replace(project=project, remote=read.remote or scope.project.remote)
-    corrected = rereading.corrected(read, archived, reread=reread, dry_run=dry_run)
+    read = read._replace(project=project, remote=read.remote or scope.project.remote, visits=())
+    corrected = rereading.corrected(
+        read, archived, excluded=excluded, reread=reread, dry_run=dry_run
+    )
     read = _without_private(corrected.read)
     if not (read.exchanges or corrected.withheld) and corrected.archived == archived:
         return "barred"

@@ -4,6 +4,7 @@ An erased text is known only by where it stood. So what a mended reader newly fi
 from before the erase, could hold it again. That waits for `reseed --reread`.
 """
 
+from collections.abc import Set
 from functools import cache
 
 from pipeline.archive import ledger, store
@@ -39,11 +40,11 @@ def last_text_erasure(*, dry_run: bool = False) -> str:
 
 
 def corrected(
-    turns: Session, archived: Session | None, *, reread: bool, dry_run: bool
+    turns: Session, archived: Session | None, *, excluded: Set[int], reread: bool, dry_run: bool
 ) -> Corrected:
     """The archived copy without an earlier reader's mistakes, and the exchanges that may be read.
 
-    Those that were erased, or said during a pause, may not.
+    Those that were erased, said during a pause, or are at an `excluded` position, may not.
     """
     ledgers, spans = erasures.read(), pauses.barred_spans()
     if ledgers.sessions.intersection(turns.keys):
@@ -52,7 +53,9 @@ def corrected(
     erased = {ref.position for ref in refs if ref.erasure_names & ledgers.exchanges}
     paused = {n for span in spans for n in range(len(turns.exchanges)) if span.holds(turns, n)}
     latest = cache(lambda: "" if reread else last_text_erasure(dry_run=dry_run))
-    limits = Limits(erased | paused, erased, lambda time: bool(latest()) and time <= latest())
+    limits = Limits(
+        {*erased, *paused, *excluded}, erased, lambda time: bool(latest()) and time <= latest()
+    )
     result = correct(archived, _without_copies(turns), limits)
     if limits.barred or (archived and _hides_more(archived, result.read)):
         return result._replace(read=without_retellings(result.read))

@@ -12,6 +12,7 @@ from pipeline.archive import store
 from pipeline.base.errors import UserError
 from pipeline.ingest.job import Job
 from pipeline.privacy.scope import known_scopes, scope_of
+from tests.hosts.formats import ID, clock, event, rollout_line
 from tests.support.chats import Chat
 
 REMOTE = "https://github.com/acme/shop.git"
@@ -189,6 +190,69 @@ def test_stored_chats_stay_closed_when_the_file_is_out_of_sight(user, shop, loss
         assert not is_closed(user.repository(shop, "git@example.com:other/x"), guard)
     reseed()
     assert getattr(known_scopes()["github.com/acme/shop"].settings, GUARDS[guard])
+
+
+def claude_visit(user, start, entered):
+    chat = Chat(user, start)
+    for folder, words in ((start, "before"), (entered, "okapi"), (start, "after")):
+        chat.folder = folder
+        chat.say(words)
+
+
+def claude_visit_by_the_assistant(user, start, entered):
+    chat = Chat(user, start).say("before").say("Look next door", answer="")
+    chat.append("assistant", [{"type": "text", "text": "okapi"}], cwd=str(entered))
+    chat.say("after")
+
+
+def claude_edit(user, start, entered):
+    chat = Chat(user, start).say("before").say("okapi")
+    edit = {"file_path": str(entered / "new/a.py")}
+    chat.append("assistant", [{"type": "tool_use", "id": "1", "name": "Write", "input": edit}])
+    chat.say("after")
+
+
+def copilot_visit(user, start, entered):
+    events = [event("session.start", sessionId=ID, context={"cwd": str(start), "gitRoot": ""})]
+    for n, (folder, words) in enumerate(((start, "before"), (entered, "okapi"), (start, "after"))):
+        events += [event("session.context_changed", cwd=str(folder))]
+        events += [event("user.message", clock(n), content=words)]
+    user.write(f".copilot/session-state/{ID}/events.jsonl", "\n".join(map(json.dumps, events)))
+
+
+def codex_visit(user, start, entered):
+    lines = [rollout_line("session_meta", clock(0), id=ID, cwd=str(start))]
+    for n, (folder, words) in enumerate(((start, "before"), (entered, "okapi"), (start, "after"))):
+        lines += [rollout_line("turn_context", clock(n), cwd=str(folder))]
+        lines += [rollout_line("event_msg", clock(n), type="user_message", message=words)]
+    text = "\n".join(json.dumps(line, separators=(",", ":")) for line in lines)
+    user.write(f".codex/sessions/2026/03/02/rollout-{ID}.jsonl", text)
+
+
+@pytest.mark.parametrize(
+    "visit", [claude_visit, claude_visit_by_the_assistant, claude_edit, copilot_visit, codex_visit]
+)
+def test_what_a_chat_does_in_an_excluded_folder_is_left_out_and_said(user, shop, visit):
+    user.configure(exclude=["github.com/acme/shop"])
+    (shop / "src").mkdir()
+    visit(user, user.repository("blog"), shop / "src")
+    assert f"went into {shop}, which is excluded" in " ".join(reseed().notices)
+    assert not user.files_holding("okapi")
+    (session,) = store.sessions()
+    assert [each.prompt for each in session.exchanges] == ["before", "after"]
+    assert not reseed().notices
+    user.configure(exclude=[])
+    reseed()
+    assert "okapi" in store.load(session.key).texts()
+
+
+def test_a_visit_stays_out_when_the_folder_that_excluded_itself_is_deleted(user, shop):
+    user.write(shop / FILE, "exclude: true")
+    claude_visit(user, user.repository("blog"), shop)
+    reseed()
+    shutil.rmtree(shop)
+    assert not tasks.run(Job(mine=False, reread=True)).has_failed
+    assert not user.files_holding("okapi")
 
 
 def aliases(file):

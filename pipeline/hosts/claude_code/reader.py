@@ -91,6 +91,7 @@ class _Chat:
 
     def _take_turn(self, kind: str, record: Record) -> None:
         self.dialogue.time = record.get("timestamp")
+        self.dialogue.folder = text_at(record, "cwd") or self.dialogue.folder
         if kind == "user" or not self._folder:
             self._locate(record)
         blocks = blocks_at(record, "message", "content")
@@ -138,7 +139,6 @@ class _Chat:
         if call_id and self._is_repeat(record, call_id):
             self.dialogue.call()
             return
-        self.dialogue.folder = text_at(record, "cwd")
         self.dialogue.call(tool, arguments, call_id)
         if tool in (_QUESTION_TOOL, _PLAN_TOOL):
             self._proposals[call_id] = tool, text_at(arguments, "plan")

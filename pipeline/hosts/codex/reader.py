@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 from pipeline.base.errors import UserError
 from pipeline.base.files import stamp
 from pipeline.base.git import normalise_remote
-from pipeline.hosts import claude_code, codex, cursor
+from pipeline.hosts import claude_code, codex, cursor, editors
 from pipeline.hosts.codex import messages
 from pipeline.hosts.codex.calls import Calls
 from pipeline.hosts.reading.dialogue import Dialogue
@@ -28,7 +28,7 @@ from pipeline.model.session import Session, session_key
 
 _LINE_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _UNUSED = re.compile(
-    rb'\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"(?:world_state|turn_context|token_usage'
+    rb'\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"(?:world_state|token_usage'
     rb'|\w+","payload":\{"type":"(?:reasoning|agent_reasoning|token_count|(?P<output>\w+_call_output)))'
 )
 _ROLES = {
@@ -144,6 +144,8 @@ class _Rollout:
         )
         if kind == "event_msg":
             self._take_event(payload)
+        elif kind == "turn_context":
+            self._shown.folder = self._sent.folder = editors.path_of(text_at(payload, "cwd"))
         elif kind == "compacted":
             self._shown.compact(self._summary or messages.summary_in(text_at(payload, "message")))
             self._summary = ""

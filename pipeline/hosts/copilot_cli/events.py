@@ -158,6 +158,7 @@ class Events:
         """A chat belongs to the repository that it began in, or else to the first it moved to."""
         self._dialogue.branch = text_at(context, "branch") or self._dialogue.branch
         folder, repository = text_at(context, "cwd"), text_at(context, "repository")
+        self._dialogue.folder = folder or self._dialogue.folder
         if folder and not self._is_in_repository:
             self._is_in_repository = "gitRoot" in context
             self._folder = folder if self._is_in_repository else self._folder or folder

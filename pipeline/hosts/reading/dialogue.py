@@ -29,6 +29,7 @@ class Draft:
     notes: list[Note] = field(default_factory=list)
     marks: set[Mark] = field(default_factory=set)
     actions: list[list[Action]] = field(default_factory=list)  # those of each call
+    folders: set[str] = field(default_factory=set)  # where the chat was meanwhile
     latest: object = None  # the time of the last prose, as the host wrote it
 
     def disown(self) -> None:
@@ -73,7 +74,7 @@ class Dialogue:
     def __init__(self) -> None:
         self.time: object = None  # as the host wrote it
         self.branch = ""
-        self.folder = ""  # where commands run
+        self.folder = ""  # where the chat is, and commands run
         self.is_scripted = False  # whether a program gives the prompts, as under `-p`
         self.original = ""  # the key of the session that the host copied these turns from
         self.awaited: set[str] = set()  # the calls whose result the reader must not skip
@@ -107,7 +108,7 @@ class Dialogue:
         unique_id = "" if exchange_id in self._ids else exchange_id
         self._ids.add(exchange_id)
         start = Exchange(prompt, time=times.normalise(self.time), id=unique_id, branch=self.branch)
-        self._drafts.append(draft := Draft(start))
+        self._drafts.append(draft := Draft(start, folders={self.folder}))
         if self.is_scripted:
             draft.marks.add("scripted")
         if self.original:
@@ -263,10 +264,14 @@ class Dialogue:
         spoken += [times.normalise(draft.latest) for draft in drafts]
         known = sorted(filter(None, spoken)) or [""]
         exchanges = tuple(draft.finished() for draft in drafts)
-        return Session(host, session_id, exchanges, started=known[0], updated=known[-1])
+        visits = tuple((d.start.time, each) for d in drafts for each in sorted(d.folders) if each)
+        return Session(
+            host, session_id, exchanges, started=known[0], updated=known[-1], visits=visits
+        )
 
     def _current(self) -> Draft:
         if not self._drafts:
             self.begin()
         self._drafts[-1].needs_answer = False
+        self._drafts[-1].folders.add(self.folder)
         return self._drafts[-1]
