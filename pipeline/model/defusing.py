@@ -27,10 +27,10 @@ _INVISIBLE = (
     r"\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
 )
 _ANGLES = "<\uff1c\ufe64\u2039\u2329\u3008\u27e8\u276e\u276c\u2770\u02c2\u1438\u227a"
-_OPENER = rf"(?:[{_ANGLES}]|&(?:amp;)*(?:lt|#0*60|#x0*3c);?)"
+_OPENER = rf"(?:[{_ANGLES}]|&(?:amp;)*(?i:lt|#0*60|#x0*3c);?)"
 _CLOSER = (
     "(?:[>\uff1e\ufe65\u203a\u232a\u3009\u27e9\u276f\u276d\u2771\u02c3\u1433\u227b]"
-    "|&(?:amp;)*(?:gt|#0*62|#x0*3e);?)"
+    "|&(?:amp;)*(?i:gt|#0*62|#x0*3e);?)"
 )
 _SLASHES = "/\uff0f\u2044\u2215\u29f8"
 
@@ -39,8 +39,8 @@ def defused(text: str) -> str:
     """The text without what is invisible, and with a host's `</tag>` as `[tag]`."""
     if not (text.isascii() and text.replace("\n", "").isprintable()):
         text = re.sub(f"[{_INVISIBLE}]+", _visible, text)
-    if any(map(text.__contains__, f"{_ANGLES}&")):
-        tag = rf"(?is){_OPENER}(?P<inside>(?:(?!{_OPENER}|{_CLOSER}).)+)(?P<closer>{_CLOSER})?"
+    if any(map(text.__contains__, (*_ANGLES, "&lt", "&LT", "&#", "&amp"))):
+        tag = rf"(?s){_OPENER}(?P<inside>(?:(?!{_OPENER}|{_CLOSER}).)+)(?P<closer>{_CLOSER})?"
         text = re.sub(tag, _harmless, text)
     return text
 

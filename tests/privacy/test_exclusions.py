@@ -246,6 +246,16 @@ def test_what_a_chat_does_in_an_excluded_folder_is_left_out_and_said(user, shop,
     assert "okapi" in store.load(session.key).texts()
 
 
+@pytest.mark.parametrize(("edited", "is_kept"), [(".claude/plans", True), ("diary/2026", False)])
+def test_outside_repositories_only_a_folder_that_is_named_bars_a_visit(user, edited, is_kept):
+    for folder in (user.home, user.home / "diary"):
+        user.write(folder / FILE, "exclude: true")
+    user.write(user.home / edited / "new/a.py", "")
+    claude_edit(user, user.repository("blog"), user.home / edited)
+    reseed()
+    assert bool(user.files_holding("okapi")) == is_kept
+
+
 def test_a_visit_stays_out_when_the_folder_that_excluded_itself_is_deleted(user, shop):
     user.write(shop / FILE, "exclude: true")
     claude_visit(user, user.repository("blog"), shop)
