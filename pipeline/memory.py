@@ -9,9 +9,11 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
+from pipeline import settings
 from pipeline.base.errors import UserError
 from pipeline.brief import Given
 from pipeline.hosts import HOSTS
+from pipeline.model.project import GENERAL
 from pipeline.model.session import Exchange, Session
 from pipeline.privacy import rules_in_force
 from pipeline.privacy.scope import Scope, visible_projects
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
     from pipeline.learnings.saving import Saved
     from pipeline.model.learning import KnownLearning
     from pipeline.search.catalog import Catalog
-    from pipeline.search.hits import Entry, Filters, Origin, Results, Tally
+    from pipeline.search.hits import Entry, Filters, Origin, Reasons, Results, Tally
     from pipeline.views.index import Listed
 
 Audience = Literal[
@@ -151,6 +153,20 @@ class Memory:
             hits.append(shown._replace(spans=spans, title=shown.title if is_own else ""))
         return found._replace(hits=hits)
 
+    def why(self, target: str, *, folder: str = "", all_projects: bool = False) -> "Reasons":
+        """The exchanges behind a commit, a file or a line. Paths start in `folder` or the root."""
+        from pipeline.search.why import Why
+
+        is_own, project = self.audience == "person", self.scope.project
+        if not is_own:
+            self._refuse_if_excluded()
+        # Outside a repository, a person can only mean a commit of some other project.
+        all_projects = all_projects or (is_own and project.id == GENERAL)
+        projects = visible_projects(self.scope, all_projects=all_projects)
+        found = Why(project.root, projects, self.sessions).trace(target, folder or project.root)
+        titled = [each if is_own else each._replace(title="") for each in found.reasons]
+        return found._replace(reasons=titled)
+
     # Learnings
 
     def learnings(self) -> list["KnownLearning"]:
@@ -252,6 +268,12 @@ class Memory:
         return not rules_in_force.are_current()
 
     @cached_property
+    def _shows_activity(self) -> bool:
+        if self.audience == "team":
+            return False
+        return (self._scope.settings if self._scope else settings.load()).activity
+
+    @cached_property
     def _projects(self) -> set[str]:
         if self.audience == "team":
             return visible_projects(self.scope) & {self.scope.project.id}
@@ -276,6 +298,7 @@ class Memory:
             yield self._scrubbed(session if self.audience == "person" else _withheld(session))
 
     def _scrubbed(self, session: Session) -> Session:
+        session = session if self._shows_activity else session.without_activity()
         if not self._has_new_rules:
             return session
         return session.given_texts(scrub_together(session.texts()).texts)

@@ -1,5 +1,6 @@
 """The archive's files: one for each session, replaced atomically."""
 
+import json
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
@@ -81,6 +82,15 @@ def sessions(
                 raise
             else:
                 health.record_failure("archive", str(error))
+
+
+def may_hold(key: str, texts: Iterable[str]) -> bool:
+    """Whether a session's file has one of these texts, which is far cheaper than loading it."""
+    with suppress(OSError):
+        content = read_private(path_of(key))
+        quoted = (json.dumps(text, ensure_ascii=False)[1:-1] for text in texts)
+        return any(text.encode(errors="replace") in content for text in quoted)
+    return False
 
 
 def locked(key: str) -> AbstractContextManager[None]:

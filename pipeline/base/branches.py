@@ -18,13 +18,17 @@ def newer_versions(root: Path, files: Sequence[str], largest: int) -> dict[str, 
     None if git cannot say.
     """
     try:
-        tips = _git(root, "for-each-ref", "--no-merged=HEAD", "--format=%(objectname)", *_BRANCHES)
+        tips = run_git(
+            root, "for-each-ref", "--no-merged=HEAD", "--format=%(objectname)", *_BRANCHES
+        )
         versions: dict[str, list[bytes]] = {}
         seen = set()
         for tip, file, blob in _blobs(root, set(tips.decode().split()), files, largest):
-            if (file, blob) not in seen and _git(root, "rev-list", "-1", tip, "^HEAD", "--", file):
+            if (file, blob) not in seen and run_git(
+                root, "rev-list", "-1", tip, "^HEAD", "--", file
+            ):
                 seen.add((file, blob))
-                versions.setdefault(file, []).append(_git(root, "cat-file", "blob", blob))
+                versions.setdefault(file, []).append(run_git(root, "cat-file", "blob", blob))
         return versions
     except (OSError, subprocess.SubprocessError):
         return None
@@ -36,7 +40,7 @@ def _blobs(
     """The versions that differ from this checkout's."""
     asked = [(tip, file) for tip in ("HEAD", *tips) for file in files if tips and "\n" not in file]
     names = b"".join(os.fsencode(f"{tip}:{file}\n") for tip, file in asked)
-    answers = BytesIO(_git(root, "cat-file", "--batch-check", stdin=names) if asked else b"")
+    answers = BytesIO(run_git(root, "cat-file", "--batch-check", stdin=names) if asked else b"")
     own = {}
     for (tip, file), answer in zip(asked, answers, strict=False):
         blob, *facts = answer.decode(errors="replace").split()
@@ -47,7 +51,7 @@ def _blobs(
                 yield tip, file, blob
 
 
-def _git(root: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+def run_git(root: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     if not (git := find_program("git")):
         raise FileNotFoundError("git")
     # In one of git's own hooks, its variables name another repository.

@@ -8,6 +8,7 @@ COMMANDS = {
     "uninstall-workspace": "Undo install-workspace. The memories stay.",
     "reseed": "Find every chat, scrub it, archive it and file it in MemPalace.",
     "recall": "Search past chats.",
+    "why": "Find the conversation behind a commit, a file or a line.",
     "brief": "Print what a new chat here would be told.",
     "sessions": "List the archived sessions.",
     "show": "Print one session.",

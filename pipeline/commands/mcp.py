@@ -1,4 +1,4 @@
-"""The tools are recall, read_session, extract_and_save_learnings and check_learning_exists.
+"""The tools are recall, why, read_session, extract_and_save_learnings and check_learning_exists.
 `install-workspace` tells each host to start this server.
 
 examples:

@@ -26,6 +26,9 @@ def as_markdown(session: Session) -> str:
         blocks += [
             f"*{kind}*\n\n{_fenced(text)}" for kind, text in exchange.notes if kind != "typed"
         ]
+        blocks += (
+            [f"*activity*\n\n{_fenced(_activity_text(exchange))}"] if exchange.activity else []
+        )
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -65,4 +68,9 @@ def as_fields(session: Session) -> dict[str, object]:
 def _exchange_text(exchange: Exchange) -> str:
     """Where nothing was typed, the plan or the observation stands for the prompt."""
     notes = "\n".join(f"({kind}) {text}" for kind, text in exchange.notes if kind in _OPENINGS)
-    return "\n".join(filter(None, (f"> {exchange.prompt or notes}", exchange.answer)))
+    parts = (f"> {exchange.prompt or notes}", exchange.answer, _activity_text(exchange))
+    return "\n".join(filter(None, parts))
+
+
+def _activity_text(exchange: Exchange) -> str:
+    return "\n".join(action.as_text() for action in exchange.activity)

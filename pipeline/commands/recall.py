@@ -22,7 +22,7 @@ from pipeline.search.hits import Filters, Hit
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("query", nargs="*", metavar="QUERY", help="what to look for; optional with a filter")
-    add("--limit", type=_count, default=10, metavar="N", help="how many hits (default: 10)")
+    add("--limit", type=count, default=10, metavar="N", help="how many hits (default: 10)")
     add("--all-projects", action="store_true", help="also every project that is not isolated")
     add("--keywords", action="store_true", help="skip the palace's search by meaning: much faster")
     add("--host", type=_host, default="", metavar="NAME", help="only chats with this assistant")
@@ -114,7 +114,7 @@ def _in_repository(file: str, scope: Scope) -> str:
     return file
 
 
-def _count(text: str) -> int:
+def count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
     return min(int(text), 1_000_000)

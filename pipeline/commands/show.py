@@ -13,6 +13,7 @@ from pipeline.memory import Memory
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("session", metavar="SESSION", help="a session's id, or its start")
+    parser.add_argument("--activity", action="store_true", help="also commands, edits and commits")
     parser.add_argument("--json", action="store_true", help="print all that is stored, as JSON")
 
 
@@ -21,5 +22,7 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         terminal.print_json(as_fields(session))
     else:
-        print(terminal.inert(as_text(session)))
+        print(
+            terminal.inert(as_text(session if arguments.activity else session.without_activity()))
+        )
     return 0

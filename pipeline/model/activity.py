@@ -26,6 +26,18 @@ class Action(NamedTuple):
     hash: str = ""  # a commit's, as long as git printed it
     time: str = ""  # a commit's
 
+    def as_text(self) -> str:
+        """Such as `$ make  (failed, exit 2)`, with its error lines below it."""
+        opening = {"command": "$", "edit": "edit", "commit": f"commit {self.hash}".rstrip()}
+        details = (
+            self.folder and f"in {self.folder}",
+            {"ok": "", "unknown": "outcome unknown"}.get(self.outcome, self.outcome),
+            f"exit {self.exit_code}" if self.exit_code else "",
+        )
+        remark = f"  ({', '.join(filter(None, details))})" if any(details) else ""
+        text = f"{opening[self.kind]} {self.text}{remark}".replace("\n", "\n  ")
+        return "\n".join((text, *(f"  ! {line}" for line in self.errors.splitlines())))
+
     def with_texts(self, change: Callable[[str], str]) -> "Action":
         """A copy with `change` applied to every text that is not empty."""
         kind, text, outcome, exit_code, errors, folder, parallel, commit, time = self

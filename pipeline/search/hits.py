@@ -75,3 +75,29 @@ class Origin(NamedTuple):
     position: int
     title: str
     text: str  # its start
+
+
+class Reason(NamedTuple):
+    """An exchange behind a commit, a file or a line."""
+
+    key: str
+    id: str
+    host: str
+    project: str
+    title: str
+    position: int
+    time: str
+    branch: str
+    text: str  # the start of the prompt and of the closing answer
+    evidence: str  # what the chat did, in words that follow "it"
+    is_certain: bool  # else it is inferred, from subjects, files and times
+    commit: str = ""
+
+    @property
+    def finding(self) -> str:
+        return f"It {self.evidence}." if self.is_certain else f"Inferred: it {self.evidence}."
+
+
+class Reasons(NamedTuple):
+    reasons: list[Reason]  # best first
+    notice: str = ""  # why there are none

@@ -25,6 +25,22 @@ class Chat:
             self.append("assistant", [{"type": "text", "text": answer}])
         return self
 
+    def use(self, tool, arguments, output="", *, failed=False):
+        call = f"toolu_{self.records}"
+        self.append(
+            "assistant", [{"type": "tool_use", "id": call, "name": tool, "input": arguments}]
+        )
+        result = {"tool_use_id": call, "type": "tool_result", "content": output, "is_error": failed}
+        self.append("user", [result])
+        return self
+
+    def run(self, command, output="", exit_code=0):
+        output = f"Exit code {exit_code}\n{output}" if exit_code else output
+        return self.use("Bash", {"command": command}, output, failed=bool(exit_code))
+
+    def edit(self, file):
+        return self.use("Edit", {"file_path": str(self.folder / file)})
+
     def append(self, role, content, **extra):
         self.records += 1
         self.time += timedelta(seconds=30)

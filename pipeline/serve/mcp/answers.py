@@ -38,6 +38,16 @@ def recall(scope: Scope, arguments: Arguments) -> str:
     return "\n".join(filter(None, (found, notice)))
 
 
+def why(scope: Scope, arguments: Arguments) -> str:
+    reasons, notice = Memory(scope, "model").why(arguments["target"])
+    texts = (
+        f"[{each.time[:10] or 'undated'}, session {each.key} exchange {each.position}] "
+        f"{each.finding}\n{each.text}"
+        for each in reasons[:_HITS]
+    )
+    return notice or mark("\n\n".join(texts))
+
+
 def read_session(scope: Scope, arguments: Arguments) -> str:
     session = Memory(scope, "model").session(arguments["session"].strip())
     count, centre = len(session.exchanges), int(arguments.get("exchange", 0))
@@ -80,6 +90,7 @@ def _exchange_text(exchange: Exchange, position: int, offset: int, length: int) 
         return f"[exchange {position}] Withheld: it may hold a secret."
     notes = [(note.kind.capitalize(), note.text) for note in exchange.notes if note.kind != "typed"]
     parts = [("User", exchange.prompt), ("Assistant", exchange.answer), *notes]
+    parts += [("Activity", "".join(f"\n{action.as_text()}" for action in exchange.activity))]
     whole = "\n".join(f"{speaker}: {text}" for speaker, text in parts if text)
     end = offset + length
     rest = f"\n[{len(whole) - end} more characters: offset {end}]" if len(whole) > end else ""
@@ -137,6 +148,7 @@ def _defused(value: Any) -> Any:
 
 _ANSWERS: dict[str, Callable[[Scope, Arguments], str]] = {
     "recall": recall,
+    "why": why,
     "read_session": read_session,
     "extract_and_save_learnings": save,
     "check_learning_exists": check,

@@ -34,6 +34,10 @@ TOOLS = {
             keywords=_described("Faster, exact words only", "boolean"),
         ),
     ),
+    "why": Tool(
+        "Find the earlier chat behind a commit, a file or a line.",
+        _fields({"target": _described("COMMIT, FILE or FILE:LINE")}),
+    ),
     "read_session": Tool(
         "Read an earlier chat around a recall hit.",
         _fields(

@@ -1,0 +1,95 @@
+"""Activity under the rules that hold for all text, and under its own switch."""
+
+import pytest
+
+from pipeline.archive import store
+from pipeline.memory import Memory
+from pipeline.views.palace import segments
+from tests.learnings.workspace import made_up_key
+from tests.support.chats import Chat
+from tests.test_mcp import call
+
+
+@pytest.fixture
+def chat(user):
+    chat = Chat(user, user.repository()).say("Deploy it", "")
+    chat.run("deploy --to quokka", "fatal: wombat is down", exit_code=3).edit("src/app.py")
+    chat.run('git commit -m "Retry"', "[main 0abc123] Retry").append("assistant", "It is down.")
+    return chat
+
+
+def reseed(user, *options):
+    return user.run("reseed", "--convert-only", *options)
+
+
+def stored(chat):
+    return [each for exchange in store.find(chat.id).exchanges for each in exchange.activity]
+
+
+def test_it_is_shown_and_exported_but_is_in_no_segment(user, chat):
+    reseed(user)
+    text = (
+        "$ deploy --to quokka  (failed, exit 3)\n  ! fatal: wombat is down\nedit src/app.py\n"
+        '$ git commit -m "Retry"\ncommit 0abc123 Retry'
+    )
+    assert text in user.run("show", chat.id, "--activity").stdout
+    assert text in user.run("export").stdout
+    assert text in call(chat.folder, "read_session", session=chat.id)
+    assert user.json("show", chat.id)["exchanges"][0]["activity"][3]["hash"] == "0abc123"
+    for is_shared in (False, True):
+        (segment,) = segments.cut(store.find(chat.id), shared=is_shared)
+        assert not any(word in segment.text for word in ("quokka", "wombat", "0abc123"))
+
+
+def test_secrets_and_private_spans_are_taken_out(user, chat):
+    key = made_up_key()
+    chat.run(f"deploy {key} <private>numbat</private>", f"error: {key} is wrong", exit_code=1)
+    chat.run("palace-keeper erase --yes --text bilby")
+    reseed(user)
+    assert stored(chat)[-2][1:5] == (
+        "deploy [REDACTED] [PRIVATE]",
+        "failed",
+        1,
+        "error: [REDACTED] is wrong",
+    )
+    assert not any(map(user.files_holding, (key, "numbat", "bilby")))
+
+
+def test_an_erased_text_and_a_new_rule_reach_it(user, chat):
+    reseed(user)
+    user.run("erase", "--text", "wombat", "--yes")
+    user.write(user.data / "rules.yaml", "rules: [{kind: host, pattern: quokka}]")
+    assert "quokka" not in str(Memory(None, "person").session(chat.id))
+    user.run("scrub", "--yes")
+    chat.say("And now?")
+    reseed(user, "--rebuild")
+    assert stored(chat)[0].errors == "fatal: [ERASED] is down"
+    assert not user.files_holding("wombat") + user.files_holding(
+        "quokka", under=user.data / "archive"
+    )
+
+
+def test_a_transcript_that_shrinks_takes_none_away(user, chat):
+    reseed(user)
+    before = stored(chat)
+    chat.path.write_bytes(b"".join(chat.path.read_bytes().splitlines(keepends=True)[:2]))
+    reseed(user)
+    assert stored(chat) == before
+
+
+def test_switched_off_it_is_neither_stored_nor_shown_and_nothing_is_deleted(user, chat):
+    reseed(user)
+    user.configure(activity=False)
+    chat.say("Again", "").run("deploy --to numbat").edit("b.py").append("assistant", "Done.")
+    reseed(user)
+    first, second = user.json("show", chat.id)["exchanges"]
+    assert (first["activity"], first["notes"][0]["text"], second["files"]) == (
+        [],
+        "Retry",
+        ["b.py"],
+    )
+    assert "quokka" not in user.run("export", "--json").stdout
+    assert (len(stored(chat)), user.files_holding("numbat")) == (4, [])
+    user.configure(activity=True)
+    reseed(user, "--rebuild")
+    assert len(stored(chat)) == 6
