@@ -41,7 +41,8 @@ _ONE_MORE = {
     "numbered": _ANOTHER,
 }
 _IN_A_BLOCK = r"[A-Za-z0-9+/]{60}\s+\Z"  # as of a certificate, where any word turns up by chance
-_PLACE = r"[a-z][A-Za-z_-]+@[0-9]+[a-z]*"  # a name and its offset or version
+_OPERAND = r"(?:[0-9]+[a-z]*|[A-Za-z][a-z_-]*(?:[A-Z][a-z]*)?[0-9]*)"
+_FORMULA = rf"(?:&|(?=[a-z0-9])){_OPERAND}(?:[*+&^%@]{_OPERAND})*"  # `a1*b2+c3`, `ann@Server01`
 _GENERATOR = r"\brand\b|random|token_hex|pwgen|genkey|keygen|generate"
 
 
@@ -131,13 +132,13 @@ def _hash_is_secret(word: _Word) -> bool:
 
 def _password_is_secret(word: _Word) -> bool:
     value = word.value
+    if _is_a_formula(word):
+        return False
     if word.topic in NO_SECRETS:
         if word.distance < _CLOSE and not _follows_an_account(value):
             return False
     elif word.topic or first_topic(value.rest) in ("password", "account"):
         return True
-    if not value.name and regex(_PLACE).fullmatch(value.text) and not _follows_an_account(value):
-        return False
     is_in_a_row = bool(value.lead.strip()) and not _is_prose(value.lead)
     return bool(value.name or is_in_a_row or _follows_an_account(value) or _command(word))
 
@@ -194,6 +195,14 @@ def _is_under_a_heading(text: str, start: int, lead: str) -> bool:
         return False
     above = text[max(start - 1000, 0) : start].rpartition("\n\n")[2].split("\n")[:-1]
     return any(regex(_HEADING).match(line, len(lead) - 2) for line in above)
+
+
+def _is_a_formula(word: _Word) -> bool:
+    """Whether it is names and numbers with operators, where nothing suggests a password."""
+    value, topics = word.value, {word.topic, first_topic(word.value.rest)}
+    if topics & {"password", "account"} or _is_named(value) or _follows_an_account(value):
+        return False
+    return value.lead.endswith((" ", "(", "[")) and bool(regex(_FORMULA).fullmatch(value.text))
 
 
 def _is_named(value: Value) -> bool:

@@ -57,7 +57,7 @@ def _vendor(value: Value) -> bool:
 def _password(value: Value) -> bool:
     text, setting = value.text, value.setting
     if setting != "nearby" and is_word_list(text) and not _may_be_an_attribute(value):
-        return True
+        return not is_placeholder(text)
     if _stands_for_something(value):
         return False
     if " " in text:

@@ -110,5 +110,6 @@ TECHNICAL = (
     ssh ssl storage strategy sync system table task team template terraform tests tls toggle tool
     ui update users util utils validate validation validator verify view web window windows worker
     change checker meter expired hashing length reuse history lock lockout login logout signup
+    crypt decrypt unlock
 """)
 )

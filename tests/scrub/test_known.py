@@ -116,6 +116,12 @@ def test_a_bare_reply_goes_if_a_secret_was_asked_for(question, template):
     assert scrubbed.texts == [question, "", expected]
 
 
+def test_a_known_value_that_a_box_wraps_goes_without_its_label():
+    box = "│ then run {} │\n│ {}           │"
+    scrubbed = scrub_together([f"token={TOKEN}", box.format(TOKEN[:9], TOKEN[9:])])
+    assert scrubbed.texts[1] == box.format(REDACTED, REDACTED)
+
+
 @pytest.mark.parametrize(
     "template",
     [

@@ -74,7 +74,7 @@ def test_no_secret_on_a_long_line_waits_for_the_one_before_it_to_go(template):
 
 
 @pytest.mark.parametrize(
-    "unit", ["token=", "sk-a1B2", "-BEGIN PRIVATE KEY-", "://a:", 'password="']
+    "unit", ["token=", "sk-a1B2", "-BEGIN PRIVATE KEY-", "://a:", 'password="', "pw Xk3$pq9Lm "]
 )
 def test_what_is_read_grows_in_step_with_the_text(unit, monkeypatch):
     """Each finding may be followed to its end, but no stretch of text over and over."""
