@@ -9,11 +9,12 @@ from pathlib import Path
 
 from pipeline.base import folders, times
 from pipeline.base.errors import UserError
-from pipeline.base.files import stamp, write_private
+from pipeline.base.files import write_private
 from pipeline.capture import notes, saving
 from pipeline.hook import queue, state
 from pipeline.hook.queue import Note
 from pipeline.hosts import HOSTS
+from pipeline.hosts.reading.databases import stamp_of
 from pipeline.ingest.job import Report
 from pipeline.memory import Memory
 from pipeline.model.session import Session
@@ -68,7 +69,7 @@ def _look(session: Note, group: dict[Path, Note], watch: Watch) -> bool:
     if session.transcript_path and waited <= AFTER_ANSWER and not isfile(session.transcript_path):
         return False  # it is more likely on its way than somewhere else
     transcripts = notes.transcripts_of(session)
-    stamps = [stamp(path) for path in transcripts]
+    stamps = [stamp_of(path) for path in transcripts]
     is_settled, watch.seen = stamps == watch.seen, stamps
     if transcripts and stamps != watch.saved and (is_settled or is_late):
         watch.saved = stamps

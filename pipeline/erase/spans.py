@@ -13,6 +13,7 @@ from pipeline.archive import store
 from pipeline.base import times
 from pipeline.base.errors import UserError
 from pipeline.hosts import read_turns
+from pipeline.hosts.reading.databases import last_written
 from pipeline.ingest.discover import discover
 from pipeline.model.session import Session
 from pipeline.privacy import erasures, exclusions, pauses
@@ -55,8 +56,7 @@ def _written_since(time: str) -> Iterator[Session]:
     """What hosts have, unscrubbed, and with its project."""
     for path in discover((), settings.load()).transcripts:
         with suppress(UserError, OSError):  # a reseed says what is wrong with it
-            is_database = path.suffix == ".vscdb"  # which is written through a log beside it
-            if is_database or times.normalise(1000 * path.stat().st_mtime) >= time:
+            if times.normalise(1000 * last_written(path)) >= time:
                 for read in read_turns(path):
                     folder = read.folder or exclusions.folder_of(path)
                     yield read._replace(project=scope_of(folder, read.remote).project.id)

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from pipeline.hosts import claude_code, codex, copilot_cli, cursor, gemini, vscode
-from pipeline.hosts.host import Host, Reader
+from pipeline.hosts import claude_code, codex, copilot_cli, cursor, gemini, kilo, opencode, vscode
+from pipeline.hosts.host import DatabaseHost, FileHost, Host, Reader
 from pipeline.model.session import Session
 
 READER_VERSION = 3  # raise it when a reader is mended: every transcript is then read again
 
-_HOSTS: tuple[Host, ...] = (
+_FILE_HOSTS: tuple[FileHost, ...] = (
     claude_code,
     copilot_cli,
     vscode,
@@ -18,15 +18,16 @@ _HOSTS: tuple[Host, ...] = (
     gemini,
     cursor,
 )
+DATABASE_HOSTS: tuple[DatabaseHost, ...] = (opencode, kilo)  # a fork comes after its original
 
-HOSTS: dict[str, Host] = {host.NAME: host for host in _HOSTS}
+HOSTS: dict[str, Host] = {host.NAME: host for host in (*_FILE_HOSTS, *DATABASE_HOSTS)}
 
 
 def readers() -> tuple[Reader, ...]:
     """The hosts, and the formats that no host writes."""
     from pipeline.hosts import archived, text
 
-    return (*_HOSTS, archived, text)
+    return (*_FILE_HOSTS, archived, text)
 
 
 def read_transcript(path: Path) -> Iterator[Session]:

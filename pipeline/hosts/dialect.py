@@ -34,6 +34,11 @@ def is_installed(program: str) -> bool:
     return which(program) is not None
 
 
+def plugin_of(payload: Mapping[str, Any]) -> object:
+    """The name of the host whose plugin wrote this payload, if one of ours did."""
+    return payload.get("palace_keeper_plugin")
+
+
 def transcript_named_in(payload: Mapping[str, Any]) -> str:
     """The payload's transcript path, with forward slashes. Empty if it has none."""
     path = payload.get("transcript_path") or payload.get("transcriptPath")

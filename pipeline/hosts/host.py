@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from pipeline.model.session import Session
+
+if TYPE_CHECKING:
+    from pipeline.hosts.reading.databases import Chats, Database
 
 Event = Literal["SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"]
 
@@ -51,9 +54,10 @@ class Reader(Protocol):
         """The file's sessions, unscrubbed. Raises `UserError` if it cannot be read."""
 
 
-class Host(Reader, Protocol):
+class Host(Protocol):
     """An assistant."""
 
+    NAME: str
     LABEL: str
     EVENTS: Mapping[Event, str]  # each event that we use, as the host's hook file spells it
     # Each event at which it takes context, with the most UTF-8 bytes that it passes on whole.
@@ -76,3 +80,14 @@ class Host(Reader, Protocol):
 
     def resume_command(self, session: Session) -> list[str]:
         """The command that opens this chat again; empty if there is none."""
+
+
+class FileHost(Host, Reader, Protocol):
+    """An assistant that writes a file for each chat."""
+
+
+class DatabaseHost(Host, Protocol):
+    """An assistant that keeps all its chats in one SQLite file."""
+
+    def chats_in(self, database: "Database") -> "Chats | None":
+        """None if the database is not of its kind."""

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import translate
 from functools import cache
@@ -13,13 +13,14 @@ from typing import NamedTuple
 
 from pipeline.base import folders
 from pipeline.base.errors import UserError
-from pipeline.hosts import HOSTS, read_transcript, readers
+from pipeline.hosts import DATABASE_HOSTS, HOSTS, read_transcript, readers
 from pipeline.hosts.host import Host, Place
+from pipeline.hosts.reading import databases
 from pipeline.hosts.reading.opening import head_of, stem_of
 from pipeline.settings import Settings
 
 _LIKELY = (".jsonl", ".json", ".jsonl.zst")
-_POSSIBLE = (".txt", ".md", ".vscdb")  # most of these are no chats, so their start is read
+_POSSIBLE = (".txt", ".md", ".vscdb", ".db")  # most of these are no chats, so their start is read
 _NEVER_A_CHAT = (
     r"\._.*|.*\.(?:meta\.json|tmp|bak|lock)|agent-a?[0-9a-f]{6,}\.jsonl"
     r"|(?:workspace|custom-title|sessions-index|vscode\.metadata)\.json"
@@ -39,6 +40,7 @@ class Discovery(NamedTuple):
     transcripts: list[Path]
     looked_in: list[Path]
     missing: list[Path]  # sources that are not there, and folders that may not be listed
+    stamps: Mapping[Path, str] = {}  # of the chats in databases, which came with the listing
 
 
 def discover(sources: Sequence[Path], settings: Settings) -> Discovery:
@@ -54,7 +56,8 @@ def discover(sources: Sequence[Path], settings: Settings) -> Discovery:
     for source in named:
         search.look_below(source)
     looked_in = dict.fromkeys([*(place.folder for place in places), *named])
-    return Discovery(search.transcripts(), list(looked_in), list(map(Path, search.missing)))
+    missing = list(map(Path, search.missing))
+    return Discovery(search.transcripts(), list(looked_in), missing, search.stamps)
 
 
 def find_transcript(host: Host | None, session_id: str, folder: str) -> list[Path]:
@@ -63,7 +66,7 @@ def find_transcript(host: Host | None, session_id: str, folder: str) -> list[Pat
     for each in [host] if host else HOSTS.values():
         for place in each.places():
             search.look_in(place)
-    paths = [path for path in search.transcripts() if path.suffix != ".vscdb"]
+    paths = [path for path in search.transcripts(session_id) if path.suffix != ".vscdb"]
     named = [path for path in paths if session_id and _is_named(path, session_id)]
     return named or _newest_of(folder, paths)
 
@@ -106,16 +109,25 @@ class _Search:
 
     def __init__(self) -> None:
         self.missing: dict[str, None] = {}
+        self.stamps: dict[Path, str] = {}
         self._found: dict[str, str] = {}  # real path -> the path by which it was first found
         self._is_never_a_chat = re.compile(_NEVER_A_CHAT).fullmatch
 
-    def transcripts(self) -> list[Path]:
-        """Fuller copies of a chat come first: they name the ids of the thinner ones."""
+    def transcripts(self, chat_id: str = "") -> list[Path]:
+        """Fuller copies of a chat come first: they name the ids of the thinner ones.
+
+        In a database's place come its chats, or only the one with this id.
+        """
 
         def turn(path: str) -> tuple[bool, bool]:
             return path.endswith((".txt", ".md")), "GitHub.copilot-chat" in path
 
-        return list(map(Path, sorted(self._found.values(), key=turn)))
+        found: list[Path] = []
+        for path in map(Path, sorted(self._found.values(), key=turn)):
+            chats = databases.list_chats(path, chat_id)
+            found += [path] if chats is None else chats
+            self.stamps |= chats or {}
+        return found
 
     def look_in(self, place: Place) -> None:
         if not os.path.isdir(place.folder):
@@ -144,7 +156,7 @@ class _Search:
 
     def look_below(self, source: Path) -> None:
         real = os.path.realpath(source)
-        if not os.path.exists(source):
+        if not (os.path.exists(source) or databases.database_of(source)):
             self.missing[str(source)] = None
         elif not os.path.isdir(source):
             self._found.setdefault(real, str(source))
@@ -160,6 +172,7 @@ class _Search:
         pending, seen = [(top, real_top)], {real_top, os.path.realpath(folders.home())}
         for folder, real in pending:
             entries = self._entries(folder)
+            entries = _databases_among(folder, entries) or entries
             wanted = _folders_to_enter(folder, {entry.name for entry in entries})
             for entry in entries:
                 child = _real_path(entry, real)
@@ -178,6 +191,13 @@ class _Search:
         except OSError:
             pass  # a file, or a folder that its host has just deleted
         return []
+
+
+def _databases_among(folder: str, entries: list[os.DirEntry[str]]) -> list[os.DirEntry[str]]:
+    """In the folder of a host that has a database, the rest are its logins, logs and snapshots."""
+    if os.path.basename(folder) not in (host.NAME for host in DATABASE_HOSTS):
+        return []
+    return [entry for entry in entries if databases.list_chats(Path(entry)) is not None]
 
 
 def _folders_to_enter(folder: str, names: set[str]) -> set[str]:
@@ -202,5 +222,6 @@ def _real_path(entry: os.DirEntry[str], real_folder: str) -> str:
 def _is_known(entry: os.DirEntry[str]) -> bool:
     with suppress(OSError, UserError):
         head = head_of(Path(entry)) if entry.is_file() else b""
-        return any(reader.recognises(head) for reader in readers())
+        is_known = any(reader.recognises(head) for reader in readers())
+        return is_known or databases.list_chats(Path(entry)) is not None
     return True  # so that it is named, with the reason

@@ -14,8 +14,9 @@ from pipeline import health, settings
 from pipeline.archive import store
 from pipeline.base import folders, terminal
 from pipeline.base.errors import UserError, describe
-from pipeline.base.files import clear_partial_files, stamp
+from pipeline.base.files import clear_partial_files
 from pipeline.hosts import READER_VERSION
+from pipeline.hosts.reading.databases import stamp_of
 from pipeline.ingest import tally
 from pipeline.ingest.convert import Converter
 from pipeline.ingest.discover import Discovery, discover
@@ -101,8 +102,7 @@ class Actions:
         for path in self.discovery.transcripts:
             version = ""
             with suppress(OSError):  # reading it will fail too, and say why
-                log = stamp(Path(f"{path}-wal")) if path.suffix not in (".jsonl", ".json") else ""
-                version = f"{stamp(path)} {log} {READER_VERSION}"
+                version = f"{self.discovery.stamps.get(path) or stamp_of(path)} {READER_VERSION}"
             yield f"convert:{sha256(bytes(path)).hexdigest()[:16]}", Transcript(path, version)
 
     def is_converted(self, transcript: Transcript, saved: Values) -> bool:

@@ -1,6 +1,5 @@
 """The chats in Cursor's editor database. It holds login tokens too: only chat keys are read."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -8,11 +7,11 @@ from pathlib import Path
 
 from pipeline.base import times
 from pipeline.base.errors import UserError
-from pipeline.base.files import sqlite_address
 from pipeline.base.text import decode, encodable
 from pipeline.hosts import editors
 from pipeline.hosts.cursor import NAME
 from pipeline.hosts.cursor.prompts import take_prompt
+from pipeline.hosts.reading.databases import SQLITE_MARK, connect
 from pipeline.hosts.reading.dialogue import Dialogue
 from pipeline.hosts.reading.fields import Record, number_at, record_at, records_at, text_at
 from pipeline.hosts.reading.records import parse
@@ -26,12 +25,12 @@ _WORKSPACE_CHATS = "SELECT CAST(value AS BLOB) FROM ItemTable WHERE key = 'compo
 
 
 def recognises(head: bytes) -> bool:
-    return head.startswith(b"SQLite format 3\0") and b"cursorDiskKV" in head
+    return head.startswith(SQLITE_MARK) and b"cursorDiskKV" in head
 
 
 def read(path: Path) -> Iterator[Session]:
     try:
-        with closing(_connect(path)) as database:
+        with closing(connect(path)) as database:
             keys = [key for (key,) in database.execute(_CHAT_KEYS)]
             folders = _folders(path.absolute().parent.parent / "workspaceStorage") if keys else {}
             for key in keys:
@@ -44,16 +43,6 @@ def read(path: Path) -> Iterator[Session]:
         ) from None
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    real = Path(os.path.realpath(path))
-    # Even a read-only connection leaves files beside a database that nobody has open.
-    is_in_use = any(os.path.exists(f"{real}-{log}") for log in ("wal", "journal"))
-    uri = f"{sqlite_address(real)}?mode=ro{'' if is_in_use else '&immutable=1'}"
-    database = sqlite3.connect(uri, uri=True)
-    database.text_factory = decode
-    return database
-
-
 def _record(rows: sqlite3.Cursor) -> Record:
     return next((parse(value) or {} for (value,) in rows.fetchall() if value), {})
 
@@ -62,7 +51,7 @@ def _folders(storage: Path) -> dict[str, str]:
     """Each workspace's own database lists its chats."""
     folders = {}
     for path in storage.glob("*/state.vscdb"):
-        with suppress(sqlite3.Error), closing(_connect(path)) as database:
+        with suppress(sqlite3.Error), closing(connect(path)) as database:
             folder = editors.workspace_folder(path.parent)
             for chat in records_at(_record(database.execute(_WORKSPACE_CHATS)), "allComposers"):
                 folders[text_at(chat, "composerId")] = folder

@@ -2,13 +2,14 @@
 
 import os
 import stat
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
 from pipeline.base import times
 from pipeline.base.errors import UserError
 from pipeline.hosts.host import Reader
+from pipeline.hosts.reading import databases
 from pipeline.hosts.reading.opening import head_of
 from pipeline.hosts.reading.records import Records, first_record, is_only_begun
 from pipeline.model.session import Session
@@ -18,16 +19,21 @@ _CLAUDE_MEM_FOLDER = "observer-sessions"  # where claude-mem has a model retell 
 
 
 def read_with(readers: Collection[Reader], path: Path) -> Iterator[Session]:
-    status = os.stat(path)
-    if not stat.S_ISREG(status.st_mode):
+    sessions = databases.read_chats(path)
+    modified = os.path.getmtime(databases.database_of(path) or path)
+    for session in _read_file(readers, path) if sessions is None else sessions:
+        if session.exchanges and not _is_observer(session.folder):
+            yield _dated(session, modified)
+
+
+def _read_file(readers: Collection[Reader], path: Path) -> Iterable[Session]:
+    if not stat.S_ISREG(os.stat(path).st_mode):
         raise UserError("it is not an ordinary file. Name a transcript, or a folder of them")
     try:
         reader = _reader_of(path, readers)
     finally:
         first_record.cache_clear()
-    for session in reader.read(path) if reader else ():
-        if session.exchanges and not _is_observer(session.folder):
-            yield _dated(session, status.st_mtime)
+    return reader.read(path) if reader else ()
 
 
 def _reader_of(path: Path, readers: Collection[Reader]) -> Reader | None:
