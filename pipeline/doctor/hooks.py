@@ -17,7 +17,7 @@ from pipeline.base.files import find_program
 from pipeline.doctor.finding import Finding, fault, ok, warning
 from pipeline.doctor.sites import Site, editor_environment, sites
 from pipeline.hook.answering import PROBE
-from pipeline.workspace import cautions, config_files, hook_entries, launcher, neighbours, targets
+from pipeline.workspace import cautions, config_files, hook_entries, launcher, neighbours, plugins, targets
 
 ALL_WELL = "palace-keeper: ok"
 LONGEST_WAIT = 20  # seconds
@@ -27,7 +27,7 @@ def hooks_answer(workspace: Path) -> Iterator[Finding]:
     for site in (site for site in sites(workspace) if site.folder.is_dir()):
         for path, file in targets.hook_files(site.hosts, site.workspace).items():
             try:
-                yield from _check_file(site, path, file)
+                yield from (_check_plugin if file.plugin else _check_file)(site, path, file)
             except (UserError, OSError) as error:
                 yield fault(describe(error))
     if neighbours.has_our_plugin(workspace) and sys.platform != "win32":
@@ -56,6 +56,20 @@ def _check_file(site: Site, path: Path, file: targets.HookFile) -> Iterator[Find
             trouble = _probe(_in_shell(commands), hook.event, site.folder, editor_environment())
         if trouble:
             yield fault(f"{path}: the {spelling} hook {trouble}", site.reinstall)
+            return
+    yield ok(f"{path}: all {len(file.hooks)} answer.")
+
+
+def _check_plugin(site: Site, path: Path, file: targets.HookFile) -> Iterator[Finding]:
+    """Only its host can run it, so this calls what it would call."""
+    if not plugins.is_current(content := config_files.content_of(path), file.plugin):
+        trouble = "is missing" if content is None else "is not the plugin that this release writes"
+        yield fault(f"{path} {trouble}.", site.reinstall)
+        return
+    for event in file.hooks:
+        command = _in_shell(hook_entries.commands(file.shape, event))
+        if trouble := _probe(command, event, site.folder, editor_environment()):
+            yield fault(f"{path}: the {event} hook {trouble}", site.reinstall)
             return
     yield ok(f"{path}: all {len(file.hooks)} answer.")
 

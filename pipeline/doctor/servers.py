@@ -13,6 +13,7 @@ from pipeline.base import terminal
 from pipeline.base.errors import UserError, describe
 from pipeline.doctor.finding import Finding, fault, ok, warning
 from pipeline.doctor.sites import Site, editor_environment, sites
+from pipeline.hosts.host import Setup
 from pipeline.views.palace.client import PalaceError, Running, Server
 from pipeline.workspace import cautions, config_files, server_entries, targets
 
@@ -24,9 +25,9 @@ Command = tuple[str, ...]
 def servers_list_tools(workspace: Path) -> Iterator[Finding]:
     to_start: dict[Command, tuple[str, Site]] = {}
     for site in (site for site in sites(workspace) if site.folder.is_dir()):
-        for path, key in targets.server_files(site.hosts, site.workspace).items():
+        for path, setup in targets.server_files(site.hosts, site.workspace).items():
             try:
-                yield from _check_file(site, path, key, to_start)
+                yield from _check_file(site, path, setup, to_start)
             except (UserError, OSError) as error:
                 yield fault(describe(error))
     for command, (name, site) in to_start.items():
@@ -34,9 +35,10 @@ def servers_list_tools(workspace: Path) -> Iterator[Finding]:
 
 
 def _check_file(
-    site: Site, path: Path, key: str, to_start: dict[Command, tuple[str, Site]]
+    site: Site, path: Path, setup: Setup, to_start: dict[Command, tuple[str, Site]]
 ) -> Iterator[Finding]:
     config, content = config_files.read(path), config_files.content_of(path) or b"{}"
+    key = setup.server_key
     told = (
         *cautions.about_server_file(config, key, path, content),
         *server_entries.leftovers(config, key),
@@ -45,20 +47,20 @@ def _check_file(
     listed, is_committed = server_entries.listed(config, key), site.workspace is not None
     if server_entries.KEEPER not in listed:
         yield fault(f"{path}: the `{server_entries.KEEPER}` server is missing.", site.reinstall)
-    setting, _ = targets.server_waits(site.hosts, site.workspace).get(path, ("", 0))
+    setting, _ = setup.server_wait or ("", 0)
     if setting and config.get((setting,)) is None:
         message = f"{path}: without `{setting}`, a chat may start without our tools."
         yield warning(message, site.reinstall)
     known = [
-        command
+        server_entries.command_of(command)
         for access in ("read-only", "writable")
         for command in server_entries.wanted(access, is_committed=is_committed).values()
     ]
     for name, entry in listed.items():
         if not server_entries.is_ours(entry):
             continue
-        if {"command": entry.get("command"), "args": entry.get("args")} in known:
-            to_start.setdefault((entry["command"], *entry["args"]), (name, site))
+        if (command := server_entries.command_of(entry)) in known:
+            to_start.setdefault(command, (name, site))
         else:
             yield fault(f"{path}: `{name}` is not the command that was installed.", site.reinstall)
 

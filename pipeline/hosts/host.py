@@ -1,6 +1,6 @@
 """What a host's module provides. Hooks import these modules, so they must load quickly."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
@@ -23,7 +23,7 @@ class Setup(NamedTuple):
     """The files through which a host is told about us, for one workspace or for the user."""
 
     hook_file: Path
-    hook_shape: Literal["copilot", "nested", "cursor"]
+    hook_shape: Literal["copilot", "nested", "cursor", "plugin"]
     server_files: tuple[Path, ...]  # JSON with comments, or TOML by its suffix
     server_key: str  # the key that holds the MCP servers
     timeouts: Mapping[Event, int]  # in the host's own unit, for each event that it should call
@@ -31,6 +31,10 @@ class Setup(NamedTuple):
     # The top-level TOML setting without which it does not wait for a server, and our value.
     server_wait: tuple[str, int] | None = None
     trusts_by_position: bool = False  # so a hook that moves in its file must be reviewed again
+    plugin: str = ""  # for the shape "plugin", its template in configs/templates/plugins
+    # A server's entry in its own form, from the usual `command` and `args`.
+    server_entry: Callable[[dict[str, Any]], dict[str, Any]] = lambda it: {"type": "stdio", **it}
+    server_preamble: Mapping[str, str] = {}  # what it would add to a new file of servers itself
 
 
 class Instructions(NamedTuple):

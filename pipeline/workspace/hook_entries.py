@@ -29,7 +29,7 @@ def schema_of(shape: str) -> str:
 
 
 def commands(shape: str, event: str) -> dict[str, str]:
-    if shape != "copilot":
+    if shape not in ("copilot", "plugin"):
         return {"command": launcher.either_hook(event)}
     return {"command": launcher.sh_hook(event), "powershell": launcher.powershell_hook(event)}
 

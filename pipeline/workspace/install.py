@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import cast
 
 from pipeline.hosts import HOSTS
+from pipeline.hosts.host import Setup
 from pipeline.learnings.log import places, template
 from pipeline.privacy.scope import Scope, scope_of
 from pipeline.workspace import (
@@ -12,6 +13,7 @@ from pipeline.workspace import (
     hook_entries,
     installs,
     launcher,
+    plugins,
     scripts,
     server_entries,
     targets,
@@ -40,7 +42,7 @@ def plan_install(
         all_hosts,
         asked,
         {**earlier.hook_files, **{str(path): file.shape for path, file in hook_files.items()}},
-        {**earlier.server_files, **{str(path): key for path, key in server_files.items()}},
+        {**earlier.server_files, **{str(path): each.server_key for path, each in server_files.items()}},
     )
     for path, content in launcher.files().items():  # first, so that no hook is ever without it
         plan.put(path, content, mode=0o700)
@@ -49,9 +51,6 @@ def plan_install(
     access = cast(PalaceAccess, asked or _default_access(scope))
     for path in targets.server_files(hosts, workspace):
         _add_servers(plan, path, server_files[path], access, is_committed=workspace is not None)
-    for path, wait in targets.server_waits(hosts, workspace).items():
-        with plan.going_on(), plan.editing(path) as config:
-            _tell(plan, path, server_entries.make_host_wait(config, *wait))
     if workspace and scope:
         _add_instructions(plan, scope, hosts)
         if with_scripts:
@@ -68,6 +67,9 @@ def _default_access(scope: Scope | None) -> PalaceAccess:
 
 def _add_hooks(plan: Plan, path: Path, file: targets.HookFile) -> None:
     with plan.going_on():
+        if file.plugin:
+            plugins.add(plan, path, file.plugin)
+            return
         with plan.editing(path) as config:
             assert isinstance(config, JsonConfig)
             told = list(hook_entries.add(config, file.shape, file.hooks))
@@ -76,15 +78,19 @@ def _add_hooks(plan: Plan, path: Path, file: targets.HookFile) -> None:
 
 
 def _add_servers(
-    plan: Plan, path: Path, key: str, access: PalaceAccess, *, is_committed: bool
+    plan: Plan, path: Path, setup: Setup, access: PalaceAccess, *, is_committed: bool
 ) -> None:
     with plan.going_on():
         with plan.editing(path) as config:
             servers = server_entries.wanted(access, is_committed=is_committed)
-            told = list(server_entries.add(config, key, servers))
+            if plan.content(path) is None:
+                server_entries.begin_file(config, setup.server_preamble)
+            told = list(server_entries.add(config, setup, servers))
+            if setup.server_wait:
+                told += server_entries.make_host_wait(config, *setup.server_wait)
         if not (is_committed or path.exists()):
             plan.put(path, plan.content(path), mode=0o600)  # a host may keep its login there
-        told += cautions.about_server_file(config, key, path, plan.content(path) or b"")
+        told += cautions.about_server_file(config, setup.server_key, path, plan.content(path) or b"")
         _tell(plan, path, told)
 
 

@@ -1,10 +1,11 @@
 """Our entries among a host's MCP servers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 from pipeline.base import schema
+from pipeline.hosts.host import Setup
 from pipeline.workspace import launcher
 from pipeline.workspace.config_files import Config
 from pipeline.workspace.json_config import JsonConfig
@@ -46,10 +47,17 @@ def fault_of(entry: object) -> str:
     return ""
 
 
-def add(config: Config, key: str, servers: dict[str, dict[str, Any]]) -> Iterator[str]:
+def begin_file(config: Config, preamble: Mapping[str, str]) -> None:
+    if preamble and isinstance(config, JsonConfig):
+        config.take_over((), dict(preamble), name="preamble")
+
+
+def add(config: Config, setup: Setup, servers: dict[str, dict[str, Any]]) -> Iterator[str]:
     """Make these our servers. Yields what the user is told."""
-    for name, command in servers.items():
-        entry = command if isinstance(config, TomlConfig) else {"type": "stdio", **command}
+    key = setup.server_key
+    for name, usual in servers.items():
+        entry = setup.server_entry(usual)
+        command = {field: entry[field] for field in usual if field in entry}
         schema.check({key: {name: entry}}, "mcp", source="palace-keeper's own server")
         present = listed(config, key)
         if is_ours(present.get(name)):
@@ -93,6 +101,8 @@ def remove(config: Config, key: str) -> None:
         config.remove_settings()
     for name in (PALACE, KEEPER):
         _remove_one(config, key, name)
+    if isinstance(config, JsonConfig) and len(config.get(()) or ()) == 1:
+        config.give_back((), name="preamble")
 
 
 def _remove_one(config: Config, key: str, name: str) -> bool:
@@ -139,8 +149,14 @@ def _is_broken(entry: object) -> bool:
     return bool(fetches) and "tokenizers" not in line
 
 
-def _command_line(entry: object) -> str:
+def command_of(entry: object) -> tuple[str, ...]:
+    """The program and its arguments. Some hosts have them all in `command`."""
     if not isinstance(entry, dict):
-        return ""
-    arguments = entry["args"] if isinstance(entry.get("args"), list) else []
-    return " ".join(map(str, [entry.get("command", ""), *arguments])).strip()
+        return ()
+    program, arguments = entry.get("command", ""), entry.get("args")
+    words = program if isinstance(program, list) else [program]
+    return tuple(map(str, [*words, *(arguments if isinstance(arguments, list) else [])]))
+
+
+def _command_line(entry: object) -> str:
+    return " ".join(command_of(entry)).strip()

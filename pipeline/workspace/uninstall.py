@@ -12,6 +12,7 @@ from pipeline.workspace import (
     hook_entries,
     installs,
     launcher,
+    plugins,
     scripts,
     server_entries,
     targets,
@@ -37,7 +38,7 @@ def _leave(plan: Plan, workspace: Path | None, hosts: Collection[str]) -> None:
     install = plan.places.get(place, Install())
     staying = [name for name in install.hosts if name in HOSTS and name not in hosts]
     shapes = {path: file.shape for path, file in targets.hook_files(hosts, workspace).items()}
-    keys = targets.server_files(hosts, workspace)
+    keys = {path: each.server_key for path, each in targets.server_files(hosts, workspace).items()}
     if not staying:
         shapes |= {Path(path): shape for path, shape in install.hook_files.items()}
         keys |= {Path(path): key for path, key in install.server_files.items()}
@@ -66,7 +67,11 @@ def _remove_hooks(
 ) -> None:
     for path, shape in shapes.items():
         with plan.going_on():
-            if _is_ours_to_edit(plan, path, install.hook_files):
+            if not _is_ours_to_edit(plan, path, install.hook_files):
+                continue
+            if shape == plugins.SHAPE:
+                plugins.remove(plan, path)
+            else:
                 with plan.editing(path) as config:
                     assert isinstance(config, JsonConfig)
                     keeping = needed[path].hooks if path in needed else {}

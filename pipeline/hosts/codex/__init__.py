@@ -38,6 +38,7 @@ def setup(workspace: Path | None) -> Setup:
         hook_shape="nested",
         server_files=(folder / "config.toml",),
         server_key="mcp_servers",
+        server_entry=dict,
         timeouts={**dict.fromkeys(EVENTS, 10), "PreCompact": 120, "SessionEnd": 3},  # its most
         advice="Codex skips hooks until you trust them: start `codex` and review them when asked.",
         # It waits one second otherwise. The only setting for one server, `required`, would stop

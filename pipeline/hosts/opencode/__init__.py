@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pipeline.hosts import dialect
-from pipeline.hosts.host import Event, Place, Setup
+from pipeline.hosts.host import Event, Instructions, Place, Setup
 from pipeline.hosts.opencode import family
 from pipeline.model.session import Session
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 NAME = "opencode"
 LABEL = "opencode"
 EVENTS = family.EVENTS
-INSTRUCTION_FILES: tuple[str, ...] = ("AGENTS.md",)
+CONTEXT_LIMITS = dialect.UNLIMITED_CONTEXT
 
 
 def places() -> list[Place]:
@@ -27,7 +27,11 @@ def is_present() -> bool:
 
 
 def setup(workspace: Path | None) -> Setup:
-    return family.setup(NAME, workspace)
+    return family.setup(NAME, workspace, "https://opencode.ai/config.json")
+
+
+def instructions(root: Path) -> Instructions:
+    return family.instructions(root)
 
 
 def sent(payload: Mapping[str, Any]) -> bool:

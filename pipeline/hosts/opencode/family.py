@@ -3,9 +3,10 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from pipeline.hosts import dialect
-from pipeline.hosts.host import Event, Place, Setup
+from pipeline.hosts.host import Event, Instructions, Place, Setup
 
 # A compaction takes nothing out of the database, so nothing has to be saved before one.
 EVENTS: Mapping[Event, str] = {
@@ -35,7 +36,7 @@ def is_present(name: str) -> bool:
     return os.path.isdir(data_folder(name)) or dialect.is_installed(name)
 
 
-def setup(name: str, workspace: Path | None) -> Setup:
+def setup(name: str, workspace: Path | None, schema: str) -> Setup:
     folder = workspace / f".{name}" if workspace else settings_folder(name)
     return Setup(
         hook_file=folder / "plugins" / "palace-keeper.js",
@@ -43,5 +44,17 @@ def setup(name: str, workspace: Path | None) -> Setup:
         plugin="opencode.js",
         server_files=(folder / f"{name}.json",),
         server_key="mcp",
+        server_entry=_server_entry,
+        server_preamble={"$schema": schema},
         timeouts=dict.fromkeys(EVENTS, 10),
     )
+
+
+def instructions(root: Path) -> Instructions:
+    """It loads only the first of these that it finds, and follows no import."""
+    return Instructions(("AGENTS.md" if os.path.exists(root / "AGENTS.md") else "CLAUDE.md",))
+
+
+def _server_entry(usual: dict[str, Any]) -> dict[str, Any]:
+    """In code mode, 2.x offers a server's tools only to scripts."""
+    return {"type": "local", "command": [usual["command"], *usual["args"]], "codemode": False}

@@ -127,7 +127,8 @@ def _take_call(dialogue: Dialogue, call: Record) -> None:
     if state.get("status") == "error":
         error = text_at(state, "error", "message")
         refusal = _REFUSAL.match(error)
-        dialogue.result(call_id, error, failed=True, refused=bool(refusal))
+        is_refused = bool(refusal) or text_at(state, "error", "type") == "permission.rejected"
+        dialogue.result(call_id, error, failed=True, refused=is_refused)
         if refusal and refusal["reason"]:
             dialogue.ask(refusal["reason"], call_id)
     elif state.get("status") == "completed":
