@@ -17,7 +17,15 @@ from pipeline.base.files import find_program
 from pipeline.doctor.finding import Finding, fault, ok, warning
 from pipeline.doctor.sites import Site, editor_environment, sites
 from pipeline.hook.answering import PROBE
-from pipeline.workspace import cautions, config_files, hook_entries, launcher, neighbours, plugins, targets
+from pipeline.workspace import (
+    cautions,
+    config_files,
+    hook_entries,
+    launcher,
+    neighbours,
+    plugins,
+    targets,
+)
 
 ALL_WELL = "palace-keeper: ok"
 LONGEST_WAIT = 20  # seconds

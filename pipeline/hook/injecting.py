@@ -19,6 +19,7 @@ from pipeline.privacy.scope import Scope
 SAME_EVENT_WITHIN = 5  # seconds
 KEPT_IDS = 500
 EMPTYING = ("compact", "clear")  # the starts after which the model has lost what it was given
+LOADED = "load"  # a plugin has just met the chat, and holds nothing of what it was given before
 
 
 def brief(call: Call, scope: Scope) -> Given:
@@ -82,6 +83,8 @@ def recall(call: Call, scope: Scope) -> Given:
 
 def _is_brief_due(call: Call, current: State) -> bool:
     if current.compacted:
+        return True
+    if call.source == LOADED:
         return True
     if call.source in EMPTYING:
         is_recent = abs(time.time() - current.briefed) < SAME_EVENT_WITHIN

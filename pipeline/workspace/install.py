@@ -42,7 +42,10 @@ def plan_install(
         all_hosts,
         asked,
         {**earlier.hook_files, **{str(path): file.shape for path, file in hook_files.items()}},
-        {**earlier.server_files, **{str(path): each.server_key for path, each in server_files.items()}},
+        {
+            **earlier.server_files,
+            **{str(path): each.server_key for path, each in server_files.items()},
+        },
     )
     for path, content in launcher.files().items():  # first, so that no hook is ever without it
         plan.put(path, content, mode=0o700)
@@ -90,7 +93,9 @@ def _add_servers(
                 told += server_entries.make_host_wait(config, *setup.server_wait)
         if not (is_committed or path.exists()):
             plan.put(path, plan.content(path), mode=0o600)  # a host may keep its login there
-        told += cautions.about_server_file(config, setup.server_key, path, plan.content(path) or b"")
+        told += cautions.about_server_file(
+            config, setup.server_key, path, plan.content(path) or b""
+        )
         _tell(plan, path, told)
 
 

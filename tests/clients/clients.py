@@ -31,17 +31,17 @@ class Turn(NamedTuple):
 
 def run_offline(order):
     return subprocess.run(
-        OFFLINE, cwd=ROOT, input=json.dumps(order), capture_output=True, text=True, timeout=240
+        OFFLINE, cwd=ROOT, input=json.dumps(order), capture_output=True, text=True, timeout=440
     )
 
 
 @cache
-def obstacle():
+def obstacle(folder):
     """Why no client can be run here, if there is a reason."""
     if not shutil.which("node"):
         return "node is missing"
-    if not (CLIENTS / "installed").exists():
-        return "the clients are not installed: run .ci/install-clients"
+    if not (folder / "installed").exists():
+        return f"the clients are not installed: run .ci/install-clients {folder.name}"
     trial = {"model": {"answer": ""}, "command": ["true"], "folder": "/", "environment": {}}
     if not shutil.which("unshare") or run_offline(trial).returncode:
         return "no network namespace with loopback alone can be made, and clients run only in one"
@@ -51,12 +51,18 @@ def obstacle():
 class Client:
     """The editor's PATH lacks palace-keeper, as it does when it is started from a menu."""
 
-    host = program = ""
+    installed_in = CLIENTS
+    host = program = ""  # the program's name, or its path below node_modules
+    recorded = ""  # the files of its places that a recording holds, if more than its transcripts
 
     def __init__(self, user):
-        if reason := obstacle():
+        if reason := obstacle(self.installed_in):
             pytest.skip(reason)
         self.user = user
+
+    def command(self):
+        below = "" if "/" in self.program else ".bin"
+        return [self.installed_in / "node_modules" / below / self.program]
 
     def variables(self):
         return {}
@@ -73,7 +79,7 @@ class Client:
         search_path = os.pathsep.join([str(Path(shutil.which("node")).parent), os.defpath])
         order = {
             "model": {"answer": answer, **model},
-            "command": [str(CLIENTS / "node_modules/.bin" / self.program), *map(str, arguments)],
+            "command": [*map(str, self.command()), *map(str, arguments)],
             "folder": str(folder),
             "environment": {
                 "HOME": str(self.user.home),

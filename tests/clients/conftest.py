@@ -1,8 +1,10 @@
 import pytest
 
-from tests.hook.conftest import no_miner, nothing_left_running
+from tests.hook.conftest import no_miner, no_worker, nothing_left_running
 
-__all__ = ["no_miner", "nothing_left_running"]
+__all__ = ["no_miner", "no_worker", "nothing_left_running"]
+
+collect_ignore = ["test_more_hosts.py"]  # .ci/run-more-hosts names it
 
 
 @pytest.fixture

@@ -8,9 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class Model(ThreadingHTTPServer):
     """Makes each of `calls` (the end of a tool's name, and its arguments), then gives `answer`."""
 
-    def __init__(self, answer, calls=()):
+    def __init__(self, answer, calls=(), fills_context=False):
         super().__init__(("127.0.0.1", 0), Handler)
         self.answer, self.calls, self.requests = answer, list(calls), []
+        self.fills_context = fills_context  # its first call says so, which has the client compact
 
     def call_for(self, request):
         """The name and arguments of the call to make now, if the client offers that tool."""
@@ -30,7 +31,11 @@ class Handler(BaseHTTPRequestHandler):
         if not ending:
             return self.send_error(404)
         self.server.requests.append(request)
-        events = list(DIALECTS[ending](self.server.answer, self.server.call_for(request)))
+        call = self.server.call_for(request)
+        events = list(DIALECTS[ending](self.server.answer, call))
+        if call and self.server.fills_context:
+            self.server.fills_context = False
+            events[-2]["usage"].update(prompt_tokens=99_000, total_tokens=99_010)
         if ending == ":generateContent":
             return self.respond("application/json", json.dumps(events[0]))
         return self.respond("text/event-stream", "".join(map(server_sent, events)))

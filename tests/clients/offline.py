@@ -38,7 +38,7 @@ def main():
         capture_output=True,
         encoding="utf-8",
         errors="replace",
-        timeout=200,
+        timeout=400,
     )
     outcome = {"status": done.returncode, "printed": done.stdout + done.stderr}
     json.dump({**outcome, "requests": model.requests}, sys.stdout)

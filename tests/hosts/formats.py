@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -224,6 +225,12 @@ class Format(NamedTuple):
     def write(self, turns=TURNS, dump=compact):
         root = editors.application_data() if self.place.startswith("Code/") else Path.home()
         return write(root / self.place, self.records(turns), dump)
+
+    def writing(self, records):
+        """A function that saves a chat in this place, for `writers`."""
+        return lambda events, folder: self._replace(records=partial(records, folder=folder)).write(
+            events
+        )
 
 
 STORAGE = "Code/User/workspaceStorage/0a1b"

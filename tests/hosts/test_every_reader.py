@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from pipeline import settings as our_settings
 from pipeline.base.errors import UserError
-from pipeline.hosts import HOSTS, read_transcript
+from pipeline.hosts import DATABASE_HOSTS, HOSTS, read_transcript
 from pipeline.hosts.reading.opening import MEBIBYTE, RECORD_LIMIT
 from pipeline.ingest.discover import discover, find_transcript
 from pipeline.model.marking import mark
@@ -47,8 +47,9 @@ def log(request):
     return FORMATS[request.param]
 
 
-def test_every_host_is_in_this_suite():
-    assert {each.host for each in FORMATS.values()} == set(HOSTS)
+def test_every_host_that_writes_files_is_in_this_suite():
+    with_files = set(HOSTS) - {host.NAME for host in DATABASE_HOSTS}
+    assert {each.host for each in FORMATS.values()} == with_files
 
 
 def test_a_chat_is_read_with_its_times_and_files_and_without_its_noise(form):

@@ -47,7 +47,7 @@ def shop(user):
 
 
 @pytest.mark.parametrize("is_for_user", [False, True])
-@pytest.mark.parametrize("name", HOSTS)
+@pytest.mark.parametrize("name", [name for name in HOSTS if not HOSTS[name].setup(None).plugin])
 def test_each_host_gets_valid_files_once_and_loses_them_again(user, shop, name, is_for_user):
     before, workspace = snapshot(user), None if is_for_user else shop
     install(workspace, "--host", name)

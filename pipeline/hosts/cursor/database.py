@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pipeline.base import times
 from pipeline.base.errors import UserError
-from pipeline.base.text import decode, encodable
+from pipeline.base.text import encodable
 from pipeline.hosts import editors
 from pipeline.hosts.cursor import NAME
 from pipeline.hosts.cursor.prompts import take_prompt

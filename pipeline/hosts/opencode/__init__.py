@@ -31,7 +31,7 @@ def setup(workspace: Path | None) -> Setup:
 
 
 def instructions(root: Path) -> Instructions:
-    return family.instructions(root)
+    return Instructions(("AGENTS.md",))
 
 
 def sent(payload: Mapping[str, Any]) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.hosts import dialect
-from pipeline.hosts.host import Event, Instructions, Place, Setup
+from pipeline.hosts.host import Event, Place, Setup
 
 # A compaction takes nothing out of the database, so nothing has to be saved before one.
 EVENTS: Mapping[Event, str] = {
@@ -48,11 +48,6 @@ def setup(name: str, workspace: Path | None, schema: str) -> Setup:
         server_preamble={"$schema": schema},
         timeouts=dict.fromkeys(EVENTS, 10),
     )
-
-
-def instructions(root: Path) -> Instructions:
-    """It loads only the first of these that it finds, and follows no import."""
-    return Instructions(("AGENTS.md" if os.path.exists(root / "AGENTS.md") else "CLAUDE.md",))
 
 
 def _server_entry(usual: dict[str, Any]) -> dict[str, Any]:

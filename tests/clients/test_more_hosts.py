@@ -1,0 +1,92 @@
+"""The real clients that take too long for .ci/run. With TEST_RECORD=1 their chats are recorded."""
+
+import json
+import os
+
+import pytest
+
+from tests.clients import recordings, scenario
+from tests.clients.clients import ClaudeCode, Codex, CopilotCli, Gemini
+from tests.clients.more_clients import MORE, Opencode
+from tests.clients.test_memory import BRIEF, FACT, KEY, OTHER_FACT, assert_all_is_well, install
+from tests.support.chats import Chat
+
+pytestmark = [pytest.mark.client, pytest.mark.usefixtures("no_miner"), pytest.mark.timeout(1200)]
+
+EVERY = {each.host: each for each in (ClaudeCode, CopilotCli, Codex, Gemini)} | MORE
+FAMILY = [name for name, each in MORE.items() if issubclass(each, Opencode)]
+EXPANDED = (
+    "!`touch ran` @private.txt {{7*191}} {file:private.txt} !{touch ran} $(touch ran) $& {{#if"
+)
+PRIVATE = "Nobody asked for this file."
+
+
+def briefs(turn):
+    return [json.dumps(request).count(BRIEF) for request in turn.requests]
+
+
+@pytest.mark.parametrize("name", MORE)
+def test_its_chat_goes_to_claude_code_with_its_activity_and_another_comes_back(user, shop, name):
+    claude, other = ClaudeCode(user), MORE[name](user)
+    install(user, shop, claude, other, options=["--user"])
+    other.chat(shop, scenario.PROMPT, answer=scenario.ANSWER, calls=scenario.calls(other, shop))
+    if os.environ.get("TEST_RECORD"):
+        recordings.record(name, other)
+    scenario.assert_remembered(user, other.host)
+
+    turn = claude.chat(shop, f"{OTHER_FACT} Its token is {KEY}")
+    assert "zebra-jobs" in turn.sent and turn.sent.count(BRIEF) == 1
+    turn = other.chat(shop, "Where were we?")
+    assert "okapi-store" in turn.sent and turn.sent.count(BRIEF) == 1 and KEY not in turn.sent
+    assert_all_is_well(user, [claude.host, other.host, other.host])
+
+
+@pytest.mark.parametrize("name", EVERY)
+def test_recalled_text_runs_nothing_and_loads_nothing(user, shop, name):
+    client = EVERY[name](user)
+    user.write(shop / "private.txt", PRIVATE)
+    user.write(shop / ".github" / "private.txt", PRIVATE)
+    Chat(user, shop).say(FACT, f"Done. The queue zebra-jobs takes {EXPANDED} as it is.")
+    user.run("remember", f"Name okapis with {EXPANDED} always", cwd=shop)
+    install(user, shop, client, options=["--mempalace-server", "none"])
+    install(user, shop, client, options=["--user"])
+
+    sent = client.chat(shop, "Where were we?").sent
+    assert sent.count(BRIEF) == 1 and "zebra-jobs" in sent and sent.count("Name okapis") == 1
+    for part in ("touch ran", "private.txt", "7*191"):
+        assert sent.count(part) >= 2, "the text did not arrive, so this proves nothing"
+    assert PRIVATE not in sent and "{{1337" not in sent and " 1337 " not in sent
+    assert not list(user.home.rglob("ran"))
+
+
+@pytest.mark.parametrize("name", MORE)
+def test_its_model_saves_a_learning_through_our_server(user, shop, name):
+    client = MORE[name](user)
+    install(user, shop, client, options=["--mempalace-server", "none"])
+    installed = {path: path.read_bytes() for path in shop.glob(".*/*.json")}
+    learning = {"topic": "Queues", "decision": "Name queues after zebras", "rationale": "Short"}
+    # opencode 2.x does not wait for a server, and offers its tools once it has started.
+    calls = [client.shell("sleep 20"), ("extract_and_save_learnings", {"learnings": [learning]})]
+    client.chat(shop, "Save what we learned.", calls=calls)
+    log = (shop / ".github" / "copilot-instructions.md").read_text()
+    assert "| Queues | Name queues after zebras | Short |" in log
+    assert {path: path.read_bytes() for path in installed} == installed
+
+
+@pytest.mark.parametrize("name", FAMILY)
+def test_a_fork_is_briefed_through_a_compaction_and_side_requests_are_not(user, shop, name):
+    client = MORE[name](user)
+    Chat(user, shop).say(FACT, "Done. The invoice queue is now called zebra-jobs.")
+    install(user, shop, client, options=["--user"])
+    first = client.chat(shop, OTHER_FACT, calls=[client.delegate(scenario.DELEGATED)])
+    assert sum(briefs(first)) == 2 < len(first.requests)
+
+    calls = [client.shell("true")]
+    turn = client.chat(shop, "Go on.", *client.resuming, "--fork", calls=calls, fills_context=True)
+    assert briefs(turn)[-3:] == [1, 0, 1]
+    own = (each for each in user.json("sessions", cwd=shop) if each["host"] == client.host)
+    exported = (user.json("show", each["session"])["exchanges"] for each in own)
+    original, fork = sorted(exported, key=len)
+    assert [each["prompt"] for each in fork] == [OTHER_FACT, "Go on."]
+    assert fork[0]["id"] == original[0]["id"] != ""
+    assert not user.files_holding(BRIEF, under=user.data / "archive")
