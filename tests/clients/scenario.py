@@ -15,8 +15,8 @@ def calls(client, shop):
 
 
 def assert_remembered(user, host):
-    (listed,) = (each for each in user.json("sessions", "--all-projects") if each["host"] == host)
-    (exchange,) = user.json("show", listed["session"])["exchanges"]
+    (listed,) = user.json("sessions", "--host", host)
+    (exchange,) = user.json("show", listed["id"])["exchanges"]
     assert exchange["prompt"] == PROMPT and ANSWER in exchange["answer"]
     done = [(each["kind"], each["text"], each["outcome"]) for each in exchange["activity"]]
     assert done == [

@@ -84,9 +84,9 @@ def test_a_fork_is_briefed_through_a_compaction_and_side_requests_are_not(user, 
     calls = [client.shell("true")]
     turn = client.chat(shop, "Go on.", *client.resuming, "--fork", calls=calls, fills_context=True)
     assert briefs(turn)[-3:] == [1, 0, 1]
-    own = (each for each in user.json("sessions", cwd=shop) if each["host"] == client.host)
-    exported = (user.json("show", each["session"])["exchanges"] for each in own)
+    own = user.json("sessions", "--host", client.host)
+    exported = (user.json("show", each["id"])["exchanges"] for each in own)
     original, fork = sorted(exported, key=len)
     assert [each["prompt"] for each in fork] == [OTHER_FACT, "Go on."]
-    assert fork[0]["id"] == original[0]["id"] != ""
+    assert fork[0] == original[0]
     assert not user.files_holding(BRIEF, under=user.data / "archive")
