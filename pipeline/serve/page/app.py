@@ -27,6 +27,8 @@ from pipeline.serve.page import (
 )
 from pipeline.serve.page.guard import Guard
 
+HOST_COLOURS = 12  # in the style sheet
+
 
 def ago(time: str) -> str:
     with suppress(ValueError, OverflowError):
@@ -55,7 +57,7 @@ def host_label(host: str) -> str:
 
 def host_colour(host: str) -> str:
     """A class of the style sheet. Imported chats of no host share the last."""
-    return f"host-{list(HOSTS).index(host)}" if host in HOSTS else "host-other"
+    return f"host-{list(HOSTS).index(host) % HOST_COLOURS}" if host in HOSTS else "host-other"
 
 
 PAGES = (projects, searching, conversation, briefing, learnings, erasing, health)
