@@ -249,7 +249,7 @@ def test_hand_made_hooks_are_to_be_taken_over_and_not_deleted(user):
 
 def test_a_plugin_and_its_server_are_tried_and_a_changed_one_is_a_fault(user):
     install(shop := user.repository("shop"), "--mempalace-server", "none", *hosts("opencode"))
-    passed = found(shop, "hooks", "MCP servers", status="ok")
+    passed = found(shop, "hooks", "servers", status="ok")
     assert "all 4 answer" in passed and "`palace-keeper` starts" in passed
     plugin = shop / ".opencode/plugins/palace-keeper.js"
     plugin.write_bytes(plugin.read_bytes() + b"changed();\n")

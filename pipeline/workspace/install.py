@@ -86,8 +86,6 @@ def _add_servers(
     with plan.going_on():
         with plan.editing(path) as config:
             servers = server_entries.wanted(access, is_committed=is_committed)
-            if plan.content(path) is None:
-                server_entries.begin_file(config, setup.server_preamble)
             told = list(server_entries.add(config, setup, servers))
             if setup.server_wait:
                 told += server_entries.make_host_wait(config, *setup.server_wait)

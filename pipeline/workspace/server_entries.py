@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 from pipeline.base import schema
+from pipeline.hosts import HOSTS
 from pipeline.hosts.host import Setup
 from pipeline.workspace import launcher
 from pipeline.workspace.config_files import Config
@@ -47,14 +48,10 @@ def fault_of(entry: object) -> str:
     return ""
 
 
-def begin_file(config: Config, preamble: Mapping[str, str]) -> None:
-    if preamble and isinstance(config, JsonConfig):
-        config.take_over((), dict(preamble), name="preamble")
-
-
 def add(config: Config, setup: Setup, servers: dict[str, dict[str, Any]]) -> Iterator[str]:
     """Make these our servers. Yields what the user is told."""
     key = setup.server_key
+    _begin(config, setup.server_preamble)
     for name, usual in servers.items():
         entry = setup.server_entry(usual)
         command = {field: entry[field] for field in usual if field in entry}
@@ -101,8 +98,22 @@ def remove(config: Config, key: str) -> None:
         config.remove_settings()
     for name in (PALACE, KEEPER):
         _remove_one(config, key, name)
-    if isinstance(config, JsonConfig) and len(config.get(()) or ()) == 1:
-        config.give_back((), name="preamble")
+    if isinstance(config, JsonConfig):
+        _end(config)
+
+
+def _begin(config: Config, preamble: Mapping[str, str]) -> None:
+    """A file that has nothing else gets it. If it had it already, an uninstall will leave it."""
+    if preamble and isinstance(config, JsonConfig) and config.get(()) in ({}, preamble):
+        config.take_over((), preamble, name="preamble")
+
+
+def _end(config: JsonConfig) -> None:
+    left = config.get(())
+    is_preamble = left and any(left == host.setup(None).server_preamble for host in HOSTS.values())
+    if is_preamble and not config.give_back((), name="preamble"):  # as in a teammate's clone
+        for key in left:
+            config.remove((key,))
 
 
 def _remove_one(config: Config, key: str, name: str) -> bool:

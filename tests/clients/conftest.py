@@ -6,6 +6,8 @@ __all__ = ["no_miner", "no_worker", "nothing_left_running"]
 
 collect_ignore = ["test_more_hosts.py"]  # .ci/run-more-hosts names it
 
+pytest.register_assert_rewrite("tests.clients.scenario")
+
 
 @pytest.fixture
 def shop(user):

@@ -16,10 +16,10 @@ class Model(ThreadingHTTPServer):
     def call_for(self, request):
         """The name and arguments of the call to make now, if the client offers that tool."""
         offered = (tool.get("function", tool) for tool in request.get("tools") or ())
-        for tool in offered:
-            for name in (each.get("name", "") for each in tool.get("functionDeclarations", [tool])):
-                if self.calls and name.endswith(self.calls[0][0]):
-                    return name, self.calls.pop(0)[1]
+        declared = (each for tool in offered for each in tool.get("functionDeclarations", [tool]))
+        for name in sorted((each.get("name", "") for each in declared), key=len):
+            if self.calls and name.endswith(self.calls[0][0]):
+                return name, self.calls.pop(0)[1]
         return None
 
 

@@ -60,8 +60,15 @@ def test_a_plugin_of_the_users_own_is_left_alone(user):
     assert own.read_text() == "// calls ~/.palace-keeper/launcher"
 
 
-def test_the_users_own_settings_stay_beside_our_server(user):
-    text = '{\n  // mine\n  "mcp": {"docs": {"type": "local", "command": ["docs"]}},\n}\n'
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{\n  // mine\n  "mcp": {"docs": {"type": "local", "command": ["docs"]}},\n}\n',
+        '{"$schema": "https://opencode.ai/config.json"}',
+        "{}",
+    ],
+)
+def test_the_users_own_settings_stay_beside_our_server(user, text):
     path = user.write(".config/opencode/opencode.json", text)
     assert str(path) + ":" not in install(None, "--host", "opencode")
     assert read(path)["mcp"]["palace-keeper"]["command"] == [str(launcher.path()), "mcp"]

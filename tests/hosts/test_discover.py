@@ -134,7 +134,7 @@ def test_a_file_is_found_once_however_it_is_linked(user):
 def test_it_says_where_it_looked_and_what_is_missing(user):
     assert user.home / ".claude" / "projects" in discover([], settings.load()).looked_in
     gone = user.home / "gone"
-    assert discover([gone], settings.load()) == ([], [gone], [gone])
+    assert discover([gone], settings.load()) == ([], [gone], [gone], {})
 
 
 def test_a_folder_that_may_not_be_listed_is_named(user, monkeypatch):
