@@ -7,6 +7,7 @@ BENCHMARKS = {
     "importing": [],
     "mining": [],
     "hooks": [],
+    "plugins": [],
     "recall_speed": ["--palace"],
     "scale": [],
     "scrubbing": [],

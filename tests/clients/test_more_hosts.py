@@ -60,6 +60,16 @@ def test_recalled_text_runs_nothing_and_loads_nothing(user, shop, name):
 
 
 @pytest.mark.parametrize("name", MORE)
+def test_recall_for_a_prompt_reaches_its_model(user, shop, name):
+    client = MORE[name](user)
+    user.configure(prompt_recall=True, brief_tokens=0)
+    Chat(user, shop).say(FACT, "Done. The invoice queue is now called zebra-jobs.")
+    install(user, shop, client, options=["--user"])
+    turn = client.chat(shop, "What did we call the invoice queue, whose prefix billing owns?")
+    assert "zebra-jobs" in turn.sent
+
+
+@pytest.mark.parametrize("name", MORE)
 def test_its_model_saves_a_learning_through_our_server(user, shop, name):
     client = MORE[name](user)
     install(user, shop, client, options=["--mempalace-server", "none"])
