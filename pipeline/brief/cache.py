@@ -12,38 +12,43 @@ from pathlib import Path
 from zlib import crc32
 
 from pipeline import __version__
-from pipeline.base import folders, locks, times
+from pipeline.base import folders, locks
 from pipeline.base.files import delete, short_name, stamp, write_private
-from pipeline.brief import Given
+from pipeline.brief import Given, lineage
+from pipeline.brief.lineage import NEW_BRANCH, Lineage
 from pipeline.privacy.scope import Scope, visible_projects
 from pipeline.views import prepared
 
 OTHER_BRANCHES = 3  # the latest, to which the person may go back
-NEW_BRANCH = "*"  # stands for all without a history, which get one brief; git allows no such name
 _PREFIX = "brief-"
 
 
 def load(scope: Scope, host: str, key: str = "") -> Given | None:
     """Not for a session that it tells of: a chat is not briefed on itself."""
     with suppress(OSError, ValueError, TypeError, LookupError):
-        inputs, since, until, branches, briefs = json.loads(_path(scope).read_bytes())
-        branch = scope.branch()
-        sessions, fields = briefs[branch if branch in branches else NEW_BRANCH]
-        if key not in sessions and since <= times.now() < until and inputs == _inputs(scope, host):
+        inputs, branches, briefs = json.loads(_path(scope).read_bytes())
+        sessions, fields = briefs[
+            " ".join(lineage.of(scope.project.root, scope.branch(), branches))
+        ]
+        if key not in sessions and inputs == _inputs(scope, host):
             return Given(*fields)
     return None
 
 
 def prepare(scope: Scope, host: str) -> None:
-    from pipeline.brief.composing import compose, outlook
+    from pipeline.brief.composing import compose, known_branches
+    from pipeline.views.index.statements import TRUNKS
 
-    inputs, now = _inputs(scope, host), times.now()
-    branches, until = outlook(scope, now)
+    inputs, branches = _inputs(scope, host), known_branches(scope)
+    names = (scope.branch(), *branches[:OTHER_BRANCHES])
+    likely = [lineage.of(scope.project.root, name, branches) for name in names]
+    trunk = next(name for name in branches if name and name in TRUNKS)
+    parents = {"", trunk, likely[0].branch} - {NEW_BRANCH}
     briefs = {}
-    for branch in {scope.branch(), NEW_BRANCH, *branches[:OTHER_BRANCHES]}:
-        brief = compose(scope, branch=branch, host=host, now=now)
-        briefs[branch] = sorted({line.key for line in brief.lines if line.key}), brief.given
-    write_private(_path(scope), json.dumps([inputs, now, until, branches, briefs]), durable=False)
+    for each in {*likely, *(Lineage(NEW_BRANCH, parent) for parent in parents)}:
+        brief = compose(scope, branch=each, host=host)
+        briefs[" ".join(each)] = sorted({line.key for line in brief.lines if line.key}), brief.given
+    write_private(_path(scope), json.dumps([inputs, branches, briefs]), durable=False)
     # `erase` and `scrub` delete this file with the index's old pages, and may just have done so.
     if locks.is_held("index") or inputs != _inputs(scope, host):
         delete(_path(scope))

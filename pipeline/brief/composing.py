@@ -3,11 +3,12 @@
 import sqlite3
 from collections.abc import Sequence
 
-from pipeline.base import dates, times
+from pipeline.base import dates
 from pipeline.base.terminal import counted
-from pipeline.brief import history, layout, pins, tokens, wing
+from pipeline.brief import history, layout, lineage, pins, tokens, wing
 from pipeline.brief.history import History, Offer
 from pipeline.brief.layout import Brief, Line, Section
+from pipeline.brief.lineage import Lineage
 from pipeline.learnings.stored import learnings_for
 from pipeline.model.marking import mark
 from pipeline.privacy.scope import Scope, visible_projects
@@ -22,11 +23,10 @@ LONGEST_LEARNING = 300  # characters, beyond which its rationale is left out
 def compose(
     scope: Scope,
     *,
-    branch: str,
+    branch: str | Lineage,
     host: str = "",
     session_key: str = "",
     after_compaction: bool = False,
-    now: str = "",
 ) -> Brief:
     """It reads only what was prepared, and goes on without an index that it cannot read at once."""
     if scope.settings.excluded:
@@ -35,33 +35,38 @@ def compose(
     try:
         with database.reading(wait=database.HOOK_WAIT) as connection:
             statements = Statements(connection, visible_projects(scope))
-            past = History(statements, corrections, branch, session_key, now or times.now())
+            if isinstance(branch, str):
+                branch = lineage.of(scope.project.root, branch, _branches(statements))
+            past = History(statements, corrections, branch, session_key)
             offer = past.offer(after_compaction=after_compaction)
     except (database.Unusable, sqlite3.OperationalError):
         offer = history.NOTHING
     learnings = _learnings(scope, host, corrections)
-    sections = _sections(scope, branch, offer, learnings)
+    sections = _sections(scope, offer, learnings)
     frame = tokens.estimate(mark(_footer(len(learnings), offer.sessions)))
-    return _written(layout.fitted(sections, scope.settings.brief_tokens - frame), offer, learnings)
+    return _written(layout.fitted(sections, scope.settings.brief_tokens, frame), offer, learnings)
 
 
-def outlook(scope: Scope, now: str) -> tuple[list[str], str]:
-    """The branches whose brief is not a new branch's, and until when time alone changes none."""
+def known_branches(scope: Scope) -> list[str]:
+    """Those whose brief is not a new branch's, the latest first."""
     with database.reading() as connection:
-        statements = Statements(connection, visible_projects(scope))
-        return [*statements.branches(), *TRUNKS], history.holds_until(statements, now)
+        return _branches(Statements(connection, visible_projects(scope)))
 
 
-def _sections(scope: Scope, branch: str, offer: Offer, learnings: list[Line]) -> list[Section]:
+def _branches(statements: Statements) -> list[str]:
+    return list(dict.fromkeys((*statements.branches(), *TRUNKS)))
+
+
+def _sections(scope: Scope, offer: Offer, learnings: list[Line]) -> list[Section]:
     about = [Line(f"  {line}", "identity") for line in _identity_lines()]
     drawers = [] if offer.sessions else [Line(line, "palace") for line in wing.lines(scope)]
-    on_branch = (
-        f"On this branch ({prose.one_line(branch)}):" if offer.is_on_branch else "Latest work:"
-    )
+    branch, parent = map(prose.one_line, offer.lineage)
+    on_branch = f"On this branch ({branch}):" if branch else "Latest work:"
     return [
         Section("About the user:", 0.15, about),
         Section("This chat, before it was compacted:", 0.4, offer.own),
         Section(on_branch, 0.1 if offer.own else 0.42, offer.branch),
+        Section(f"This branch came from {parent}:", 0.15 if offer.branch else 0.42, offer.parent),
         Section("Saved learnings:", 0.25, learnings),
         Section("Decisions in chats:", 0.12, offer.decisions),
         Section("Teammates recently settled:", 0.2, _team_lines(scope)),

@@ -24,17 +24,31 @@ def find(wanted: str, scope: Scope) -> str:
         statements = Statements(connection, visible_projects(scope))
         return statements.latest((*HEADS, *DETAILS, *DECISIONS, "request"), limit=-1)
 
-    texts = [(pins.handle_of(each), each.text) for each in index.consult(read)]
+    statements = index.consult(read)
+    texts = [(pins.handle_of(each), each.text) for each in statements]
     texts += [(pins.handle_of_learning(each.id), each.wording()) for each in learnings_for(scope)]
-    known = {handle for handle, _ in texts}
-    if named := known & {wanted, pins.handle_of_learning(wanted)}:
+    if named := {handle for handle, _ in texts} & {wanted, pins.handle_of_learning(wanted)}:
         return named.pop()
-    session, line = re.split(r"(?=:[a-z]+(?::\d+)?$)|$", wanted, maxsplit=1)
+    session, line = re.split(r"(?=:[a-z]+(?::\d+){0,2}$)|$", wanted, maxsplit=1)
     with suppress(UserError):
         handle = store.find(session.strip("[]")).key + line
-        if not line or handle in known:
+        if not line:
             return handle
+        if meant := _meant_by(handle, statements, scope.branch()):
+            return meant
     return _by_words(wanted, [each for each in texts if ":request:" not in each[0]])
+
+
+def _meant_by(handle: str, statements: list[Statement], branch: str) -> str:
+    """The one line that a short handle stands for, here or anywhere; else itself, if any."""
+    lines = [each for each in statements if handle in pins.starts_of(pins.handle_of(each))]
+    here = [each for each in lines if each.branch == branch] or lines
+    if len(here) == 1:
+        return pins.handle_of(here[0])
+    # A line that was listed before its chat went on.
+    wider = handle.rpartition(":")[0] + ":" if handle.count(":") == 3 else handle
+    is_known = lines or any(pins.handle_of(each).startswith(wider) for each in statements)
+    return handle if is_known or handle in pins.read().states else ""
 
 
 def hidden(scope: Scope) -> dict[str, str]:
@@ -48,7 +62,8 @@ def hidden(scope: Scope) -> dict[str, str]:
         statements = Statements(connection, projects)
         return [each for entry in entries for each in statements.of_session(entry.key)]
 
-    texts |= {pins.handle_of(each): each.text for each in (index.consult(read) if entries else ())}
+    for each in index.consult(read) if entries else ():
+        texts |= dict.fromkeys(pins.starts_of(pins.handle_of(each)), each.text)
     texts |= {entry.key: f"All of “{entry.title}”" for entry in entries}
     return {h: text for h, text in texts.items() if corrections.states.get(h) == "hidden"}
 

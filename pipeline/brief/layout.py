@@ -1,12 +1,14 @@
 """A brief and its sections, fitted into a budget. A line is there whole, or not at all."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from pipeline.brief import Given, tokens
 from pipeline.model.session import ExchangeRef
 
 MOST_MISSES = 12  # lines in a row that did not fit, after which a section stops trying
+MOST_OTHER_WORK = 0.3  # of a brief
 
 
 class Line(NamedTuple):
@@ -19,29 +21,38 @@ class Line(NamedTuple):
     is_pinned: bool = False
     time: str = ""
     under: "Line | None" = None  # the line that this one adds detail to
+    is_other_work: bool = False  # on a branch that has a history of its own
 
 
 class Section(NamedTuple):
     heading: str
     share: float  # of the budget, that it gets before any section gets more
     lines: Sequence[Line]  # the most wanted first
+    most: float = 0  # of the budget, if it may not have all that is left
 
 
-def fitted(sections: Sequence[Section], budget: int) -> list[Section]:
-    """Pinned lines first, then each section up to its share, then whatever still fits."""
+def fitted(sections: Sequence[Section], budget: int, frame: int) -> list[Section]:
+    """Pinned lines first, then each section up to its share, then whatever still fits.
+
+    `frame` is the cost of the text around the sections.
+    """
     chosen: list[dict[Line, None]] = [{} for _ in sections]
     spent = [0] * len(sections)
+    costs = cache(tokens.estimate)
+    on_other_work = 0
 
     def fill(number: int, lines: Sequence[Line], most: float) -> None:
+        nonlocal on_other_work
         misses, mine = 0, chosen[number]
         for line in lines:
             if line in mine or (line.under and line.under not in mine):
                 continue
-            cost = tokens.estimate(
-                line.text if mine else f"{sections[number].heading}\n{line.text}"
-            )
-            if spent[number] + cost <= most and sum(spent) + cost <= budget:
-                mine[line], spent[number] = None, spent[number] + cost
+            cost = costs(line.text) + (0 if mine else costs(sections[number].heading))
+            total = frame + sum(spent) + cost
+            other = on_other_work + (cost if line.is_other_work else 0)
+            is_in_proportion = other <= MOST_OTHER_WORK * total or not line.is_other_work
+            if spent[number] + cost <= most and total <= budget and is_in_proportion:
+                mine[line], spent[number], on_other_work = None, spent[number] + cost, other
             elif (misses := misses + 1) == MOST_MISSES:
                 return
 
@@ -49,9 +60,9 @@ def fitted(sections: Sequence[Section], budget: int) -> list[Section]:
         pinned = [line for line in section.lines if line.is_pinned]
         fill(number, [each for line in pinned for each in (line.under, line) if each], budget)
     for number, section in enumerate(sections):
-        fill(number, section.lines, section.share * budget)
+        fill(number, section.lines, section.share * (budget - frame))
     for number, section in enumerate(sections):
-        fill(number, section.lines, budget)
+        fill(number, section.lines, (section.most or 1) * budget)
     return [
         section._replace(
             lines=list(_in_order([line for line in dict.fromkeys(section.lines) if line in mine]))
@@ -77,7 +88,7 @@ class Brief(NamedTuple):
     @property
     def ids(self) -> tuple[str, ...]:
         """The answers that it quotes, as `recall_for_prompt` takes them in `given`."""
-        quoted = (line for line in self.lines if line.handle.endswith(":outcome"))
+        quoted = (line for line in self.lines if ":outcome:" in line.handle)
         return tuple(
             dict.fromkeys(ExchangeRef(line.key, line.position or 0).address for line in quoted)
         )

@@ -1,13 +1,20 @@
 """What the person pinned to the brief or hid from it, by position: the ledger holds no text.
 
-A handle is a session's key, `KEY:KIND` for one line of its card, `KEY:KIND:POSITION` for one of
-its decisions, or `learning:ID`.
+A handle is `learning:ID`, or a path that begins with a session's key. What is said of a handle
+holds for all that it is the start of.
+
+    KEY                      a session
+    KEY:KIND                 its lines of one kind
+    KEY:KIND:POSITION        a decision; with `:N`, one of several in that exchange
+    KEY:KIND:FIRST           a line of the card that begins at this exchange, whatever it says
+    KEY:KIND:FIRST:LAST      that line as it read when the card ended at that exchange
 """
 
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from pipeline.archive import ledger
-from pipeline.views.index.statements import DECISIONS, HEADS, Statement
+from pipeline.views.index.statements import DETAILS, HEADS, Statement
 
 PAGE = "brief"
 State = Literal["pinned", "hidden"]
@@ -18,12 +25,28 @@ class Pins(NamedTuple):
 
     def state_of(self, handle: str) -> State | None:
         """What was said of a line goes before what was said of its whole session."""
-        return self.states.get(handle) or self.states.get(handle.partition(":")[0])
+        return next(filter(None, map(self.states.get, starts_of(handle))), None)
 
     def sessions(self, state: State) -> list[str]:
         """The keys of those that have this state for any of their lines."""
         handles = (handle for handle, each in self.states.items() if each == state)
         return list(dict.fromkeys(h.partition(":")[0] for h in handles if "/" in h))
+
+    def sessions_without_topic(self) -> list[str]:
+        """The keys of those that are hidden whole, or by a card's first line."""
+        hidden = (handle.split(":") for handle, each in self.states.items() if each == "hidden")
+        return [key for key, *line in hidden if line[:1] in ([], ["topic"])]
+
+    def as_they_read(self, current: list[Statement]) -> Iterator[Statement]:
+        """A session's pinned lines that its cards have moved on from, made again as they were."""
+        outdated = self.states.keys() - map(handle_of, current)
+        for handle in sorted(outdated) if current else ():
+            key, *line = handle.split(":")
+            if key == current[0].key and self.states[handle] == "pinned" and _is_dated(handle):
+                earlier = (
+                    each._replace(key=key, id=current[0].id) for each in _until(key, line[2])
+                )
+                yield from (each for each in earlier if handle_of(each) == handle)
 
 
 def read() -> Pins:
@@ -31,19 +54,48 @@ def read() -> Pins:
 
 
 def set_state(handle: str, state: State | None) -> None:
-    """`None` undoes a pin or a hide. Naming a whole session overrules its lines."""
+    """`None` undoes a pin or a hide. Naming a whole session overrules its lines.
+
+    A pin keeps a card's line as it reads now. A hidden one stays hidden whatever it comes to say.
+    """
+    if _is_dated(handle) and state != "pinned":
+        handle = handle.rpartition(":")[0]
+    wider = [] if state else [each for each in starts_of(handle) if ":" in each]
     with ledger.editing(PAGE) as states:
-        for each in [each for each in states if f"{each}:".startswith(f"{handle}:")]:
+        for each in [each for each in states if handle in starts_of(each) or each in wider]:
             del states[each]
+        if state == "pinned" and _is_dated(handle):
+            states.pop(handle.rpartition(":")[0], None)
         if state:
             states[handle] = state
 
 
 def handle_of(statement: Statement) -> str:
-    if statement.kind in (*DECISIONS, "request"):
-        return f"{statement.key}:{statement.kind}:{statement.position}"
-    return f"{statement.key}:{'topic' if statement.kind in HEADS else statement.kind}"
+    kind = "topic" if statement.kind in HEADS else statement.kind
+    return f"{statement.key}:{kind}:{statement.place}"
 
 
 def handle_of_learning(learning_id: str) -> str:
     return f"learning:{learning_id}"
+
+
+def starts_of(handle: str) -> Iterator[str]:
+    """Itself, and then each wider handle."""
+    while handle:
+        yield handle
+        handle = handle.rpartition(":")[0]
+
+
+def _is_dated(handle: str) -> bool:
+    _, *line = handle.split(":")
+    return len(line) == 3 and line[0] in ("topic", *DETAILS) and line[2].isdecimal()
+
+
+def _until(key: str, last: str) -> Iterator[Statement]:
+    from pipeline.archive import store
+    from pipeline.views.index.cards import cards_of
+
+    for session in store.sessions([key]):
+        yield from cards_of(
+            session._replace(exchanges=session.exchanges[: int(last) + 1], title="")
+        )

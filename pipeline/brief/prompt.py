@@ -65,8 +65,7 @@ def _is_overruled(place: Place, terms: list[Term], scope: Scope) -> bool:
 
 
 def _older(scope: Scope, session_key: str) -> Selection:
-    hidden = [handle for handle, state in pins.read().states.items() if state == "hidden"]
-    unwanted = [session_key, *(handle.removesuffix(":topic") for handle in hidden)]
+    unwanted = [session_key, *pins.read().sessions_without_topic()]
     condition = f"NOT is_sensitive AND key NOT IN {database.slots(unwanted)}"
     return select(visible_projects(scope)).narrowed(condition, *unwanted)
 

@@ -21,7 +21,7 @@ from pipeline.search.hits import Entry, Origin
 from pipeline.serve.page import parameters
 from pipeline.serve.page.conversation import KEY
 
-HANDLE = rf"learning:[0-9a-f]+|{KEY}(:[a-z]{{1,20}}(:\d{{1,9}})?)?"
+HANDLE = rf"learning:[0-9a-f]+|{KEY}(:[a-z]{{1,20}}(:\d{{1,9}}){{0,2}})?"
 STATES: dict[str, pins.State | None] = {"pin": "pinned", "hide": "hidden", "reset": None}
 MOST_GIVEN = 20
 
@@ -74,7 +74,9 @@ def correct() -> Response:
     handle, change = request.form["handle"], request.form["change"]
     if not (re.fullmatch(HANDLE, handle, re.ASCII) and change in STATES):
         abort(400, "That is not a line of a brief.")
-    has_own_state = handle in pins.read().states or handle.startswith("learning:")
+    has_own_state = handle.startswith("learning:") or any(
+        ":" in each and each in pins.read().states for each in pins.starts_of(handle)
+    )
     # A line without a state of its own is pinned through its whole session.
     holder = handle if has_own_state or change != "reset" else handle.partition(":")[0]
     pins.set_state(holder, STATES[change])

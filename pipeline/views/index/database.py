@@ -13,7 +13,7 @@ from pipeline.base.errors import UserError
 from pipeline.base.files import make_private_folder
 from pipeline.views.prepared import folder
 
-LAYOUT = 5  # raise it when the tables, or what is put in them, change
+LAYOUT = 6  # raise it when the tables, or what is put in them, change
 VERSION = crc32(f"{__version__}/{LAYOUT}".encode()) >> 1
 HOOK_WAIT = 0.05  # seconds that a hook gives a locked index
 
@@ -31,7 +31,7 @@ TABLES = (
     "CREATE INDEX passages_by_project ON passages (project, key)",
     WORDS,
     """CREATE TABLE statements (key TEXT, project TEXT, kind TEXT, position, identity, time TEXT,
-        branch TEXT, text)""",
+        branch TEXT, text, place, subject)""",
     "CREATE INDEX statements_by_session ON statements (key)",
     "CREATE INDEX statements_by_time ON statements (project, kind, time)",
 )

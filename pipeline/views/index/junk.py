@@ -56,6 +56,19 @@ _SMALL_TALK = (
     r"|(?:i found the \w+|the (?:\w+ ){0,2}(?:is|are) (?:now )?(?:complete|done|ready))\W*$)"
     r"|\bhere(?:'s| is| are) (?:a|the|what|how|my)\b|\blet me\b"
 )
+# What is done once, and leaves nothing to keep to.
+_ACT = (
+    r"(?:force.?push|push|commit|amend|rebase|merge|squash|stash|pull|cherry.pick|deploy|publish"
+    r"|re-?run|run|retry|restart|kill|proceed|continue|go ahead|abort|cancel|discard|overwrite"
+    r"|(?:open|create|close|delete) (?:\w+ ){0,3}(?:pr|pull request|branch|worktree|issue|tag))"
+    r"(?![\w-])"
+)
+_ASKS_LEAVE = (
+    r"(?i)(?:\b(?:(?:shall|should|can|may) i|me to|(?:ok(?:ay)?|ready|safe) (?:for me )?to)"
+    rf"|(?:^|[.:;—] )(?:do you want to)?) ?(?:also |now |just )?{_ACT}[^.]*\?"
+)
+_GIVES_LEAVE = rf"(?i)(?:yes|no|ok(?:ay)?|sure)\W+(?:please |don't |do not |just )?{_ACT}"
+_FROM_NOW_ON = r"(?i)\b(?:always|never|every|each|whenever|by default|from now on|automatic\w*)\b"
 _CARRIES_ON = (
     r"(?i)^\W*(?:but|and|also|or|so|hm+|no|yes|yeah|just|continue|regarding|it|its|they|both|now it"
     r"|\d)\b|\boption [0-9a-d]\b|(?<!\w)#\d\b"
@@ -96,6 +109,15 @@ def is_chore_commit(subject: str) -> bool:
 def asks_for_a_verdict(prompt: str) -> bool:
     """On the code as it was that day, which says nothing about it now."""
     return re.search(_VERDICT_REQUEST, prompt[:120]) is not None
+
+
+def asks_leave(question: str) -> bool:
+    """To do something once, as in "Shall I force-push?"."""
+    return bool(re.search(_ASKS_LEAVE, question)) and not re.search(_FROM_NOW_ON, question)
+
+
+def gives_leave(answer: str) -> bool:
+    return bool(re.match(_GIVES_LEAVE, answer)) and not re.search(_FROM_NOW_ON, answer)
 
 
 def leans_on_context(text: str) -> bool:

@@ -37,8 +37,8 @@ def of_session(key: str, session: Session) -> Rows:
         files, is_sensitive = "\n".join(exchange.files), "sensitive" in exchange.marks
         rows.passages.append((*place, time, exchange.branch, files, is_sensitive))
         rows.words.append(texts)
-    for kind, position, identity, time, branch, text, *_ in statements_of(session):
-        rows.statements.append((key, session.project, kind, position, identity, time, branch, text))
+    for statement in statements_of(session):
+        rows.statements.append((key, session.project, *statement[:-2]))  # without key and id
     _check_storable(rows)
     return rows
 

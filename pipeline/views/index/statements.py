@@ -32,6 +32,8 @@ class Statement(NamedTuple):
     time: str  # on a card, that of the last exchange on its branch
     branch: str
     text: str
+    place: str  # in its session: the end of its handle
+    subject: str = ""  # what it has in common with other sessions' statements of the same thing
     key: str = ""  # the session's key and id, once it is stored
     id: str = ""
 
@@ -51,26 +53,45 @@ class Statements(NamedTuple):
     def of_session(self, key: str) -> list[Statement]:
         return self._where("statements.key = ?", [key], limit=-1)
 
-    def details(self, head: Statement) -> list[Statement]:
-        found = {s.kind: s for s in self.of_session(head.key) if s.branch == head.branch}
-        return [found[kind] for kind in DETAILS if kind in found]
+    def after(self, earlier: Statement, kinds: Collection[Kind], limit: int) -> list[Statement]:
+        """Other sessions' next ones on its branch."""
+        condition = f"kind IN {slots(kinds)} AND time > ? AND branch = ? AND key != ?"
+        values = [*kinds, earlier.time, earlier.branch, earlier.key]
+        return self._where(condition, values, limit, order="ASC")
+
+    def goes_on_in_a_fork(self, last: Statement) -> bool:
+        """Whether another session has a copy of its exchange, and more after that."""
+        query = f"""SELECT 1 FROM sessions CROSS JOIN passages USING (key)
+            WHERE sessions.project IN {slots(self.projects)} AND key != ? AND started <= ?
+            AND updated >= ? AND identity = ? AND exchanges > position + 1"""
+        values = [*self.projects, last.key, last.time, last.time, last.identity]
+        return self.connection.execute(query, values).fetchone() is not None
 
     def branches(self) -> list[str]:
-        """The latest first."""
-        query = f"""SELECT branch FROM statements WHERE project IN {slots(self.projects)}
+        """Those with a card, the latest first."""
+        query = f"""SELECT branch FROM statements
+            WHERE project IN {slots(self.projects)} AND kind IN {slots(HEADS)}
             GROUP BY branch ORDER BY max(time) DESC"""
-        return [branch for (branch,) in self.connection.execute(query, [*self.projects])]
+        return [branch for (branch,) in self.connection.execute(query, [*self.projects, *HEADS])]
+
+    def last_chat(self, now: str) -> str:
+        """When it ended. One that a wrong clock put in the future does not count."""
+        query = f"""SELECT max(updated) FROM sessions
+            WHERE project IN {slots(self.projects)} AND updated <= ?"""
+        return self.connection.execute(query, [*self.projects, now]).fetchone()[0] or now
 
     def count_sessions(self) -> int:
         query = f"SELECT count(*) FROM sessions WHERE project IN {slots(self.projects)}"
         return int(self.connection.execute(query, [*self.projects]).fetchone()[0])
 
-    def _where(self, condition: str, values: list[str], limit: int) -> list[Statement]:
+    def _where(
+        self, condition: str, values: list[str], limit: int, order: str = "DESC"
+    ) -> list[Statement]:
         rows = self.connection.execute(
-            f"""SELECT kind, position, identity, time, branch, text, key, id
+            f"""SELECT kind, position, identity, time, branch, text, place, subject, key, id
             FROM statements CROSS JOIN sessions USING (key)
             WHERE statements.project IN {slots(self.projects)} AND {condition}
-            ORDER BY time DESC, position DESC LIMIT ?""",
+            ORDER BY time {order}, position {order} LIMIT ?""",
             [*self.projects, *values, limit],
         )
         return list(map(Statement._make, rows))

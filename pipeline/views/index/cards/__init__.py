@@ -11,26 +11,47 @@ from pipeline.views.index import junk, prose
 from pipeline.views.index.cards import gist, outcome, topic
 from pipeline.views.index.cards.topic import names_work
 from pipeline.views.index.cards.work import Found, Work, by_branch, notes_in, request_of
-from pipeline.views.index.statements import Statement
+from pipeline.views.index.statements import Kind, Statement
 
 MOST_FILES = 5
 LAST_REQUESTS = 2
 
 
 def statements_of(session: Session) -> Iterator[Statement]:
+    yield from cards_of(session)
+    refs = session.refs()
+    for branch, work in by_branch(session).items():
+        is_last = work[-1].position == len(session.exchanges) - 1
+        found = [*_decisions(work), *islice(_requests(work), LAST_REQUESTS if is_last else 0)]
+        for place, (kind, position, text) in zip(_places(found), found, strict=True):
+            time = session.exchanges[position].time or _ended(work, session)
+            yield Statement(kind, position, refs[position].identity, time, branch, text, place)
+
+
+def cards_of(session: Session) -> Iterator[Statement]:
     # A host makes the title from the chat, and so perhaps from a sensitive exchange.
     title = "" if any("sensitive" in each.marks for each in session.exchanges) else session.title
     refs = session.refs()
     for branch, work in by_branch(session).items():
-        is_last = work[-1].position == len(session.exchanges) - 1
-        ended = work[-1].exchange.time or session.updated or session.started
-        for kind, position, text in _card(work, title, is_last=is_last):
-            yield Statement(kind, position, refs[position].identity, ended, branch, text)
-        requests = islice(_requests(work), LAST_REQUESTS if is_last else 0)
-        for kind, position, text in (*_decisions(work), *requests):
-            time = session.exchanges[position].time or ended
-            yield Statement(kind, position, refs[position].identity, time, branch, text)
+        first, last, ended = work[0].position, work[-1].position, _ended(work, session)
+        for kind, position, text in _card(work, title, is_last=last == len(refs) - 1):
+            is_title = kind == "topic" and text == gist.of_first_line(title)
+            place = f"{first}" if is_title else f"{first}:{last}"
+            yield Statement(kind, position, refs[position].identity, ended, branch, text, place)
         title = ""  # it names the work that the session began with
+
+
+def _ended(work: Work, session: Session) -> str:
+    return work[-1].exchange.time or session.updated or session.started
+
+
+def _places(found: list[Found]) -> Iterator[str]:
+    """Each one's position, and its number where an exchange has several of a kind."""
+    counts, seen = Counter(each[:2] for each in found), Counter[tuple[Kind, int]]()
+    for kind, position, _ in found:
+        is_one_of_several = counts[kind, position] > 1
+        yield f"{position}:{seen[kind, position]}" if is_one_of_several else f"{position}"
+        seen[kind, position] += 1
 
 
 def _card(work: Work, title: str, *, is_last: bool) -> Iterator[Found]:
@@ -78,6 +99,7 @@ _COURTESIES = """
     approach prefer else sound further adjust adjustments details detail explain instead specific
     aspects questions suggestions direction options ready actual using read examine closely detailed
 """
+_LEAVING = r"/(?:exit|quit|clear|compact|resume|rename|export|cost|usage|context|status|model)\b"
 _PENDING_HEADING = r"(?im)^[\W\d]{0,12}pending(?: tasks| work)?[* ]*(?::[* ]*|$)"
 _NEXT_HEADING = r"\n\s*\n[\W\d]{0,12}[A-Z][\w ]+:|\n\d+\. [A-Z*][\w *]+:|\n#"
 
@@ -85,7 +107,7 @@ _NEXT_HEADING = r"\n\s*\n[\W\d]{0,12}[A-Z][\w ]+:|\n\d+\. [A-Z*][\w *]+:|\n#"
 def _unfinished(work: Work, topic: str) -> Found | None:
     """What a session left unfinished, only where its last exchange shows it."""
     for position, exchange in reversed(work):
-        if exchange.answer or not exchange.prompt.startswith(("/", "!")):  # such as /exit
+        if exchange.answer or not re.match(_LEAVING, exchange.prompt):
             text = _evidence(exchange, topic)
             return Found("unfinished", position, text) if text else None
     return None
@@ -96,6 +118,8 @@ def _evidence(last: Exchange, topic: str) -> str:
     has_carried_on = last.closing and "compacted" not in last.marks
     if not has_carried_on and (tasks := _pending(dict(last.notes).get("summary", ""))):
         return f"Unfinished: {tasks}"
+    if last.prompt.startswith(("/", "!")) and not last.answer:  # the person did it themselves
+        return ""
     ends_by_itself = {"observation", "commit", "pull-request"} & dict(last.notes).keys()
     if "interrupted" in last.marks or not (last.closing or ends_by_itself):
         request = request_of(last) or gist.of_plan(dict(last.notes).get("plan", ""))
@@ -107,12 +131,13 @@ def _evidence(last: Exchange, topic: str) -> str:
 
 
 def _closing_question(answer: str) -> str:
-    """The question that an answer ends on, unless it is a courtesy or needs the rest."""
+    """The question that an answer ends on, unless it is a courtesy, asks leave or needs the rest."""
     last = prose.plain(answer.rstrip().rpartition("\n")[2][-gist.READ :])
     question = prose.sentences(last)[-1] if last.endswith(("?", "？")) else ""
     subject = " ".join(set(junk.subject_words(question)).difference(_COURTESIES.split()))
     is_clear = prose.word_count(subject) >= 2 and not junk.leans_on_context(question)
-    return question if is_clear and len(question) <= gist.REQUEST_LENGTH else ""
+    is_wanted = len(question) <= gist.REQUEST_LENGTH and not junk.asks_leave(question)
+    return question if is_clear and is_wanted else ""
 
 
 def _pending(summary: str) -> str:

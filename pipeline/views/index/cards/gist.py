@@ -83,7 +83,8 @@ def purpose_of(plan: str, heading: str) -> str:
 def of_choice(choice: str) -> str:
     question, _, answer = (prose.plain(part) for part in choice[:READ].partition("\n"))
     is_next_step = re.search(r"(?i)do next|(?:like|want) to proceed", question)
-    if not answer or is_next_step or junk.is_chore(f"{question} {answer}"):
+    is_approval = junk.asks_leave(question) or junk.gives_leave(answer)
+    if not answer or is_next_step or is_approval or junk.is_chore(f"{question} {answer}"):
         return ""
     answer = prose.shortened(re.sub(r"(?i) ?\(recommended\)", "", answer), TITLE_LENGTH)
     asked = question if len(question) <= REQUEST_LENGTH else prose.sentences(question)[-1]
