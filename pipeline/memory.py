@@ -92,6 +92,18 @@ class Memory:
 
         return [self._shown(row) for row in index.listing() if self._may_read(row.project)]
 
+    def keys_matching(self, filters: "Filters") -> set[str]:
+        """Of the sessions with an exchange that passes these."""
+        found = self._catalog.matching(filters)
+        return {key for key, project in found.items() if self._may_read(project)}
+
+    def unfinished(self) -> dict[str, str]:
+        """What each session left unfinished or open, and no later one took up, by its key."""
+        from pipeline.brief import unfinished
+
+        projects = filter(self._may_read, self._catalog.tallies())
+        return {each.key: self._text(each.text) for each in unfinished.waiting(projects)}
+
     def latest(
         self, projects: Collection[str], limit: int, skip: int = 0, before: str = ""
     ) -> list["Entry"]:

@@ -8,6 +8,7 @@ from datetime import date, datetime, timedelta
 from pipeline.base import times
 
 _MONTHS = "january february march april may june july august september october november december"
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _DAYS_IN = {"d": 1, "w": 7, "m": 30, "y": 365}
 
 
@@ -20,10 +21,13 @@ def day_of(time: str) -> str:
 
 
 def period(text: str) -> tuple[str, str]:
-    """The first time in `2026`, `2026-03`, `2026-03-02`, `yesterday` or the day `3d` ago, and the
-    first one after it. An exact time is both. Raises `ValueError` for anything else."""
-    text = text.strip().lower()
-    text = {"today": "0d", "yesterday": "1d"}.get(text, text)
+    """The first time in `2026`, `2026-03`, `2026-03-02`, `monday`, `last week` or the day `3d` ago,
+    and the first one after it. An exact time is both. Raises `ValueError` for anything else."""
+    text = " ".join(text.lower().split())
+    if days := _named(text, date.today()):
+        start, end = (datetime(day.year, day.month, day.day) for day in days)
+        return _stored(start), _stored(end)
+    text = re.sub(r"^an? ", "1 ", {"today": "0d", "yesterday": "1d"}.get(text, text))
     if ago := re.fullmatch(r"(\d{1,4}) ?([dwmy])(?:ays?|eeks?|onths?|ears?)?(?: ago)?", text):
         text = str(date.today() - timedelta(min(int(ago[1]) * _DAYS_IN[ago[2]], 18_000)))
     if not (found := re.fullmatch(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?", text)):
@@ -35,6 +39,34 @@ def period(text: str) -> tuple[str, str]:
         return _stored(start), _stored(start + timedelta(1))
     month = month if found[2] else 12
     return _stored(start), _stored(datetime(year + month // 12, month % 12 + 1, 1))
+
+
+def _named(text: str, today: date) -> tuple[date, date] | None:
+    """The latest day, week, month or year of this name; with `last`, the latest that is over."""
+    if not (found := re.fullmatch(r"(?:(last|this)[ _-])?([a-z]{3,})", text)):
+        return None
+    back, name = int(found[1] == "last"), found[2]
+    if found[1] and name == "week":
+        monday = today - timedelta(today.weekday() + 7 * back)
+        return monday, monday + timedelta(7)
+    if found[1] and name == "year":
+        return date(today.year - back, 1, 1), date(today.year - back + 1, 1, 1)
+    if found[1] and name == "month":
+        return _month(today, back)
+    for number, weekday in enumerate(_WEEKDAYS.split()):
+        if weekday.startswith(name):
+            day = today - timedelta((today.weekday() - number - back) % 7 + back)
+            return day, day + timedelta(1)
+    for number, month in enumerate(_MONTHS.split(), 1):
+        if month.startswith(name):
+            return _month(today, (today.month - number - back) % 12 + back)
+    return None
+
+
+def _month(today: date, back: int) -> tuple[date, date]:
+    number = today.year * 12 + today.month - 1 - back
+    start, end = (date(each // 12, each % 12 + 1, 1) for each in (number, number + 1))
+    return start, end
 
 
 def mentioned(query: str) -> Iterator[str]:

@@ -27,9 +27,8 @@ def load(scope: Scope, host: str, key: str = "") -> Given | None:
     """Not for a session that it tells of: a chat is not briefed on itself."""
     with suppress(OSError, ValueError, TypeError, LookupError):
         inputs, branches, briefs = json.loads(_path(scope).read_bytes())
-        sessions, fields = briefs[
-            " ".join(lineage.of(scope.project.root, scope.branch(), branches))
-        ]
+        here = lineage.of(scope.project.root, scope.branch(), branches)
+        sessions, fields = briefs[" ".join(here)]
         if key not in sessions and inputs == _inputs(scope, host):
             return Given(*fields)
     return None

@@ -84,12 +84,8 @@ class History:
         """Some hosts record no branch, so their chats stand in for one without any."""
         if self.branch not in TRUNKS and (own := self._heads(HEADS, self.branch)):
             return own
-        is_trunk = self.branch in TRUNKS
-        here = [
-            head
-            for name in {"", self.branch if is_trunk else ""}
-            for head in self._heads(WORK, name)
-        ]
+        names = {"", self.branch}.intersection(TRUNKS)
+        here = [head for name in sorted(names) for head in self._heads(WORK, name)]
         here.sort(key=lambda head: head.time, reverse=True)
         return here[:1] + self._telling_first(here[1:], CARDS)
 

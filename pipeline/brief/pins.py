@@ -43,10 +43,9 @@ class Pins(NamedTuple):
         for handle in sorted(outdated) if current else ():
             key, *line = handle.split(":")
             if key == current[0].key and self.states[handle] == "pinned" and _is_dated(handle):
-                earlier = (
-                    each._replace(key=key, id=current[0].id) for each in _until(key, line[2])
-                )
-                yield from (each for each in earlier if handle_of(each) == handle)
+                for each in _cards_until(key, int(line[2])):
+                    if handle_of(each := each._replace(key=key, id=current[0].id)) == handle:
+                        yield each
 
 
 def read() -> Pins:
@@ -91,11 +90,9 @@ def _is_dated(handle: str) -> bool:
     return len(line) == 3 and line[0] in ("topic", *DETAILS) and line[2].isdecimal()
 
 
-def _until(key: str, last: str) -> Iterator[Statement]:
+def _cards_until(key: str, last: int) -> Iterator[Statement]:
     from pipeline.archive import store
     from pipeline.views.index.cards import cards_of
 
     for session in store.sessions([key]):
-        yield from cards_of(
-            session._replace(exchanges=session.exchanges[: int(last) + 1], title="")
-        )
+        yield from cards_of(session._replace(exchanges=session.exchanges[: last + 1], title=""))

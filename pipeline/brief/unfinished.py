@@ -1,19 +1,31 @@
 """Whether what a chat left unfinished, or asked last, is still waiting."""
 
-from collections.abc import Iterator
+import sqlite3
+from collections.abc import Iterable
 
-from pipeline.brief.pins import Pins, handle_of
+from pipeline.archive.projects import ids_of
+from pipeline.brief import pins
+from pipeline.views import index
 from pipeline.views.index import junk
 from pipeline.views.index.statements import HEADS, Statement, Statements
 
 LATER_CHATS = 20  # on its branch, among which one may have taken it up
 
 
-def waiting(statements: Statements, pins: Pins) -> Iterator[Statement]:
+def waiting(projects: Iterable[str]) -> list[Statement]:
     """However old. A line that the person hid waits for nobody."""
-    for each in statements.latest(["unfinished"], limit=-1):
-        if pins.state_of(handle_of(each)) != "hidden" and not was_taken_up(statements, each):
-            yield each
+    corrections, families = pins.read(), {frozenset(ids_of(each)) for each in projects}
+
+    def read(connection: sqlite3.Connection) -> list[Statement]:
+        return [
+            each
+            for statements in (Statements(connection, ids) for ids in families)
+            for each in statements.latest(["unfinished"], limit=-1)
+            if corrections.state_of(pins.handle_of(each)) != "hidden"
+            and not was_taken_up(statements, each)
+        ]
+
+    return index.consult(read) if families else []
 
 
 def was_taken_up(statements: Statements, left: Statement) -> bool:

@@ -2,27 +2,36 @@
 
 examples:
   palace-keeper sessions                  every project's, the latest first
-  palace-keeper sessions --project .
+  palace-keeper sessions --project . --since monday
+  palace-keeper sessions --open --branch 'feature/*'
 """
 
 from argparse import ArgumentParser, Namespace
 
 from pipeline.archive.projects import ids_of
 from pipeline.base import terminal
+from pipeline.commands import filters
 from pipeline.memory import Memory
 from pipeline.privacy.scope import known_scopes, project_named
+from pipeline.search.hits import Filters
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--project", help="only this project: its folder, wing or remote")
-    parser.add_argument("--host", type=str.lower, help="only this host's")
-    parser.add_argument("--json", action="store_true", help="print a JSON list")
+    add = parser.add_argument
+    add("--project", help="only this project: its folder, wing or remote")
+    add("--host", type=str.lower, help="only this host's")
+    filters.add_arguments(parser)
+    add("--open", action="store_true", help="only where something is unfinished or left open")
+    add("--json", action="store_true", help="print a JSON list")
 
 
 def run(arguments: Namespace) -> int:
     scopes = known_scopes()
     ids = ids_of(project_named(arguments.project)) if arguments.project else ()
-    listed = Memory(None, "person").listing()
+    memory = Memory(None, "person")
+    listed, left_open = memory.listing(), memory.unfinished() if arguments.open else {}
+    wanted = Filters(since=arguments.since, until=arguments.until, branch=arguments.branch)
+    matching = memory.keys_matching(wanted) if any(wanted) else None
     rows = [
         {
             "id": row.id,
@@ -34,8 +43,11 @@ def run(arguments: Namespace) -> int:
             "updated": row.updated,
             "exchanges": row.exchanges,
         }
+        | ({"open": left_open[row.key]} if arguments.open else {})
         for row in listed
         if (not ids or row.project in ids) and arguments.host in (None, row.host)
+        if matching is None or row.key in matching
+        if row.key in left_open or not arguments.open
     ]
     if arguments.json:
         terminal.print_json(rows)
@@ -48,5 +60,6 @@ def run(arguments: Namespace) -> int:
         width = max(len(str(row["wing"])) for row in rows)
         for row in rows:
             line = "{id:13.13}  {updated:10.10}  {host:11}  {wing:{width}}  {exchanges:4}  {title}"
+            line += "\n    {open}" if arguments.open else ""
             print(terminal.inert(line.format(**row, width=width)))
     return 0

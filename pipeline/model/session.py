@@ -4,6 +4,7 @@ Records that a hook loads are named tuples: importing `dataclasses` takes as lon
 Python, and hooks cannot spare that.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, NamedTuple
 from zlib import crc32
@@ -158,9 +159,11 @@ class Session(NamedTuple):
 
     @property
     def heading(self) -> str:
-        """The title, or else the start of the first prompt."""
+        """The title, or else a plan's heading, or else the start of the first prompt."""
+        plans = (text for each in self.exchanges for kind, text in each.notes if kind == "plan")
         prompts = (exchange.prompt for exchange in self.exchanges if exchange.prompt.strip())
-        words = " ".join((self.title or next(prompts, ""))[:400].split())
+        named = self.title or next(filter(None, map(_heading_of, plans)), "") or next(prompts, "")
+        words = " ".join(named[:400].split())
         return words if len(words) <= 80 else words[:79] + "…"
 
     def refs(self) -> list[ExchangeRef]:
@@ -195,6 +198,14 @@ class Session(NamedTuple):
         """A copy with these in the places of `texts()`."""
         remaining = iter(texts)
         return self.with_texts(lambda _: next(remaining))
+
+
+def _heading_of(plan: str) -> str:
+    """Its first, unless that is a word such as "Context", which only names a part of it."""
+    before_code = plan[:2000].partition("```")[0]
+    heading = re.search(r"(?im)^#+ +(?:(?:implementation )?plan\b[^\w\n]*)?(.*)", before_code)
+    words = heading[1].replace("`", "").strip() if heading else ""
+    return words if " " in words or not words.isascii() else ""
 
 
 def session_key(host: str, session_id: str) -> str:

@@ -6,7 +6,8 @@ from sqlite3 import Connection
 from typing import Any
 
 from pipeline.search import excerpts
-from pipeline.search.hits import Entry, Origin, Tally
+from pipeline.search.hits import Entry, Filters, Origin, Tally
+from pipeline.search.ranking import select
 from pipeline.views import index
 from pipeline.views.index.database import slots
 
@@ -46,6 +47,14 @@ class Catalog:
             [*projects, before or "9999", limit, skip],
         )
         return list(map(Entry._make, rows))
+
+    def matching(self, filters: Filters) -> dict[str, str]:
+        """The project of each session that has an exchange that passes these, by its key."""
+        projects = [
+            project for (project,) in self._rows("SELECT DISTINCT project FROM sessions", [])
+        ]
+        condition, values = select(projects, filters)
+        return dict(self._rows(f"SELECT key, project FROM passages WHERE {condition}", values))
 
     def entries(self, keys: Collection[str]) -> list[Entry]:
         query = f"SELECT {_ENTRY}, {_BRANCH} FROM sessions WHERE key IN {slots(keys)}"

@@ -86,23 +86,36 @@ def test_it_is_ready_for_a_new_branch_and_the_latest_old_ones(user, shop, histor
     assert len(set(given.values())) == 3
 
 
-def test_it_holds_over_night_but_not_once_its_open_question_is_too_old(user, shop, monkeypatch):
-    def kept_after(days):
-        now = times.normalise((START + timedelta(days)).isoformat())
-        monkeypatch.setattr(times, "now", lambda: now)
-        return cache.load(scope_of(shop), HOST)
-
+def test_it_holds_over_a_holiday(user, shop, monkeypatch):
     Chat(user, shop).say(
         "Add partial refunds to the payments API, with amounts in cents.",
         "Refunds now take an amount. Should a refund also return the items to stock?",
     )
     catch_up()
-    kept_after(days=5)
     cache.prepare(scope_of(shop), HOST)
-    assert "Left open" in kept_after(days=13).context
-    assert kept_after(days=15) is None
-    assert "Left open" not in composed(shop, HOST).context
-    assert kept_after(days=4) is None
+    monkeypatch.setattr(times, "now", lambda: "2099-01-01T00:00:00.000Z")
+    assert "Left open" in cache.load(scope_of(shop), HOST).context
+    assert cache.load(scope_of(shop), HOST).context == composed(shop, HOST).context
+
+
+def test_it_is_ready_for_a_branch_made_from_this_one(user, shop, history):
+    user.git(shop, "commit", "--allow-empty", "-m", "Start")
+    cache.prepare(scope_of(shop), HOST)
+    user.git(shop, "switch", "-c", "brand-new")
+    assert "came from main" in cache.load(scope_of(shop), HOST).context
+    assert cache.load(scope_of(shop), HOST).context == composed(shop, HOST).context
+
+
+def test_a_token_in_a_branchs_name_is_in_no_file_and_costs_it_no_history(user, shop, no_miner):
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    user.git(shop, "symbolic-ref", "HEAD", f"refs/heads/fix/{token}")
+    chat = Chat(user, shop, branch=f"fix/{token}")
+    fire(user, "Stop", chat.say("Add partial refunds to the payments API, with amounts in cents."))
+    wait_for_capture(user)
+    assert "On this branch (fix/[REDACTED])" in cache.load(scope_of(shop), "vscode").context
+    assert "partial refunds" in context_of(fire(user, "SessionStart", Chat(user, shop)))
+    wait_for_capture(user)
+    assert user.files_holding(token) == []
 
 
 def test_every_file_that_composing_opens_is_watched(user, shop, history, monkeypatch):

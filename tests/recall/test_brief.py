@@ -9,7 +9,7 @@ from pipeline.model import marking
 from pipeline.model.session import Note
 from pipeline.views.table import Views
 from tests.recall.place import Place, said
-from tests.support.archive import update_views
+from tests.support.archive import put_in_archive, update_views
 from tests.support.chats import Chat
 
 REFUNDS = "Make partial refunds round to the nearest cent"
@@ -130,13 +130,93 @@ def test_work_is_unfinished_only_on_evidence(shop, last, evidence):
     assert [line.strip()[: len(evidence or "")] for line in details] == [evidence] * bool(evidence)
 
 
-def test_unfinished_work_expires_and_is_overtaken(shop):
-    shop.chat(said(REFUNDS, ""), days_ago=20, branch="old")
+def test_unfinished_work_outlasts_a_holiday_but_not_two_weeks_of_other_work(shop):
+    shop.chat(said(REFUNDS, ""), days_ago=40, branch="old")
+    assert "Unfinished" in shop.brief("old").text
+    shop.chat(said("Add a dark theme to the checkout page"), days_ago=-900)
+    assert "Unfinished" in shop.brief("old").text
     shop.chat(said(REFUNDS, ""), days_ago=2, branch="new")
     assert "Unfinished" not in "".join(texts(shop.brief("old"), "branch"))
     assert "Unfinished" in shop.brief("new").text
-    shop.chat(said("Finish the rounding of partial refunds"), branch="new")
+    shop.chat(said("Write the release notes for version two"), branch="new")
     assert "Unfinished" not in shop.brief("new").text
+
+
+BACKFILL = said(REFUNDS, f"{ROUNDED} Should old invoices be backfilled?", id="asking")
+
+
+@pytest.mark.parametrize(
+    ("later", "is_open"),
+    [
+        (said("Add a dark theme to the checkout page"), True),
+        (said("Backfill the old invoices from the ledger table"), False),
+    ],
+)
+def test_a_later_chat_on_a_trunk_settles_only_what_it_is_about(shop, later, is_open):
+    shop.chat(BACKFILL, days_ago=3)
+    shop.chat(later)
+    assert ("Left open" in shop.brief().text) == is_open
+
+
+def test_a_question_that_a_fork_went_on_from_is_not_left_open(shop):
+    original = shop.chat(BACKFILL, days_ago=3)
+    assert "Left open" in shop.brief().text
+    shop.chat(*original.exchanges, said("no"))
+    assert "Left open" not in shop.brief().text
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_open"), [("/exit", True), ("!make backfill", False), ("/backfill all", False)]
+)
+def test_a_question_that_the_person_answered_with_a_command_is_not_left_open(shop, prompt, is_open):
+    shop.chat(BACKFILL, said(prompt, ""))
+    assert ("Left open" in shop.brief().text) == is_open
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "is_decision"),
+    [
+        ("The remote has diverged after the rebase. How should I update it?", "Yes, force push", 0),
+        ("History was rewritten. Force push to origin/refunds?", "Yes", 0),
+        ("Shall I delete the stale refunds branch?", "Delete it", 0),
+        ("The migration locks the orders table. Run it anyway?", "Later tonight", 0),
+        ("Should I always squash the fixup commits of a feature?", "Yes, squash always", 1),
+        ("Should I merge the invoices and receipts tables?", "Yes", 1),
+        ("Should I retry failed webhooks?", "Yes, retry three times", 1),
+    ],
+)
+def test_a_one_off_approval_is_no_decision(shop, question, answer, is_decision):
+    shop.chat(said(REFUNDS), said(answer, notes=(Note("choice", f"{question}\n{answer}"),)))
+    assert len(texts(shop.brief(), "decisions")) == is_decision
+
+
+def test_other_work_takes_less_than_a_third_where_the_branch_has_a_history(shop):
+    shop.chat(said(REFUNDS, ROUNDED, files=("src/refund.py",)), days_ago=9, branch="refunds")
+    for thing in ("cart", "invoice", "coupon", "mailer", "search", "tax"):
+        choice = Note("choice", f"Which store should the {thing} use?\nPostgres")
+        shop.chat(said(f"Move the {thing} to bigint keys"), said("", notes=(choice,)), branch=thing)
+    told = shop.brief("refunds")
+    other = [line.text for line in told.lines if line.section != "branch"]
+    assert 0 < tokens.estimate("\n".join(other)) <= tokens.estimate(told.text) / 3
+    assert len(shop.brief("brand-new").lines) > len(told.lines)
+
+
+@pytest.mark.parametrize("making", [("checkout", "-b", "next"), ("branch", "next", "refunds")])
+def test_the_branch_that_it_came_from_goes_before_later_work(user, making):
+    shop = Place(user, "repository")
+    for step in (
+        ("init",),
+        ("commit", "--allow-empty", "-m", "Start"),
+        ("switch", "-c", "refunds"),
+    ):
+        user.git(shop.folder, *step)
+    user.git(shop.folder, *making)
+    shop.chat(said(REFUNDS, ROUNDED), days_ago=60, branch="refunds")
+    shop.chat(said("Add a dark theme to the checkout page"))
+    lines = shop.brief("next").text.splitlines()
+    assert lines[2] == "This branch came from refunds:" and ROUNDED in lines[4]
+    shop.chat(said("Allow refunds in foreign currencies too"), branch="next")
+    assert [line.section for line in shop.brief("next").lines][:3] == ["branch", "parent", "parent"]
 
 
 def test_only_choices_and_plans_are_decisions(shop):
@@ -249,18 +329,18 @@ def test_it_keeps_to_its_budget_with_whole_lines_and_a_count(user, shop, budget)
 
 
 @pytest.mark.parametrize(
-    ("text", "by_gpt2"),
+    ("text", "by_o200k"),
     [
         (
             "我们决定把数据库连接池的大小改为二十，因为高峰期的请求经常超时，缓存失效后需要重新加载配置。",
-            103,
+            32,
         ),
-        ("Мы решили увеличить пул соединений с базой данных до двадцати.", 66),
-        ("if (usr?.cfg[i] !== null) { ctx.db.exec(`SELECT * FROM t_usr`); }", 29),
+        ("Мы решили увеличить пул соединений с базой данных до двадцати.", 15),
+        ("if (usr?.cfg[i] !== null) { ctx.db.exec(`SELECT * FROM t_usr`); }", 23),
     ],
 )
-def test_the_estimate_is_a_little_over_a_real_tokenizers_count(text, by_gpt2):
-    assert by_gpt2 <= tokens.estimate(text) <= 1.5 * by_gpt2
+def test_the_estimate_is_a_little_over_a_real_tokenizers_count(text, by_o200k):
+    assert by_o200k <= tokens.estimate(text) <= 1.5 * by_o200k
 
 
 def test_replaced_learnings_and_those_that_the_host_loads_are_left_out(shop):
@@ -338,6 +418,55 @@ def test_a_pinned_session_stays_but_only_in_its_project(shop, blog):
     assert blog.brief().text == ""
     store.path_of(old.key).unlink()
     assert REFUNDS not in shop.brief().text
+
+
+def handle_with(told, words):
+    (handle,) = (line.handle for line in told.lines if words in line.text)
+    return handle
+
+
+def test_hiding_a_line_on_one_branch_leaves_the_other_branch_its_own(shop):
+    themed = said(
+        "Add a dark theme to checkout", "The theme now follows the system.", branch="dark"
+    )
+    session = shop.chat(said(REFUNDS, ROUNDED), themed, branch="refunds")
+    shop.run("brief", "--hide", handle_with(shop.brief("refunds"), ROUNDED))
+    assert ROUNDED not in shop.brief("refunds").text and "system" in shop.brief("dark").text
+    put_in_archive(session._replace(exchanges=(*session.exchanges, session.exchanges[0])))
+    assert ROUNDED not in shop.brief("refunds").text
+
+
+def test_one_of_two_answers_in_an_exchange_can_be_hidden(shop):
+    other = Note("choice", "Which store should the cart use?\nPostgres")
+    shop.chat(said(REFUNDS), said("RabbitMQ\nPostgres", notes=(CHOICE, other)))
+    told = shop.run("brief", "--hide", "Postgres").stdout
+    assert "RabbitMQ" in told and "Postgres" not in told
+
+
+@pytest.mark.parametrize("words", [REFUNDS, ROUNDED, "backfilled", "a.py"])
+def test_a_pinned_line_stays_as_it_read_when_its_chat_goes_on(shop, words):
+    session = shop.chat(BACKFILL._replace(files=("a.py",)))
+    (before,) = (line.text for line in shop.brief().lines if words in line.text)
+    shop.run("brief", "--pin", words)
+    more = said("go on", files=("b.py",), notes=(Note("commit", "Backfill the invoices"),))
+    more = more._replace(time=session.updated)
+    put_in_archive(session._replace(exchanges=(*session.exchanges, more), title="Old invoices"))
+    (pinned,) = (line for line in shop.brief().lines if line.is_pinned)
+    assert pinned.text == before and "Committed: Backfill" in shop.brief().text
+    shop.run("brief", "--reset", pinned.handle)
+    assert pins.read().states == {} and before not in shop.brief().text.splitlines()
+
+
+def test_handles_that_an_earlier_release_stored_keep_working(user, shop):
+    session = shop.chat(said(REFUNDS, ROUNDED, files=("a.py",)), said("RabbitMQ", notes=(CHOICE,)))
+    with ledger.editing(pins.PAGE) as states:
+        states[f"{session.key}:outcome"] = states[f"{session.key}:choice:1"] = "hidden"
+        states[f"{session.key}:files"] = "pinned"
+    assert [(line.text[-4:], line.is_pinned) for line in shop.brief().lines] == [
+        ("cent", False),
+        ("a.py", True),
+    ]
+    assert ROUNDED in shop.run("brief", "--reset", f"{session.id[:8]}:outcome").stdout
 
 
 def test_each_line_knows_its_source_and_its_handle_hides_it(shop):

@@ -58,9 +58,10 @@ _SMALL_TALK = (
 )
 # What is done once, and leaves nothing to keep to.
 _ACT = (
-    r"(?:force.?push|push|commit|amend|rebase|merge|squash|stash|pull|cherry.pick|deploy|publish"
-    r"|re-?run|run|retry|restart|kill|proceed|continue|go ahead|abort|cancel|discard|overwrite"
-    r"|(?:open|create|close|delete) (?:\w+ ){0,3}(?:pr|pull request|branch|worktree|issue|tag))"
+    r"(?:force.?push|push(?! notif)|commit|amend|rebase|squash|stash|cherry.pick|re-?run|proceed"
+    r"|go ahead|(?:open|create|close|delete|merge) (?:\w+ ){0,3}(?:pr|pull request|branch|worktree)"
+    r"|(?:run|retry|restart|kill|deploy|publish|continue|abort|cancel|discard|overwrite|pull|merge)"
+    r"(?=\W*$| (?:it|this|that|now|anyway|the (?:\w+ )?(?:changes|tests|command|server))\b))"
     r"(?![\w-])"
 )
 _ASKS_LEAVE = (

@@ -131,7 +131,7 @@ def _evidence(last: Exchange, topic: str) -> str:
 
 
 def _closing_question(answer: str) -> str:
-    """The question that an answer ends on, unless it is a courtesy, asks leave or needs the rest."""
+    """The question that an answer ends on, if it stands alone and is no courtesy or formality."""
     last = prose.plain(answer.rstrip().rpartition("\n")[2][-gist.READ :])
     question = prose.sentences(last)[-1] if last.endswith(("?", "？")) else ""
     subject = " ".join(set(junk.subject_words(question)).difference(_COURTESIES.split()))
