@@ -12,7 +12,7 @@ BENCHMARKS = {
     "scale": [],
     "scrubbing": [],
     "locomo": ["--palace"],
-    "replay": ["--wake-up"],
+    "replay": ["--prompts", "--wake-up"],
     "brief_size": [],
     "learnings": [],
     "mcp_start": [],

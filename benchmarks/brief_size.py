@@ -3,8 +3,7 @@
 import os
 from unittest.mock import patch
 
-from huggingface_hub import hf_hub_download
-from tokenizers import Tokenizer
+from bpe_openai import get_encoding
 
 from benchmarks.harness import print_table, scratch_home
 from pipeline.archive import store
@@ -15,7 +14,7 @@ from pipeline.model.session import Exchange, Note, Session
 from pipeline.privacy.scope import scope_of
 from pipeline.views.table import Views
 
-TOKENIZERS = ("openai-community/gpt2", "FacebookAI/xlm-roberta-base")
+TOKENIZERS = ("o200k_base", "cl100k_base")
 SENTENCES = {
     "English": "We moved the session store to Redis, because sticky sessions broke deploys.",
     "code": "Set usr?.cfg[i] = db.exec(SELECT_USR_BY_ID, [0x3f9a1c07]) in src/api/v2/getUsr.tsx.",
@@ -27,15 +26,11 @@ SENTENCES = {
 
 
 def main() -> None:
-    tokenizers = [
-        Tokenizer.from_file(hf_hub_download(name, "tokenizer.json")) for name in TOKENIZERS
-    ]
+    tokenizers = list(map(get_encoding, TOKENIZERS))
     rows = []
     for language, sentence in SENTENCES.items():
         told = _full_brief(sentence)
-        rows.append(
-            [language, len(told.lines), *(len(t.encode(told.text).ids) for t in tokenizers)]
-        )
+        rows.append([language, len(told.lines), *(len(t.encode(told.text)) for t in tokenizers)])
     print_table(["brief in", "lines", *TOKENIZERS], rows)
 
 

@@ -5,7 +5,7 @@
   palace-keeper recall --keywords -- --force-with-lease
 
 Any text is a query, and none of it is syntax. Words in "quotes" count most when they are together.
-A time is a year, a month (2026-03), a day (2026-03-02), today, yesterday, or an age (3d, 2w, 6m).
+A time is 2026, 2026-03, 2026-03-02, yesterday, monday, march, 'last week', or an age (3d, 2w, 6m).
 """
 
 import os
@@ -14,6 +14,7 @@ from pathlib import Path
 
 from pipeline.base import dates, terminal
 from pipeline.base.terminal import inert, styled
+from pipeline.commands import narrowing
 from pipeline.memory import Memory
 from pipeline.privacy.scope import Scope, scope_of
 from pipeline.search.hits import Filters, Hit
@@ -26,22 +27,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--all-projects", action="store_true", help="also every project that is not isolated")
     add("--keywords", action="store_true", help="skip the palace's search by meaning: much faster")
     add("--host", type=_host, default="", metavar="NAME", help="only chats with this assistant")
-    add("--since", type=_period, metavar="TIME", help="only what was said then or later")
-    add("--until", type=_period, metavar="TIME", help="only what was said then or earlier")
-    add("--branch", default="", metavar="NAME", help="only on this branch; * matches anything")
+    narrowing.add_arguments(parser)
     add("--file", default="", metavar="PATH", help="only where this file or folder was edited")
     add("--json", action="store_true", help="print the hits as JSON")
 
 
 def run(arguments: Namespace) -> int:
     scope = scope_of(Path.cwd())
-    filters = Filters(
-        arguments.host,
-        arguments.since[0] if arguments.since else "",
-        arguments.until[1] if arguments.until else "",
-        arguments.branch,
-        _in_repository(arguments.file, scope),
-    )
+    file = _in_repository(arguments.file, scope)
+    filters = Filters(arguments.host, arguments.since, arguments.until, arguments.branch, file)
     if not (arguments.query or any(filters)):
         terminal.warn("palace-keeper recall: say what to look for, or give a filter. See --help.")
         return 2
@@ -118,13 +112,6 @@ def count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
     return min(int(text), 1_000_000)
-
-
-def _period(text: str) -> tuple[str, str]:
-    try:
-        return dates.period(text)
-    except (ValueError, OverflowError):
-        raise ArgumentTypeError(f"{text!r} is not a time such as 2026-03-02 or 3d") from None
 
 
 def _host(text: str) -> str:

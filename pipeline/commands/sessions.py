@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 
 from pipeline.archive.projects import ids_of
 from pipeline.base import terminal
-from pipeline.commands import filters
+from pipeline.commands import narrowing
 from pipeline.memory import Memory
 from pipeline.privacy.scope import known_scopes, project_named
 from pipeline.search.hits import Filters
@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--project", help="only this project: its folder, wing or remote")
     add("--host", type=str.lower, help="only this host's")
-    filters.add_arguments(parser)
+    narrowing.add_arguments(parser)
     add("--open", action="store_true", help="only where something is unfinished or left open")
     add("--json", action="store_true", help="print a JSON list")
 

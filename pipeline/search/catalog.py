@@ -50,10 +50,8 @@ class Catalog:
 
     def matching(self, filters: Filters) -> dict[str, str]:
         """The project of each session that has an exchange that passes these, by its key."""
-        projects = [
-            project for (project,) in self._rows("SELECT DISTINCT project FROM sessions", [])
-        ]
-        condition, values = select(projects, filters)
+        projects = self._rows("SELECT DISTINCT project FROM sessions", [])
+        condition, values = select([project for (project,) in projects], filters)
         return dict(self._rows(f"SELECT key, project FROM passages WHERE {condition}", values))
 
     def entries(self, keys: Collection[str]) -> list[Entry]:

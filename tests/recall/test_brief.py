@@ -204,12 +204,9 @@ def test_other_work_takes_less_than_a_third_where_the_branch_has_a_history(shop)
 @pytest.mark.parametrize("making", [("checkout", "-b", "next"), ("branch", "next", "refunds")])
 def test_the_branch_that_it_came_from_goes_before_later_work(user, making):
     shop = Place(user, "repository")
-    for step in (
-        ("init",),
-        ("commit", "--allow-empty", "-m", "Start"),
-        ("switch", "-c", "refunds"),
-    ):
-        user.git(shop.folder, *step)
+    user.git(shop.folder, "init")
+    user.git(shop.folder, "commit", "--allow-empty", "-m", "Start")
+    user.git(shop.folder, "switch", "-c", "refunds")
     user.git(shop.folder, *making)
     shop.chat(said(REFUNDS, ROUNDED), days_ago=60, branch="refunds")
     shop.chat(said("Add a dark theme to the checkout page"))
@@ -426,9 +423,7 @@ def handle_with(told, words):
 
 
 def test_hiding_a_line_on_one_branch_leaves_the_other_branch_its_own(shop):
-    themed = said(
-        "Add a dark theme to checkout", "The theme now follows the system.", branch="dark"
-    )
+    themed = said("Add a dark theme to carts", "The theme now follows the system.", branch="dark")
     session = shop.chat(said(REFUNDS, ROUNDED), themed, branch="refunds")
     shop.run("brief", "--hide", handle_with(shop.brief("refunds"), ROUNDED))
     assert ROUNDED not in shop.brief("refunds").text and "system" in shop.brief("dark").text
