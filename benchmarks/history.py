@@ -15,6 +15,7 @@ from pathlib import Path
 
 PROJECTS = ("shop-api", "billing", "web-app", "infra", "mobile")
 BYTES_PER_EXCHANGE = 84_000  # 500 sessions come to about 300 MB
+TALKATIVE = 16_000  # the size for a history that is 5% dialogue
 COMMON_WORDS = (
     "the to and a of in is it that for we this with not now on test file error should add fix "
     "function code run change use when check update new value request user config token key cache "
@@ -23,7 +24,8 @@ COMMON_WORDS = (
 
 
 class Writer:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, size: int = BYTES_PER_EXCHANGE) -> None:
+        self.size = size
         self.random = random.Random(seed)
         syllables = [a + b for a in "bcdfgklmnprstvz" for b in "aeiou"]
         rare = ("".join(self.random.choices(syllables, k=2 + n % 3)) for n in range(20_000))
@@ -73,7 +75,7 @@ class Writer:
             tool = self.random.choice(("Read", "Read", "Read", "Edit"))
             use = {"type": "tool_use", "id": call, "name": tool, "input": {"file_path": file}}
             yield "assistant", [use], {}
-            size = int(BYTES_PER_EXCHANGE / calls / 2.45 * self.random.uniform(0.2, 1.8))
+            size = int(self.size / calls / 2.45 * self.random.uniform(0.2, 1.8))
             offset = self.random.randrange(len(self.code) - size)
             output = self.code[offset : offset + size]
             result = {"tool_use_id": call, "type": "tool_result", "content": output}
@@ -86,9 +88,9 @@ class Writer:
         yield "assistant", [{"type": "text", "text": closing}], {}
 
 
-def write_history(home: Path, sessions: int = 500, seed: int = 1) -> list[Path]:
+def write_history(home: Path, sessions: int = 500, seed: int = 1, size: int = BYTES_PER_EXCHANGE) -> list[Path]:
     """Write the transcripts, and a repository for each project at `home/work/NAME`."""
-    writer, now = Writer(seed), datetime.now(timezone.utc)
+    writer, now = Writer(seed, size), datetime.now(timezone.utc)
     paths = []
     for number in range(sessions):
         exchanges = max(1, min(round(writer.random.lognormvariate(1.45, 1.05)), 42))
