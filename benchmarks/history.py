@@ -88,7 +88,9 @@ class Writer:
         yield "assistant", [{"type": "text", "text": closing}], {}
 
 
-def write_history(home: Path, sessions: int = 500, seed: int = 1, size: int = BYTES_PER_EXCHANGE) -> list[Path]:
+def write_history(
+    home: Path, sessions: int = 500, seed: int = 1, size: int = BYTES_PER_EXCHANGE
+) -> list[Path]:
     """Write the transcripts, and a repository for each project at `home/work/NAME`."""
     writer, now = Writer(seed, size), datetime.now(timezone.utc)
     paths = []

@@ -68,21 +68,21 @@ def test_a_second_run_reads_nothing_and_a_touched_file_changes_nothing(chat, mon
     reseed()
     archived = store.stamps()
     with monkeypatch.context() as patch:
-        patch.setattr(convert, "read_transcript", None)
+        patch.setattr(convert, "read_turns", None)
         assert reseed().unchanged == 1
     chat.path.touch()
     assert (reseed().converted, store.stamps()) == (0, archived)
 
 
 def test_lines_added_while_a_transcript_is_read_arrive_at_the_next_run(chat, monkeypatch):
-    read_transcript = convert.read_transcript
+    read_turns = convert.read_turns
 
     def read_and_grow(path):
-        yield from read_transcript(path)
+        yield from read_turns(path)
         chat.say("late")
 
     with monkeypatch.context() as patch:
-        patch.setattr(convert, "read_transcript", read_and_grow)
+        patch.setattr(convert, "read_turns", read_and_grow)
         reseed()
     reseed()
     assert prompts(chat) == ["What is the queue called?", "late"]
@@ -212,7 +212,7 @@ def test_an_excluded_project_is_read_once_and_again_when_it_is_let_in(user, monk
     rule = user.write(own_file, "exclude: true") if by_itself else user.configure(exclude=["okapi"])
     assert tasks.run(Job(mine=False)).excluded == 1
     with monkeypatch.context() as patched:
-        patched.setattr(convert, "read_transcript", lambda path: pytest.fail(f"{path} was read"))
+        patched.setattr(convert, "read_turns", lambda path: pytest.fail(f"{path} was read"))
         assert tasks.run(Job(mine=False)).excluded == 1
     rule.unlink()
     assert tasks.run(Job(mine=False)).converted == 1

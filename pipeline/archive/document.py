@@ -1,23 +1,41 @@
 """A session as the JSON document that `schemas/archive.json` describes."""
 
 import json
-from typing import Any, get_args
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, cast, get_args
 
 from pipeline.archive.migrations import migrated, newest_format
 from pipeline.model.activity import Action, ActionKind
 from pipeline.model.session import Exchange, Note, Session
 
 KIND = "palace-keeper-session"
+_END = b"\n]}\n"
+_JSON = json.JSONEncoder(ensure_ascii=False)
 _ACTION_KINDS: tuple[ActionKind, ...] = get_args(ActionKind)
 
 
-def encode(session: Session) -> bytes:
-    """One exchange a line: readable, and `indent` would switch json to its slow encoder."""
+def encode(session: Session, lines: Sequence[bytes] = ()) -> bytes:
+    """One exchange a line: readable, and `indent` would switch json to its slow encoder.
+
+    `lines` are those of its first exchanges, if they are at hand.
+    """
+    rest = (_json(_exchange_fields(each)) for each in session.exchanges[len(lines) :])
+    return b"".join((_head(session), b",\n".join((*lines, *rest)), _END))
+
+
+def lines_in(content: bytes, session: Session) -> list[bytes]:
+    """Each exchange's line, if this session's document is laid out as `encode` would."""
+    if not (content.startswith(head := _head(session)) and content.endswith(_END)):
+        return []
+    lines = content[len(head) : -len(_END)].split(b",\n")
+    return lines if len(lines) == len(session.exchanges) else []
+
+
+def _head(session: Session) -> bytes:
     fields = session._asdict() | {"redactions": dict(sorted(session.redactions.items()))}
     del fields["exchanges"], fields["visits"]
-    lines = b",\n".join(_json(_exchange_fields(each)) for each in session.exchanges)
-    head = _json({"kind": KIND, "format": newest_format("session"), **fields}).removesuffix(b"}")
-    return b'%b, "exchanges": [\n%b\n]}\n' % (head, lines)
+    head = _json({"kind": KIND, "format": newest_format("session"), **fields})
+    return head.removesuffix(b"}") + b', "exchanges": [\n'
 
 
 def decode(content: bytes) -> Session:
@@ -32,7 +50,7 @@ def decode(content: bytes) -> Session:
         fields["aliases"] = tuple(fields.get("aliases", ()))
         session = Session(**fields)
         names = (session.host, session.id, session.project, session.wing, *session.aliases)
-        if not all(isinstance(text, str) for text in (*names, *session.texts())):
+        if {*map(type, (*names, *session.texts()))} != {str}:
             raise ValueError("a field that should be text is not")
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError("not an archived session") from error
@@ -41,7 +59,7 @@ def decode(content: bytes) -> Session:
 
 def _json(fields: dict[str, Any]) -> bytes:
     """Bytes at once: in joined text, one emoji would make every character take four."""
-    return json.dumps(fields, ensure_ascii=False).encode()
+    return _JSON.encode(fields).encode()
 
 
 def _exchange_fields(exchange: Exchange) -> dict[str, Any]:
@@ -53,11 +71,9 @@ def _exchange_fields(exchange: Exchange) -> dict[str, Any]:
 
 
 def _exchange(fields: dict[str, Any]) -> Exchange:
-    lists = {name: tuple(fields.get(name, ())) for name in ("narration", "files", "marks")}
-    notes = tuple(Note(**note) for note in fields.get("notes", ()))
-    activity = tuple(map(_action, fields.get("activity", ())))
-    converted: dict[str, Any] = {**fields, **lists, "notes": notes, "activity": activity}
-    return Exchange(**converted)
+    for name in fields.keys() & _LISTS:
+        fields[name] = tuple(_LISTS[name](fields[name]))
+    return Exchange(**fields)
 
 
 def _action_fields(action: Action) -> dict[str, Any]:
@@ -69,5 +85,12 @@ def _action_fields(action: Action) -> dict[str, Any]:
 
 
 def _action(fields: dict[str, Any]) -> Action:
-    (kind,) = (kind for kind in _ACTION_KINDS if kind in fields)
-    return Action(kind, fields.pop(kind), **fields)
+    (kind,) = fields.keys() & _ACTION_KINDS
+    return Action(cast(ActionKind, kind), fields.pop(kind), **fields)
+
+
+_LISTS: dict[str, Callable[[Any], Iterable[object]]] = {
+    **dict.fromkeys(("narration", "files", "marks"), iter),
+    "notes": lambda notes: (Note(**note) for note in notes),
+    "activity": lambda actions: map(_action, actions),
+}

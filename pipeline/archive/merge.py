@@ -194,7 +194,7 @@ def _combine(old: Exchange, new: Exchange) -> Exchange:
         return old
     if _is_either_a_flat_copy(old, new):
         return new if _is_flat_copy(old, new) else old
-    earlier = [text for text in Session("", "", (old,)).texts() if REDACTED in text]
+    earlier = [text for text in old.texts() if REDACTED in text]
     new = new.with_texts(lambda text: _as_redacted(text, earlier))
     new = _as_private(new, old)
     fuller = max(old, new, key=lambda each: (*_fullness(each.answer), bool(each.id), each is new))
@@ -235,8 +235,8 @@ def _as_private(new: Exchange, old: Exchange) -> Exchange:
 
     Its tags may be gone from the transcript, or an earlier release may have hidden more for them.
     """
-    shown = Session("", "", (new,)).texts()
-    hiding = [t for t in Session("", "", (old,)).texts() if PRIVATE in t and t not in shown]
+    shown = new.texts()
+    hiding = [t for t in old.texts() if PRIVATE in t and t not in shown]
     if not hiding:
         return new
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
+from typing import NamedTuple
 from zlib import crc32
 
 from pipeline import health
@@ -29,13 +30,50 @@ class Damaged(UserError):
     """A session's file is not the document that we wrote."""
 
 
+class Growth(NamedTuple):
+    """What a save did to a session's file."""
+
+    before: str  # its stamp
+    after: str
+    unchanged: int  # how many of its first exchanges are as they were, and mean what they did
+
+
+class _Latest:
+    """The last document that was read or written. A capture needs its one session many times."""
+
+    def __init__(self) -> None:
+        self.growth: Growth | None = None
+        self._known: tuple[bytes, Session] | None = None
+
+    def decoded(self, content: bytes) -> Session:
+        if not (known := self._known) or known[0] != content:
+            self._known = known = content, document.decode(content)
+        return known[1]
+
+    def encoded(self, session: Session) -> tuple[bytes, int]:
+        """With the number of exchanges that did not have to be encoded again."""
+        content, earlier = self._known or (b"", None)
+        unchanged = earlier.unchanged_in(session) if earlier else 0
+        lines = document.lines_in(content, earlier)[:unchanged] if earlier and unchanged else []
+        self._known = known = document.encode(session, lines), session
+        return known[0], unchanged
+
+
+_latest = _Latest()
+
+
 def path_of(key: str) -> Path:
     return Path(file_of(key))
 
 
 def file_of(key: str) -> str:
     """The same as text, which is far cheaper to make for each of thousands of sessions."""
-    return os.path.join(folders.home(), "archive", "sessions", *f"{key}.json".split("/"))
+    return files_of([key])[0]
+
+
+def files_of(keys: Iterable[str]) -> list[str]:
+    folder = os.path.join(folders.home(), "archive", "sessions", "")
+    return [f"{folder}{key.replace('/', os.sep)}.json" for key in keys]
 
 
 def stamps(keys: Iterable[str] | None = None) -> dict[str, str]:
@@ -53,7 +91,7 @@ def stamps(keys: Iterable[str] | None = None) -> dict[str, str]:
 def load(key: str) -> Session | None:
     path = path_of(key)
     try:
-        return document.decode(read_private(path))
+        return _latest.decoded(read_private(path))
     except FileNotFoundError:
         return None
     except NewerFormat:
@@ -110,7 +148,16 @@ def save(admitted: Admitted) -> None:
     for alias in session.aliases:
         if not (pointer := _alias_path(session_key(session.host, alias))).exists():
             write_private(pointer, session.key)
-    write_private(path_of(session.key), document.encode(session))
+    before = stamp(path := path_of(session.key))
+    _latest.growth = None
+    content, unchanged = _latest.encoded(session)
+    write_private(path, content)
+    _latest.growth = Growth(before, stamp(path), unchanged)
+
+
+def growth_to(stamp: str) -> Growth | None:
+    """How a file came to have this stamp, if that was this process's last save."""
+    return _latest.growth if _latest.growth and _latest.growth.after == stamp else None
 
 
 def load_or_set_aside(key: str) -> Session | None:

@@ -1,5 +1,6 @@
 """A lane's background process, as `hook.queue` starts it. It ends when its queue is empty."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from pipeline.settings import layers
 
 
 def serve(lane: Lane) -> None:
+    gc.set_threshold(100_000)  # as for commands: we make many objects, and hardly a cycle
     # Our stdin is the lock, taken for us by the hook. Whoever gets it next does the work.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     while queue.waiting(lane):

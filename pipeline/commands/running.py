@@ -1,5 +1,6 @@
 """Running a command, and turning its failure into a message and an exit status."""
 
+import gc
 import os
 import sys
 from argparse import Namespace
@@ -8,6 +9,8 @@ from collections.abc import Callable
 from pipeline.base import terminal
 from pipeline.base.errors import describe
 from pipeline.settings import layers
+
+GC_THRESHOLD = 100_000  # new objects; at the usual 700, a large archive is looked over and over
 
 
 def run(options: Namespace) -> int:
@@ -19,6 +22,7 @@ def run(options: Namespace) -> int:
 
 def exit_status_of(command: Callable[[], int]) -> int:
     terminal.use_utf8()
+    gc.set_threshold(GC_THRESHOLD)
     try:
         status = command()
         sys.stdout.flush()

@@ -37,10 +37,14 @@ _JUST_WRITTEN_SECONDS = 120
 
 
 class Discovery(NamedTuple):
-    transcripts: list[Path]
+    files: list[str]  # as text, which is far cheaper for each of thousands
     looked_in: list[Path]
     missing: list[Path]  # sources that are not there, and folders that may not be listed
-    stamps: Mapping[Path, str] = {}  # of the chats in databases, which came with the listing
+    stamps: Mapping[str, str] = {}  # of the chats in databases, which came with the listing
+
+    @property
+    def transcripts(self) -> list[Path]:
+        return list(map(Path, self.files))
 
 
 def discover(sources: Sequence[Path], settings: Settings) -> Discovery:
@@ -57,7 +61,7 @@ def discover(sources: Sequence[Path], settings: Settings) -> Discovery:
         search.look_below(source)
     looked_in = dict.fromkeys([*(place.folder for place in places), *named])
     missing = list(map(Path, search.missing))
-    return Discovery(search.transcripts(), list(looked_in), missing, search.stamps)
+    return Discovery(search.files(), list(looked_in), missing, search.stamps)
 
 
 def find_transcript(host: Host | None, session_id: str, folder: str) -> list[Path]:
@@ -66,7 +70,7 @@ def find_transcript(host: Host | None, session_id: str, folder: str) -> list[Pat
     for each in [host] if host else HOSTS.values():
         for place in each.places():
             search.look_in(place)
-    paths = [path for path in search.transcripts(session_id) if path.suffix != ".vscdb"]
+    paths = [path for path in map(Path, search.files(session_id)) if path.suffix != ".vscdb"]
     named = [path for path in paths if session_id and _is_named(path, session_id)]
     return named or _newest_of(folder, paths)
 
@@ -109,11 +113,11 @@ class _Search:
 
     def __init__(self) -> None:
         self.missing: dict[str, None] = {}
-        self.stamps: dict[Path, str] = {}
+        self.stamps: dict[str, str] = {}
         self._found: dict[str, str] = {}  # real path -> the path by which it was first found
         self._is_never_a_chat = re.compile(_NEVER_A_CHAT).fullmatch
 
-    def transcripts(self, chat_id: str = "") -> list[Path]:
+    def files(self, chat_id: str = "") -> list[str]:
         """Fuller copies of a chat come first: they name the ids of the thinner ones.
 
         In a database's place come its chats, or only the one with this id.
@@ -122,10 +126,10 @@ class _Search:
         def turn(path: str) -> tuple[bool, bool]:
             return path.endswith((".txt", ".md")), "GitHub.copilot-chat" in path
 
-        found: list[Path] = []
-        for path in map(Path, sorted(self._found.values(), key=turn)):
-            chats = databases.list_chats(path, chat_id)
-            found += [path] if chats is None else chats
+        found: list[str] = []
+        for file in sorted(self._found.values(), key=turn):
+            chats = databases.list_chats(file, chat_id)
+            found += [file] if chats is None else chats
             self.stamps |= chats or {}
         return found
 
@@ -197,7 +201,7 @@ def _databases_among(folder: str, entries: list[os.DirEntry[str]]) -> list[os.Di
     """In the folder of a host that has a database, the rest are its logins, logs and snapshots."""
     if os.path.basename(folder) not in (host.NAME for host in DATABASE_HOSTS):
         return []
-    return [entry for entry in entries if databases.list_chats(Path(entry)) is not None]
+    return [entry for entry in entries if databases.list_chats(entry.path) is not None]
 
 
 def _folders_to_enter(folder: str, names: set[str]) -> set[str]:
@@ -223,5 +227,5 @@ def _is_known(entry: os.DirEntry[str]) -> bool:
     with suppress(OSError, UserError):
         head = head_of(Path(entry)) if entry.is_file() else b""
         is_known = any(reader.recognises(head) for reader in readers())
-        return is_known or databases.list_chats(Path(entry)) is not None
+        return is_known or databases.list_chats(entry.path) is not None
     return True  # so that it is named, with the reason

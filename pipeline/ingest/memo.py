@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pipeline.archive import store
 from pipeline.base.files import short_name
@@ -22,6 +22,13 @@ class Memo(NamedTuple):
     excluded: list[str]  # of the excluded folders
     withheld: int  # exchanges that wait for `reseed --reread`
     originals: list[str]  # keys of the sessions that it has copies from, and that we lack
+
+    @classmethod
+    def saved_as(cls, values: dict[str, Any]) -> "Memo | None":
+        try:
+            return cls(**values)
+        except TypeError:  # none was saved, or by another version
+            return None
 
     @classmethod
     def of(cls, version: str, converted: Sequence[Converted]) -> "Memo":
@@ -46,15 +53,23 @@ class Circumstances:
         self.wanted = None if job.projects is None else set(_checksums(job.projects))
 
     def are_as_in(self, memo: Memo) -> bool:
-        if self.job.rebuild or self.job.reread or store.stamps(memo.sessions) != memo.sessions:
+        if self.job.rebuild or self.job.reread or not self._are_as_stamped(memo.sessions):
             return False  # an archive file that is gone or damaged is made again
-        if store.stamps(memo.originals):
+        if memo.originals and store.stamps(memo.originals):
             return False  # the copies can go now
         if memo.is_unassigned and self.job.folder:
             return False  # a hook now says where the chat ran
         if memo.elsewhere and (self.wanted is None or self.wanted.intersection(memo.elsewhere)):
             return False
         return not memo.excluded or self._still_excluded.issuperset(memo.excluded)
+
+    def _are_as_stamped(self, sessions: dict[str, str]) -> bool:
+        archived = self._all_stamps if self.job.whole_archive else store.stamps(sessions)
+        return sessions.items() <= archived.items()
+
+    @cached_property
+    def _all_stamps(self) -> dict[str, str]:
+        return store.stamps()
 
     @cached_property
     def _still_excluded(self) -> set[str]:

@@ -14,11 +14,11 @@ ADVICE = "Name a transcript or its folder, or add it to `sources` in your settin
 
 
 def found(report: Report, discovery: Discovery) -> None:
-    report.found = len(discovery.transcripts)
+    report.found = len(discovery.files)
     for source in discovery.missing:
         reason = "It does not exist or cannot be read. Check the path."
         report.skipped.append(Skipped(str(source), reason))
-    if discovery.looked_in and not (discovery.transcripts or discovery.missing):
+    if discovery.looked_in and not (discovery.files or discovery.missing):
         places = "".join(f"\n  {place}" for place in discovery.looked_in)
         report.notices.append(f"Found no transcripts. Looked in:{places}\n{ADVICE}")
 

@@ -68,6 +68,15 @@ class Exchange(NamedTuple):
         typed = [text for kind, text in self.notes if kind == "typed"]
         return "\n".join(typed) if typed else self.prompt
 
+    def texts(self) -> list[str]:
+        """Every text that came from the chat, in the order in which `with_texts` visits them."""
+        found = [self.prompt, *self.narration, self.closing, self.branch, *self.files]
+        for _, text in self.notes:
+            found.append(text)
+        for action in self.activity:
+            found += filter(None, (action.text, action.errors, action.folder, action.hash))
+        return found
+
     def with_texts(self, change: Callable[[str], str]) -> "Exchange":
         """A copy with `change` applied to every text that came from the chat."""
         return self._replace(
@@ -185,17 +194,24 @@ class Session(NamedTuple):
 
     def texts(self) -> list[str]:
         """Those texts, in the order in which `with_texts` visits them."""
-        found: list[str] = []
-
-        def collect(text: str) -> str:
-            found.append(text)
-            return text
-
-        self.with_texts(collect)
+        found = [self.title, self.folder, self.remote]
+        for exchange in self.exchanges:
+            found += exchange.texts()
         return found
+
+    def unchanged_in(self, later: "Session") -> int:
+        """How many of the first exchanges a later version has as they are here, under one head."""
+        head = self._replace(exchanges=(), updated=later.updated, redactions=later.redactions)
+        if head != later._replace(exchanges=()) or len(later.exchanges) < len(self.exchanges):
+            return 0
+        pairs = enumerate(zip(self.exchanges, later.exchanges, strict=False))
+        # One without a time is dated by its session.
+        return next((n for n, (a, b) in pairs if a != b or not a.time), len(self.exchanges))
 
     def given_texts(self, texts: Iterable[str]) -> "Session":
         """A copy with these in the places of `texts()`."""
+        if (texts := list(texts)) == self.texts():
+            return self
         remaining = iter(texts)
         return self.with_texts(lambda _: next(remaining))
 

@@ -1,5 +1,6 @@
 """The tasks' actions and checks, for one job."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -29,7 +30,7 @@ from pipeline.tasks.state import Unless
 from pipeline.views import dictations, vectors
 from pipeline.views.palace import record, shelf
 from pipeline.views.palace.program import own_palace
-from pipeline.views.table import Views
+from pipeline.views.table import Derived, Views
 
 if TYPE_CHECKING:
     from pipeline.views.palace.miner import Miner, Waiting
@@ -38,7 +39,7 @@ Values = dict[str, Any]  # what doit keeps from a task's last run
 
 
 class Transcript(NamedTuple):
-    path: Path
+    file: str
     version: str  # of the file and of what reads it, taken before it is read
 
 
@@ -64,7 +65,7 @@ class Actions:
     @cached_property
     def discovery(self) -> Discovery:
         if self.job.archived is not None:
-            return Discovery(transcripts=[], looked_in=[], missing=[])
+            return Discovery(files=[], looked_in=[], missing=[])
         return discover(self.job.sources, self.settings)
 
     def discover(self) -> None:
@@ -99,21 +100,22 @@ class Actions:
 
     def transcripts(self) -> Iterator[tuple[str, Transcript]]:
         """Each with its task's name."""
-        for path in self.discovery.transcripts:
-            version = ""
-            with suppress(OSError):  # reading it will fail too, and say why
-                version = f"{self.discovery.stamps.get(path) or stamp_of(path)} {READER_VERSION}"
-            yield f"convert:{sha256(bytes(path)).hexdigest()[:16]}", Transcript(path, version)
+        for file in self.discovery.files:
+            try:
+                version = f"{self.discovery.stamps.get(file) or stamp_of(file)} {READER_VERSION}"
+            except OSError:  # reading it will fail too, and say why
+                version = ""
+            yield f"convert:{sha256(os.fsencode(file)).hexdigest()[:16]}", Transcript(file, version)
 
     def is_converted(self, transcript: Transcript, saved: Values) -> bool:
-        memo = Memo(**saved) if saved.keys() == set(Memo._fields) else None
+        memo = Memo.saved_as(saved)
         if not (memo and memo.version == transcript.version and self.circumstances.are_as_in(memo)):
             return False
         tally.passed_over(self.report, memo)
         return True
 
     def convert(self, transcript: Transcript) -> Values:
-        converted, is_whole = tally.convert(self.report, self.converter, transcript.path)
+        converted, is_whole = tally.convert(self.report, self.converter, Path(transcript.file))
         # One with a fault is read again, since the fault may go away.
         return Memo.of(transcript.version, converted)._asdict() if is_whole else {}
 
@@ -121,8 +123,10 @@ class Actions:
 
     def sessions(self) -> Iterator[tuple[str, str, str, str]]:
         """For each: its task's name, its key, its file and that file's stamp."""
-        for key, mark in sorted(store.stamps(self.keys).items()):
-            yield f"derive:{key}", key, store.file_of(key), mark
+        stamps = store.stamps(self.keys)
+        keys = sorted(stamps)
+        for key, file in zip(keys, store.files_of(keys), strict=True):
+            yield f"derive:{key}", key, file, stamps[key]
 
     def configuration(self) -> dict[str, object]:
         """All but a session itself that its views depend on."""
@@ -138,9 +142,12 @@ class Actions:
             return [Unless("the views are being rebuilt")]
         return [] if "files" in saved else [Unless("it has not been derived yet")]
 
-    def derive(self, key: str) -> Values:
+    def has_targets(self, saved: Values) -> bool:
+        return all(os.path.exists(target) for target in self.targets(saved))
+
+    def derive(self, key: str, earlier: Derived | None) -> Values:
         with self._recording("index"), suppress(store.TooNew, PermissionError):  # see `index`
-            return {"files": list(map(str, self.views.derive(key)))}
+            return {"files": self.views.derive(key, earlier)}
         return {}
 
     def is_indexed(self) -> bool:

@@ -16,6 +16,7 @@ from pipeline.ingest.job import Job
 from pipeline.scrub import rule_files
 from pipeline.tasks.actions import Actions
 from pipeline.tasks.state import Configuration, Unless
+from pipeline.views.table import Derived
 
 Tasks = Iterator[Task]
 
@@ -33,6 +34,8 @@ class Loader:
         """`goal` is the last task to run. `record` is doit's state, unless `doit` has opened it."""
         self.job, self.goal, self._record = job, goal, record
         self.actions = Actions(job)
+        # Only `doit` names each task. For others, thousands with nothing to do would cost seconds.
+        self._lists_all = record is None
 
     def task_discover(self) -> Task:
         """Find the hosts' transcripts."""
@@ -55,6 +58,8 @@ class Loader:
     def task_convert(self) -> Tasks:
         """Read each changed transcript, scrub it in memory and merge it into the archive."""
         actions = self.actions
+        if self.job.whole_archive:
+            self.record.backend.load_all()
         # A transcript is no `file_dep`: its path may hold a secret, and doit would store it.
         subtasks = [
             self._task(
@@ -65,7 +70,7 @@ class Loader:
             )
             for name, transcript in actions.transcripts()
             for is_converted in [actions.is_converted(transcript, self._saved(name))]
-            if not (is_converted and self.job.background)
+            if self._lists_all or not is_converted
         ]
         return self._group("convert", subtasks, task_dep=["discover", "scrub"])
 
@@ -77,14 +82,15 @@ class Loader:
         subtasks = [
             self._task(
                 name,
-                [(actions.derive, [key])],
+                [(actions.derive, [key, earlier])],
                 file_dep=[file],
                 targets=actions.targets(saved),
                 uptodate=[configuration, *actions.reasons_to_derive(saved)],
             )
             for name, key, file, stamp in actions.sessions()
             for saved in [self._saved(name)]
-            if not (self.job.background and saved and self.record.backend.get(name, file) == stamp)
+            for earlier in [self._derived(name, file, configuration)]
+            if self._lists_all or not (earlier and earlier.stamp == stamp and self._has_all(saved))
         ]
         return self._group("derive", subtasks, task_dep=["convert"], clean=[self.discard_views])
 
@@ -190,7 +196,19 @@ class Loader:
 
     def _saved(self, name: str) -> dict[str, Any]:
         """What a task's action returned when it last ran."""
-        return dict(self.record.get_values(name))
+        saved: dict[str, Any] = self.record.get_values(name)
+        return saved
+
+    def _derived(self, name: str, file: str, configuration: Configuration) -> Derived | None:
+        """What this task last made, unless that has to be made anew."""
+        saved = self._saved(name)
+        if "files" not in saved or self.job.rebuild or not configuration.holds_for(saved):
+            return None
+        return Derived(self.record.backend.get(name, file), saved["files"])
+
+    def _has_all(self, saved: dict[str, Any]) -> bool:
+        """Whether a task's targets exist. A sweep does not look: the miner makes what it lacks."""
+        return self.job.background or self.actions.has_targets(saved)
 
     def _is_scrubbed(self) -> bool:
         return self.actions.is_scrubbed(self._saved("scrub"))

@@ -1,8 +1,10 @@
 """doit's record of what is fresh: its back end, its check of files, and its reasons in words."""
 
 import gc
+import json
 import sqlite3
 from collections.abc import Callable
+from contextlib import suppress
 from inspect import signature
 from pathlib import Path
 from typing import Any
@@ -43,6 +45,9 @@ class Configuration(config_changed):  # type: ignore[misc]
         super().__init__(short_name(repr(values).encode(errors="replace")))
         self.config_digest = self.config
         self.__signature__ = signature(self.__call__)  # doit asks for it at each check
+
+    def holds_for(self, saved: dict[str, Any]) -> bool:
+        return bool(saved.get("_config_changed") == self.config)
 
     def __repr__(self) -> str:
         return "a view's version has changed, or a setting that views use"
@@ -101,6 +106,13 @@ class State(SqliteDB):  # type: ignore[misc]
             return super()._get_task_data(task_id)
         except (ValueError, sqlite3.DatabaseError):
             return {}
+
+    def load_all(self) -> None:
+        """Read every record at once, which is far cheaper than one by one."""
+        with suppress(ValueError, sqlite3.DatabaseError):  # each is then read when it is needed
+            rows = self._conn.execute("select task_id, cast(task_data as text) from doit")
+            rows.row_factory = None
+            self._cache.update({n: json.loads(data) for n, data in rows if n not in self._cache})
 
     def remove_subtasks(self, group: str) -> None:
         self._conn.execute("delete from doit where task_id glob ?", [f"{group}:*"])

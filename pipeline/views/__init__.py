@@ -3,9 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from pipeline.model.session import Session
+
+if TYPE_CHECKING:  # hooks load this module
+    from pipeline.archive.store import Growth
 
 
 class View(Protocol):
@@ -28,6 +31,10 @@ class View(Protocol):
     @abstractmethod
     def discard(self) -> None:
         """Delete all of it."""
+
+    def extend(self, session: Session, growth: "Growth") -> list[Path]:
+        """As `put`, for a session that was put before it grew. It need return only new files."""
+        return self.put(session, growth.after)
 
     def is_current(self, keys: Collection[str] | None) -> bool:
         """Whether `update` has nothing to do."""

@@ -20,6 +20,10 @@ class Dictations(View):
             write_private(_folder() / session.key, "", durable=False)
         return []
 
+    def extend(self, session: Session, growth: store.Growth) -> list[Path]:
+        latest = session.exchanges[growth.unchanged :]
+        return self.put(session._replace(exchanges=latest), growth.after)
+
     def remove(self, session: Session, remains: Session | None) -> None:
         if not remains:
             delete(_folder() / session.key)

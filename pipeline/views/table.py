@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from pipeline.archive import store
 from pipeline.base import folders
@@ -19,6 +20,13 @@ from pipeline.views.vectors import Vectors
 VIEWS: tuple[type[View], ...] = (Segments, Dictations, Index, Vectors, PreparedTexts)
 
 
+class Derived(NamedTuple):
+    """What was last made of a session."""
+
+    stamp: str  # of its file, then
+    files: list[str]
+
+
 class Views:
     """Every view, for one run."""
 
@@ -30,13 +38,17 @@ class Views:
     def versions(self) -> dict[str, int]:
         return {type(view).__name__: view.VERSION for view in self.views}
 
-    def derive(self, key: str) -> list[Path]:
+    def derive(self, key: str, earlier: Derived | None = None) -> list[str]:
         """Put a session into every view. Returns the files that they have for it alone."""
         with store.locked(key):
             mark = store.stamps([key]).get(key, "")
             if not (session := store.load_or_set_aside(key)):
                 return []
-            return [file for view in self.views for file in view.put(session, mark)]
+            growth = store.growth_to(mark)
+            if not (earlier and growth and growth.unchanged and growth.before == earlier.stamp):
+                return [str(file) for view in self.views for file in view.put(session, mark)]
+            new = (str(file) for view in self.views for file in view.extend(session, growth))
+            return list(dict.fromkeys((*earlier.files, *new)))
 
     def is_current(self, keys: Collection[str] | None = None) -> bool:
         return not _purge_note().exists() and all(view.is_current(keys) for view in self.views)

@@ -60,13 +60,13 @@ def database_of(path: Path) -> Path | None:
     return None
 
 
-def list_chats(path: Path, only: str = "") -> dict[Path, str] | None:
+def list_chats(file: str, only: str = "") -> dict[str, str] | None:
     """Each chat's path with its stamp. None for any other file, and for one that cannot be read."""
-    if database_of(path) == path:
+    if not file.endswith(_TEXT_SUFFIXES) and database_of(path := Path(file)) == path:
         with suppress(UserError), _chats_in(path) as chats:
             stamps = chats.stamps(only) if chats else None
             if stamps is not None and all(map(_PLAIN_NAME.fullmatch, stamps)):
-                return {path / chat_id: mark for chat_id, mark in stamps.items()}
+                return {str(path / chat_id): mark for chat_id, mark in stamps.items()}
     return None
 
 
@@ -79,13 +79,15 @@ def read_chats(path: Path) -> Iterator[Session] | None:
     return None if ids is None else _read(file, ids)
 
 
-def stamp_of(transcript: Path) -> str:
+def stamp_of(transcript: Path | str) -> str:
     """A value that changes whenever the transcript does, be it a file, a database or a chat."""
-    if not (file := database_of(transcript)):
+    if str(transcript).endswith(_TEXT_SUFFIXES):
+        return stamp(transcript)
+    if not (file := database_of(transcript := Path(transcript))):
         return stamp(transcript)
     if file == transcript:
         return f"{stamp(file)} {stamp(f'{file}-wal')}"
-    return (list_chats(file, transcript.name) or {}).get(transcript, "")
+    return (list_chats(str(file), transcript.name) or {}).get(str(transcript), "")
 
 
 def last_written(transcript: Path) -> float:

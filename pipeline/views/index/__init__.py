@@ -193,21 +193,30 @@ def _write(stamps: dict[str, str], loaded: Loaded, *, is_new: bool = False) -> N
         if is_new:
             database.create_tables(connection)
         # FTS5 writes out a segment at each deletion, so these are not mixed with the insertions.
-        for key in _stamps(connection, stamps):
-            rows.delete(connection, key)
+        indexed = _stamps(connection, stamps)
+        firsts = {
+            key: _first_changed(indexed[key], stamps[key], loaded.get(key)) for key in indexed
+        }
+        for key, first in firsts.items():
+            rows.delete(connection, key, first)
         for key in sorted(filter(stamps.get, stamps)):
             stamp, session = loaded.get(key, ("", None))
-            found = _rows_of(key, session if stamp == stamps[key] else None)
+            found = _rows_of(key, session if stamp == stamps[key] else None, firsts.get(key, 0))
             rows.insert(connection, key, SHUT if found is None else stamps[key], found or rows.NONE)
         connection.execute("COMMIT")
 
 
-def _rows_of(key: str, session: Session | None = None) -> rows.Rows | None:
+def _first_changed(indexed: str, archived: str, loaded: tuple[str, Session] | None) -> int:
+    """The position from which a session's passages must be written, between these two stamps."""
+    growth = store.growth_to(archived) if loaded and loaded[0] == archived else None
+    return growth.unchanged if growth and growth.before == indexed else 0
+
+
+def _rows_of(key: str, session: Session | None = None, first: int = 0) -> rows.Rows | None:
     """No rows for a file that is damaged, and `None` for one that cannot be opened."""
     try:
-        return (
-            rows.of_session(key, session) if (session := session or store.load(key)) else rows.NONE
-        )
+        session = session or store.load(key)
+        return rows.of_session(key, session, first) if session else rows.NONE
     except OSError as error:
         health.record_failure("archive", describe(error))
         return None

@@ -27,9 +27,9 @@ class Texts(NamedTuple):
 WEIGHTS = (1.0, 1.0, 1.0, 0.25, 1.0)
 
 
-def passages_of(session: Session) -> Iterator[tuple[int, Texts]]:
+def passages_of(session: Session, first: int = 0) -> Iterator[tuple[int, Texts]]:
     """Each passage, with the position of its exchange."""
-    for position, exchange in enumerate(session.exchanges):
+    for position, exchange in enumerate(session.exchanges[first:], first):
         columns = _columns(exchange, title=session.title if position == 0 else "")
         for pieces in zip_longest(*map(_pieces, columns), fillvalue=""):
             yield position, Texts(*pieces)

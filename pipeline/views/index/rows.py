@@ -21,7 +21,8 @@ class Rows(NamedTuple):
 NONE = Rows([], [], [], [])
 
 
-def of_session(key: str, session: Session) -> Rows:
+def of_session(key: str, session: Session, first: int = 0) -> Rows:
+    """With the passages from the exchange at position `first` on."""
     from pipeline.views.index.cards import (
         statements_of,  # a search of a current index never needs it
     )
@@ -30,7 +31,7 @@ def of_session(key: str, session: Session) -> Rows:
     counts = (len(session.exchanges), json.dumps(dict(session.redactions)))
     rows = Rows([(*listed, session.updated, *counts)], [], [], [])
     refs = session.refs()
-    for position, texts in passages_of(session):
+    for position, texts in passages_of(session, first):
         exchange = session.exchanges[position]
         place = (key, session.project, position, refs[position].identity)
         time = exchange.time or session.updated or session.started
@@ -53,10 +54,13 @@ def insert(connection: sqlite3.Connection, key: str, stamp: str, rows: Rows) -> 
         connection.execute(_INSERT_WORDS, (added.lastrowid, *texts))
 
 
-def delete(connection: sqlite3.Connection, key: str) -> None:
-    numbers = connection.execute("SELECT number FROM passages WHERE key = ?", [key]).fetchall()
+def delete(connection: sqlite3.Connection, key: str, first: int = 0) -> None:
+    """All but the passages before the exchange at position `first`."""
+    later = "FROM passages WHERE key = ? AND position >= ?"
+    numbers = connection.execute(f"SELECT number {later}", [key, first]).fetchall()
     connection.executemany("DELETE FROM words WHERE rowid = ?", sorted(numbers))
-    for table in ("sources", "sessions", "passages", "statements"):
+    connection.execute(f"DELETE {later}", [key, first])
+    for table in ("sources", "sessions", "statements"):
         connection.execute(f"DELETE FROM {table} WHERE key = ?", [key])
 
 

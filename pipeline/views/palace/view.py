@@ -38,6 +38,13 @@ class Segments(View):
         return record.load(self.palace)
 
     def put(self, session: Session, stamp: str) -> list[Path]:
+        return self._put(session, stamp, first=0)
+
+    def extend(self, session: Session, growth: store.Growth) -> list[Path]:
+        first = growth.unchanged - growth.unchanged % segments.EXCHANGES
+        return self._put(session, growth.after, first=first)
+
+    def _put(self, session: Session, stamp: str, *, first: int) -> list[Path]:
         key = session.key
         # What the palace has already needs no miner, and comes back as it was sent.
         sent = {
@@ -47,7 +54,8 @@ class Segments(View):
         }
         wing = self.intake.wing_of(key, session.project, session.wing)
         wings = sent or ({self.shelf / self.palace.settings.extract / wing} if wing else set())
-        cut = self.intake.cut(session, self.record.left_to_others.get(key, 0)) if wings else []
+        first = max(first, self.record.left_to_others.get(key, 0))
+        cut = self.intake.cut(session, first) if wings else []
         for folder in wings:
             for segment in cut:
                 if not shelf.holds(folder, segment):
