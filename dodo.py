@@ -11,6 +11,7 @@ DOIT_CONFIG = loader.config
 task_discover = loader.task_discover
 task_scrub = loader.task_scrub
 task_convert = loader.task_convert
+task_secrets = loader.task_secrets
 task_derive = loader.task_derive
 task_index = loader.task_index
 task_instructions = loader.task_instructions

@@ -2,12 +2,14 @@
 
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.base import folders, times
 from pipeline.base.files import write_private
+from pipeline.base.text import decode
 from pipeline.model.session import REDACTED
 
 LOG_LINES = 200
@@ -54,12 +56,13 @@ def clear(step: str) -> None:
         (_folder() / f"{step}.json").unlink()
 
 
-def forget_messages() -> None:
-    """They name files, which an erase may be about. A fault that remains is recorded again."""
-    log_file().unlink(missing_ok=True)
+def rewrite(change: Callable[[str], str]) -> None:
+    """Apply `change` to the messages. They name files, and a name may hold an erased text."""
+    if log_file().exists():
+        write_private(log_file(), change(decode(log_file().read_bytes())), durable=False)
     for outcome in outcomes().values():
         if outcome.error:
-            _save(outcome._replace(error=""))
+            _save(outcome._replace(error=change(outcome.error)))
 
 
 def outcomes() -> dict[str, Outcome]:

@@ -5,6 +5,7 @@ that still runs would take a missing page for an empty one, and bring erased cha
 """
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +22,7 @@ SHARED = ("erased", "erased-text", "learnings", "learnings-filed", "brief", "sha
 # What holds on this one: its folders, its pauses, its installs and its rules.
 LOCAL = (
     *("projects", "excluded", "guards", "unplaced", "paused"),
-    *("installed", "learning-logs", "installation", "scrubbed"),
+    *("installed", "learning-logs", "installation", "scrubbed", "secrets"),
 )
 
 
@@ -32,7 +33,27 @@ def path_of(page: str) -> Path:
 
 
 def read(page: str) -> dict[str, Any]:
+    return _entries(path_of(page))
+
+
+def conflict_copies(page: str) -> list[Path]:
+    """The other versions of a page that a file-sync tool has put beside it."""
     path = path_of(page)
+    try:
+        names = os.listdir(path.parent)
+    except OSError:
+        return []
+    longer = tuple(other for other in SHARED + LOCAL if other.startswith(f"{page}-"))
+    copies = (name for name in names if name.startswith(page) and not name.startswith(longer))
+    return [path.with_name(name) for name in sorted(copies) if name != path.name]
+
+
+def read_conflict_copies(page: str) -> list[dict[str, Any]]:
+    """What bars text must be read there too: the tool may have kept either version in its place."""
+    return list(map(_entries, conflict_copies(page)))
+
+
+def _entries(path: Path) -> dict[str, Any]:
     try:
         return dict(migrated("ledger", dict(json.loads(read_private(path))))["entries"])
     except NewerFormat:

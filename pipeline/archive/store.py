@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from pipeline.base.text import decode
 from pipeline.model.session import Session, session_key
 
 LOCKS = 64  # which all sessions share
+_UUID = r"[0-9a-f]{8}-[0-9a-f-]{27}"
 
 
 class TooNew(UserError):
@@ -80,12 +82,12 @@ def stamps(keys: Iterable[str] | None = None) -> dict[str, str]:
     """For these sessions, or all, a value that changes with the file. Missing ones are left out."""
     if keys is not None:
         return {key: mark for key in keys if (mark := stamp(file_of(key)))}
-    return {
-        f"{host.name}/{entry.name.removesuffix('.json')}": mark
-        for host in _entries(folders.archive() / "sessions")
-        for entry in _entries(host)
-        if entry.name.endswith(".json") and entry.name[0] != "." and (mark := stamp(entry))
-    }
+    return {key: mark for key, entry in _files() if key and (mark := stamp(entry))}
+
+
+def conflict_copies() -> list[Path]:
+    """The other versions of sessions' files that a file-sync tool has put beside them."""
+    return [Path(entry) for key, entry in _files() if not key]
 
 
 def load(key: str) -> Session | None:
@@ -165,14 +167,18 @@ def load_or_set_aside(key: str) -> Session | None:
     try:
         return load(key)
     except Damaged:
-        name = f"{key.replace('/', '.')}.{os.urandom(4).hex()}.json"
-        aside = path_of(key).rename(make_private_folder(folders.damaged()) / name)
+        aside = set_aside(path_of(key))
         health.record_failure(
             "archive",
             f"{path_of(key)} was damaged, and is set aside as {aside}. "
             "`palace-keeper reseed` makes it again if its transcript remains.",
         )
         return None
+
+
+def set_aside(path: Path) -> Path:
+    name = f"{path.parent.name}.{path.stem}.{os.urandom(4).hex()}.json"
+    return path.rename(make_private_folder(folders.damaged()) / name)
 
 
 def remove(session: Session) -> None:
@@ -231,6 +237,27 @@ def _owner_of(alias: str) -> str:
 
 def _alias_path(key: str) -> Path:
     return path_of(key).with_suffix(".alias")
+
+
+def _files() -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Each session's file with its key, which is empty for a conflict copy."""
+    is_key, is_uuid = re.compile(r"[a-z0-9_-]+/[a-z0-9_-]+").fullmatch, re.compile(_UUID).fullmatch
+    for host in _entries(folders.archive() / "sessions"):
+        files = {e.name: e for e in _entries(host) if ".json" in e.name and e.name[0] != "."}
+        for file, entry in files.items():
+            key = f"{host.name}/{(name := file.removesuffix('.json'))}"
+            is_own = is_key(key) and (is_uuid(name) or not _is_renamed(key, files))
+            yield key if is_own else "", entry
+
+
+def _is_renamed(key: str, files: Container[str]) -> bool:
+    """OneDrive only adds `-` and the computer's name, and an id could end like that too."""
+    name = key.partition("/")[2]
+    starts = (name[:end] for end, sign in enumerate(name) if sign == "-")
+    if any(f"{start}.json" in files or re.fullmatch(_UUID, start) for start in starts):
+        with suppress(UserError, OSError):
+            return bool((session := load(key)) and session.key != key)
+    return False
 
 
 def _entries(folder: Path | os.DirEntry[str]) -> list[os.DirEntry[str]]:

@@ -4,11 +4,13 @@ import errno
 import io
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Literal, TextIO
+
+from pipeline.base.text import inert as inert
+from pipeline.base.text import inert_json
 
 STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
 _ESCAPE_CODES = 4  # Windows's ENABLE_VIRTUAL_TERMINAL_PROCESSING
@@ -33,18 +35,11 @@ def is_closed_pipe(error: Exception) -> bool:
 def print_json(value: object) -> None:
     # PowerShell decodes what is piped to it by a code page, which only ASCII survives.
     is_escaped = sys.platform == "win32" and not sys.stdout.isatty()
-    print(json.dumps(value, ensure_ascii=is_escaped, indent=2))
+    print(inert_json(json.dumps(value, ensure_ascii=is_escaped, indent=2)))
 
 
 def warn(message: str) -> None:
-    print(inert(message, sys.stderr), file=sys.stderr)
-
-
-def inert(text: str, stream: TextIO | None = None) -> str:
-    """A chat's text, without the control codes that a terminal would act on."""
-    if not (stream or sys.stdout).isatty():
-        return text
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text.replace("\r\n", "\n"))
+    print(inert(message), file=sys.stderr)
 
 
 def styled(text: str, style: Literal["bold", "dim", "red", "green", "yellow", "cyan"]) -> str:

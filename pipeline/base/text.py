@@ -1,12 +1,15 @@
 """Bytes as text, and back. Files that people or hosts wrote are decoded here and nowhere else."""
 
 import codecs
+import re
 from json import detect_encoding
 from pathlib import Path
 
 from pipeline.base.errors import UserError
 
 UTF16_MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+# What a terminal acts on, and what turns the direction of the text around it.
+_ACTIVE = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def decode(content: bytes | bytearray, errors: str = "replace") -> str:
@@ -39,6 +42,18 @@ def encode_like(text: str, original: bytes | None) -> bytes:
 def encodable(text: str) -> str:
     """Text without lone surrogates, which UTF-8, SQLite and strict JSON parsers refuse."""
     return text.encode(errors="replace").decode()
+
+
+def inert(text: str) -> str:
+    """A chat's text without escape sequences or direction overrides, which could disguise it."""
+    if text.replace("\n", "").isprintable():  # as most is; a hook need not compile the pattern
+        return text
+    return re.sub(rf"{_ACTIVE}|\r(?!\n)", "\ufffd", text)
+
+
+def inert_json(document: str) -> str:
+    """JSON with those characters escaped, so that it reads back as it was."""
+    return re.sub(_ACTIVE, lambda found: f"\\u{ord(found[0]):04x}", document)
 
 
 def _codec(content: bytes) -> tuple[str, str]:

@@ -32,6 +32,7 @@ from pipeline.tasks.reporter import Reporter
 STEPS = (
     "discover",
     "convert",
+    "secrets",
     "derive",
     "index",
     "instructions",

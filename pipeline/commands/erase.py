@@ -40,6 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--since", metavar="TIME", type=_start, help="what was said from this local date or time")
     add("--until", metavar="TIME", type=_end, help="up to the end of this date, or to this time")
     add("--text", help="a literal text in any letter case, wherever it stands; - is stdin")
+    add("--whole-words", action="store_true", help="with --text: not inside other words")
     add("--everything", action="store_true", help="every session and private learning")
     add("--purge", action="store_true", help="also clear MemPalace's own files of it (slow)")
     add("--yes", action="store_true", help="do not ask")
@@ -55,6 +56,9 @@ def run(arguments: Namespace) -> int:
             "or any of --project, --since and --until."
         )
         return 2
+    if arguments.whole_words and not arguments.text:
+        terminal.warn("palace-keeper erase: --whole-words goes with --text.")
+        return 2
     target = _target(arguments) if choices else None
     has_failed = _erase(target, arguments) if target else False
     if arguments.purge and not (arguments.dry_run or has_failed):
@@ -69,14 +73,13 @@ def run(arguments: Namespace) -> int:
 
 
 def _erase(target: Target, arguments: Namespace) -> bool:
-    if target.text and not arguments.dry_run:
-        # The ledger knows a text only by where it stands, so the archive must hold all of those.
-        tasks.run(Job(mine=False))
     plan = erase.plan(target)
     if arguments.json:
         terminal.print_json(_fields(plan))
     else:
         print(terminal.inert(_preview(plan)))
+    for warning in plan.warnings:
+        terminal.warn(warning)
     if arguments.dry_run:
         for note in erase.names_that_keep(target.without_text):
             terminal.warn(note)
@@ -106,7 +109,8 @@ def _target(arguments: Namespace) -> Target:
     if arguments.session:
         return Target.of_session(Memory(None, "person").session(arguments.session))
     if arguments.text:
-        return Target.of_text(sys.stdin.read() if arguments.text == "-" else arguments.text)
+        text = sys.stdin.read() if arguments.text == "-" else arguments.text
+        return Target.of_text(text, whole_words=arguments.whole_words)
     project = project_named(arguments.project) if arguments.project else ""
     return Target.of_time(arguments.since or "", arguments.until or "", project)
 
@@ -119,6 +123,10 @@ def _preview(plan: Plan) -> str:
         for loss in plan.losses[:SHOWN]
     ]
     lines += [f"  {counted(number, noun)}" for number, noun in plan.besides(SHOWN)]
+    if words := plan.longer_words:
+        some = ", ".join(f"{word} ({count})" for word, count in words[:SHOWN])
+        more = f" and {len(words) - SHOWN} more" if len(words) > SHOWN else ""
+        lines.append(f"It also stands inside {some}{more}. --whole-words spares those.")
     return "\n".join(["To erase:", *lines]) if lines else "Nothing stored matches."
 
 
@@ -130,6 +138,9 @@ def _fields(plan: Plan) -> dict[str, object]:
         ],
         "learnings": len(plan.learnings),
         "damaged_files": len(plan.damaged_files),
+        "unimported": len(plan.unimported),
+        "inside_words": dict(plan.longer_words),
+        "unreadable": [skipped._asdict() for skipped in plan.hosts_have.unreadable],
     }
 
 

@@ -17,6 +17,7 @@ from pipeline.archive.projects import ids_of
 from pipeline.base import terminal
 from pipeline.base.files import write_private
 from pipeline.base.folders import user_path
+from pipeline.base.text import inert_json
 from pipeline.commands.presentation import as_markdown
 from pipeline.memory import Memory
 from pipeline.model.session import Session
@@ -59,7 +60,7 @@ def run(arguments: Namespace) -> int:
 def _write(sessions: Iterable[Session], folder: Path, form: str) -> None:
     number = 0
     for session in sessions:
-        content = document.encode(session) if form == "json" else as_markdown(session)
+        content = _as_json(session) if form == "json" else terminal.inert(as_markdown(session))
         write_private(folder / (session.key.replace("/", ".") + SUFFIXES[form]), content)
         number += 1
     terminal.warn(f"Wrote {terminal.counted(number, 'session')} to {folder}.")
@@ -68,5 +69,9 @@ def _write(sessions: Iterable[Session], folder: Path, form: str) -> None:
 def _print_json_list(sessions: Iterable[Session]) -> None:
     sys.stdout.write("[")
     for number, session in enumerate(sessions):
-        sys.stdout.write(("," if number else "") + document.encode(session).decode())
+        sys.stdout.write(("," if number else "") + _as_json(session))
     print("]")
+
+
+def _as_json(session: Session) -> str:
+    return inert_json(document.encode(session).decode())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pipeline import health
+from pipeline import health, notices
 from pipeline.base import folders, locks
 from pipeline.base.errors import UserError
 from pipeline.base.files import size_of
@@ -87,6 +87,7 @@ def gather(folder: Path) -> Status:
             *scope.settings.warnings,
             *_warnings(palace, bool(listed)),
             *upkeep.warnings(scope),
+            *(notice.message for notice in notices.recent()),
         ],
         home=str(folders.home()),
         palace=str(palace.folder),

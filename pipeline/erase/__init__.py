@@ -1,16 +1,23 @@
 """Erasing for good: from the archive, from its views, and from future reseeds."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline import health, settings
+from pipeline import health, notices, settings
 from pipeline.archive import projects, store
 from pipeline.base import folders
 from pipeline.base.files import clear_partial_files
-from pipeline.erase import damaged, spans
+from pipeline.erase import conflicts, damaged, spans
+from pipeline.erase.unimported import Unimported, look_for
+from pipeline.ingest import tally
+from pipeline.ingest.convert import Converter
+from pipeline.ingest.job import Report
 from pipeline.learnings import stored
+from pipeline.model.session import Session
 from pipeline.privacy import erasures, rereading
 from pipeline.privacy.admit import admit_remains
 from pipeline.privacy.erasures import Erasures
@@ -25,37 +32,68 @@ class Plan(NamedTuple):
     losses: Sequence[Loss] = ()
     learnings: Sequence[stored.Record] = ()  # that go, or that lose the text
     damaged_files: Sequence[Path] = ()
+    hosts_have: Unimported = Unimported()
+    unimported: Sequence[Loss] = ()  # of a span's chats that the archive lacks, and now never gets
+    longer_words: Sequence[tuple[str, int]] = ()  # of which the text would take a part, how often
 
     @property
     def is_empty(self) -> bool:
-        return not (self.losses or self.learnings or self.damaged_files)
+        return not (self.losses or self.learnings or self.damaged_files or self.unimported)
 
     def besides(self, shown: int) -> list[tuple[int, str]]:
         """What goes beside the first few sessions, as numbers and nouns."""
         amounts = (
             (len(self.losses) - shown, "more session"),
+            (len(self.unimported), "unimported chat"),
             (len(self.learnings), "private or replaced learning"),
             (len(self.damaged_files), "damaged file"),
         )
         return [amount for amount in amounts if amount[0] > 0]
 
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            f"Could not look in {path}: {reason} Erase again once it can be read."
+            for path, reason in self.hosts_have.unreadable
+        ]
+
 
 def plan(target: Target) -> Plan:
-    """What would go. Nothing is changed."""
-    losses = [loss for session in store.sessions() if (loss := cut(session, target)[0]).exchanges]
-    by_key = {loss.key: loss for loss in losses}
+    """What would go, also of what hosts have and we have yet to import. Nothing is written."""
+    hosts_have = look_for(target)
+    if target.text:
+        return _plan(target, hosts_have.sessions)._replace(hosts_have=hosts_have)
+    new = (each for key, each in hosts_have.sessions.items() if not store.stamps([key]))
+    unimported = [loss for session in new if (loss := cut(session, target)[0]).exchanges]
+    hosts_have = Unimported(unreadable=hosts_have.unreadable)
+    return _plan(target, {})._replace(hosts_have=hosts_have, unimported=unimported)
+
+
+def _plan(target: Target, newer: Mapping[str, Session]) -> Plan:
+    """With these sessions in place of their archived copies."""
+    losses, longer_words = dict[str, Loss](), Counter[str]()
+    for session in chain(store.sessions(sorted(store.stamps().keys() - newer)), newer.values()):
+        if (loss := cut(session, target)[0]).exchanges:
+            losses[loss.key] = loss
+            longer_words.update(chain.from_iterable(map(target.longer_words, session.texts())))
     learnings = [
         record
         for record in stored.read()
-        if _is_lost(record, target, by_key.get(record.session))
+        if _is_lost(record, target, losses.get(record.session))
         or record.learning.with_texts(target.without_text) != record.learning
     ]
-    return Plan(target, losses, learnings, damaged.damaged_files_with(target))
+    longer_words.update(target.longer_words(" ".join(chain(*(r.learning for r in learnings)))))
+    files = damaged.damaged_files_with(target)
+    inside = longer_words.most_common()
+    return Plan(target, sorted(losses.values()), learnings, files, longer_words=inside)
 
 
 def carry_out(planned: Plan) -> set[str]:
     """Erase, and return the keys of the sessions to hand to `tasks.clean_up`."""
     target = planned.target
+    keys = conflicts.fold_all() | _import(planned.hosts_have.transcripts)
+    if keys:
+        planned = _plan(target, {})
     # The ledger comes first, so that from here on no capture can bring anything back.
     if target.span:
         spans.bar(target.span)
@@ -69,7 +107,7 @@ def carry_out(planned: Plan) -> set[str]:
     )
     # Look again: a capture may have stored more while the person read the preview.
     store.wait_for_writers()
-    again = plan(target)
+    again = _plan(target, {})
     seen = {loss.key: loss.erasures for loss in planned.losses}
     _erase_learnings(again)
     for path in again.damaged_files:
@@ -77,17 +115,26 @@ def carry_out(planned: Plan) -> set[str]:
     clear_partial_files(folders.home(), and_below=True)
     views = Views()
     views.remove_orphans(lambda text: True)  # nothing can tell any more whose or of when they are
-    health.forget_messages()
+    health.rewrite(target.without_text)
     ask_for_purge()
     # The session that was named goes last, so that after a crash it can be named again.
     for loss in sorted(again.losses, key=lambda loss: loss.key in target.sessions):
         if loss.erasures != seen.get(loss.key):
             erasures.record(loss.erasures)
         _erase_from(loss.key, target, views)
-    return {loss.key for loss in again.losses}
+    return keys | {loss.key for loss in again.losses}
+
+
+def _import(transcripts: Iterable[Path]) -> set[str]:
+    """The ledger knows a text only by where it stands, so the archive must hold those places."""
+    report, converter = Report(), Converter()
+    for path in transcripts:
+        tally.convert(report, converter, path)
+    return report.changed
 
 
 def _erase_from(key: str, target: Target, views: Views) -> None:
+    notices.forget(key)
     with store.locked(key):
         if session := store.load(key):
             remains = admit_remains(session, target)
@@ -101,6 +148,8 @@ def _erase_from(key: str, target: Target, views: Views) -> None:
 
 def _is_lost(record: stored.Record, target: Target, loss: Loss | None) -> bool:
     """`loss` is that of the session that the learning was filed from, which may be a fork."""
+    if target.span and target.span.project and record.audience == "all-projects":
+        return False  # it was only saved there
     if target.span and target.span.covers(f"{record.learning.date}T12:00", record.project):
         return True
     if loss is None or target.text:

@@ -1,13 +1,15 @@
-"""Session files that were set aside as damaged. They cannot be parsed, and may still hold text."""
+"""Files that we do not parse, and that may still hold text: damaged ones, and conflict copies."""
 
 import json
 import re
 from pathlib import Path
 
+from pipeline.archive import ledger
 from pipeline.archive.projects import ids_of
 from pipeline.base import folders
 from pipeline.base.files import write_private
 from pipeline.base.text import decode
+from pipeline.learnings import stored
 from pipeline.privacy.targets import Target
 from pipeline.scrub import scrub
 from pipeline.views.table import ask_for_purge
@@ -17,7 +19,7 @@ _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "\\": "\\"}
 
 def scrub_all() -> None:
     """What the rules find nothing in stays as it is, since it may be a chat's last copy."""
-    for path in folders.damaged().glob("*"):
+    for path in _files():
         text = _unescaped(_text_of(path))
         if (cleaned := scrub(text)) != text:
             ask_for_purge()
@@ -26,7 +28,11 @@ def scrub_all() -> None:
 
 def damaged_files_with(target: Target) -> list[Path]:
     """They cannot be read, so one that may hold any of it counts."""
-    return [path for path in folders.damaged().glob("*") if _may_hold(path, target)]
+    return [path for path in _files() if _may_hold(path, target)]
+
+
+def _files() -> list[Path]:
+    return [*folders.damaged().glob("*"), *ledger.conflict_copies(stored.PAGE)]
 
 
 def _may_hold(path: Path, target: Target) -> bool:
@@ -37,7 +43,10 @@ def _may_hold(path: Path, target: Target) -> bool:
         ids = (json.dumps(each, ensure_ascii=False) for each in ids_of(target.span.project))
         is_named = any(each in content for each in ids)
         return not target.span.project or is_named or '"project"' not in content
-    return path.name.startswith(tuple(f"{key.replace('/', '.')}." for key in target.sessions))
+    return any(
+        path.name.startswith(key.replace("/", ".")) or f'"{key}"' in content
+        for key in target.sessions
+    )
 
 
 def _unescaped(content: str) -> str:

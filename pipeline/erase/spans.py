@@ -8,13 +8,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 
-from pipeline import settings
 from pipeline.archive import store
 from pipeline.base import times
 from pipeline.base.errors import UserError
+from pipeline.erase.unimported import written_since
 from pipeline.hosts import read_turns
-from pipeline.hosts.reading.databases import last_written
-from pipeline.ingest.discover import discover
 from pipeline.model.session import Session
 from pipeline.privacy import erasures, exclusions, pauses
 from pipeline.privacy.erasures import Erasures, Span
@@ -54,9 +52,8 @@ def _listed(span: Span, end: str, sessions: Iterator[Session]) -> Erasures:
 
 def _written_since(time: str) -> Iterator[Session]:
     """What hosts have, unscrubbed, and with its project."""
-    for path in discover((), settings.load()).transcripts:
-        with suppress(UserError, OSError):  # a reseed says what is wrong with it
-            if times.normalise(1000 * last_written(path)) >= time:
-                for read in read_turns(path):
-                    folder = read.folder or exclusions.folder_of(path)
-                    yield read._replace(project=scope_of(folder, read.remote).project.id)
+    for path in written_since(time):
+        with suppress(UserError, OSError):  # an erase's preview and a reseed say what is wrong
+            for read in read_turns(path):
+                folder = read.folder or exclusions.folder_of(path)
+                yield read._replace(project=scope_of(folder, read.remote).project.id)

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pipeline import health
+from pipeline import health, notices
 from pipeline.base import folders
 from pipeline.base.errors import UserError, describe
-from pipeline.base.text import encodable
+from pipeline.base.text import encodable, inert
 from pipeline.brief import Given
 from pipeline.hook import queue, state
 from pipeline.hook.payload import Call, call_of, event_of
@@ -46,6 +46,7 @@ class Faults:
 
 
 PROBE = "PALACE_KEEPER_PROBE"  # set by `doctor`: answer, but queue, start and record nothing
+MOST_NOTICES = 3  # in one reply
 LONGEST_WAIT = 100  # seconds; the installed PreCompact hooks have 120
 
 
@@ -62,10 +63,18 @@ def answer_stdin(arguments: Sequence[str]) -> bytes:
     if call is None:
         return b"{}\n"
     is_told = is_probe or call.event == "SessionStart"
-    warning = encodable(_warning(faults, is_probe=is_probe)) if is_told else ""
+    warning = _warning(faults, is_probe=is_probe) if is_told else ""
+    has_news = not is_probe and call.event in ("SessionStart", "UserPromptSubmit")
+    news = notices.untold()[:MOST_NOTICES] if has_news else []
+    told = (warning, *(f"palace-keeper: {notice.message}" for notice in news))
+    texts = ("\n".join(filter(None, told)), given.context, given.notice)
+    warning, context, notice = (inert(encodable(text)) for text in texts)
     lines = copilot_cli.progress_lines(warning) if call.host is copilot_cli else []
-    reply = _reply(call, encodable(given.context), warning or encodable(given.notice))
-    return "".join(f"{json.dumps(line)}\n" for line in (*lines, reply)).encode()
+    reply = _reply(call, context, warning or notice)
+    output = "".join(f"{json.dumps(line)}\n" for line in (*lines, reply))
+    if news and json.dumps(warning) in output:  # some hosts have no way to show it
+        notices.mark_told(news)
+    return output.encode()
 
 
 def _call(arguments: Sequence[str], payload: Mapping[str, Any] | None) -> Call:

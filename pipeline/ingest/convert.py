@@ -1,18 +1,23 @@
 """From a transcript to the archive: read it, have it admitted, and write it."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from pipeline import notices
 from pipeline.archive import pinned, projects, store
+from pipeline.base.errors import UserError
 from pipeline.base.git import normalise_remote
 from pipeline.hosts import read_turns
+from pipeline.hosts.reading.opening import MEBIBYTE, opened
+from pipeline.ingest import secrets
 from pipeline.learnings import stored
 from pipeline.model.project import GENERAL, Project
 from pipeline.model.session import Exchange, Session
 from pipeline.model.turns import finished, originals_of
+from pipeline.notices import Notice
 from pipeline.privacy import erasures, exclusions
 from pipeline.privacy.admit import Admission, admit
 from pipeline.privacy.scope import Scope, surveyed_scope_of
@@ -20,10 +25,12 @@ from pipeline.privacy.visits import Visits
 from pipeline.scrub import scrub
 from pipeline.views.table import Views
 
+Outcome = Literal["changed", "unchanged", "excluded", "kept out", "elsewhere"]
+
 
 class Converted(NamedTuple):
     key: str
-    outcome: Literal["changed", "unchanged", "excluded", "kept out", "elsewhere"]
+    outcome: Outcome
     wing: str = ""
     project: str = ""
     new_ids: tuple[str, ...] = ()  # one for each new exchange, empty for one that has none
@@ -52,14 +59,22 @@ class Converter:
         self.scopes: dict[tuple[str, str], Scope] = {}
         self.visits = Visits(remember=not dry_run)
         self.warnings: list[str] = []
+        self.secrets: set[str] = set()  # that are too random to guess
 
     def convert(self, transcript: Path) -> Iterator[Converted]:
-        for read in read_turns(transcript):
-            yield self.archive(
-                read._replace(folder=read.folder or exclusions.folder_of(transcript))
-            )
+        for read, raw in _sessions_in(transcript):
+            yield self.archive(read, raw)
 
-    def archive(self, read: Session) -> Converted:
+    def preview(self, transcript: Path, is_wanted: Callable[[Session], bool]) -> Iterator[Session]:
+        """The wanted sessions as a dry run would leave them."""
+        for read, raw in _sessions_in(transcript):
+            if is_wanted(read) and (session := self._archive(read, raw)[1]):
+                yield session
+
+    def archive(self, read: Session, raw: Iterable[bytes] = ()) -> Converted:
+        return self._archive(read, raw)[0]
+
+    def _archive(self, read: Session, raw: Iterable[bytes]) -> tuple[Converted, Session | None]:
         read = _tidied(read)
         key = store.key_for(read.host, (read.id, *read.aliases))
         with nullcontext() if self.dry_run else store.locked(key):
@@ -70,7 +85,7 @@ class Converter:
                 scope = scope._replace(project=Project(GENERAL, GENERAL))
             is_wanted = archived or self.only is None or scope.project.id in self.only
             if not (is_wanted or scope.settings.excluded):
-                return Converted(key, "elsewhere", project=scope.project.id)
+                return Converted(key, "elsewhere", project=scope.project.id), None
             read = read._replace(folder=folder)
             visits = {} if scope.settings.excluded else self.visits.to_excluded(read)
             entered = sorted(set(visits.values()))
@@ -85,25 +100,32 @@ class Converter:
                 excluded=visits.keys(),
                 dry_run=self.dry_run,
                 reread=self.reread,
+                transcript=raw,
             ):
                 case "excluded":
-                    return Converted(
-                        key, "excluded", place=exclusions.excluded_place(scope, folder)
-                    )
+                    place = exclusions.excluded_place(scope, folder)
+                    return Converted(key, "excluded", place=place), None
                 case "kept out":
                     self._take_back(read, archived)
-                    return Converted(key, "kept out")
+                    return Converted(key, "kept out"), None
                 case "barred":
                     is_idle = archived or originals_of(read) or not finished(read).exchanges
-                    return Converted(key, "unchanged" if is_idle else "kept out", entered=entered)
+                    outcome: Outcome = "unchanged" if is_idle else "kept out"
+                    return Converted(key, outcome, entered=entered), None
                 case admission:
                     converted = self._store(admission, archived, scope)
-                    return converted._replace(originals=originals_of(read), entered=entered)
+                    converted = converted._replace(originals=originals_of(read), entered=entered)
+                    return converted, admission.session
 
     def _store(self, admission: Admission, archived: Session | None, scope: Scope) -> Converted:
         session = admission.session
         remains = session if session.exchanges else None
+        if not self.dry_run:
+            self.secrets |= admission.secrets.unguessable
+            secrets.take_back(admission.secrets, scope, session.key)
         if remains != archived and not self.dry_run:
+            for warning in admission.warnings:
+                notices.post(Notice(warning, session.key))
             shrinking = archived if admission.takes_text_back else None
             with Views().removing(shrinking, remains) if shrinking else nullcontext():
                 if remains:
@@ -127,6 +149,7 @@ class Converter:
             keys = frozenset((archived or read).keys)
             erasures.record(erasures.Erasures(keys, erasures.names_of(read.refs())))
             if archived:
+                notices.forget(archived.key)
                 with Views().removing(archived, None):
                     stored.remove_filed_from(archived.key)
                     store.remove(archived)
@@ -141,6 +164,19 @@ class Converter:
                 project, scope.settings._replace(excluded=is_excluded)
             )
         return self.scopes[folder, remote]
+
+
+def _sessions_in(transcript: Path) -> Iterator[tuple[Session, Iterable[bytes]]]:
+    """Each with the raw file, if that is its own. One that holds many chats is not read again."""
+    raw = _chunks(transcript) if ".json" in transcript.name.lower() else ()
+    for read in read_turns(transcript):
+        yield read._replace(folder=read.folder or exclusions.folder_of(transcript)), raw
+        raw = ()
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    with suppress(OSError, UserError, EOFError), opened(path) as file:  # its reader tells of those
+        yield from iter(lambda: file.read(MEBIBYTE), b"")
 
 
 def _new_ids(session: Session, before: Sequence[Exchange]) -> tuple[str, ...]:

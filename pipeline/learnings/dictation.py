@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
+from pipeline import notices
 from pipeline.archive import ledger
 from pipeline.base import times
 from pipeline.base.errors import UserError, describe
@@ -12,6 +13,7 @@ from pipeline.learnings.deciding import Proposal
 from pipeline.model.learning import Audience
 from pipeline.model.project import UNASSIGNED
 from pipeline.model.session import ExchangeRef, Session
+from pipeline.notices import Notice
 from pipeline.privacy.scope import Scope, known_scopes, scope_of
 
 PAGE = "learnings-filed"
@@ -77,7 +79,14 @@ def _file(dictation: Dictation) -> Iterator[str]:
         entries["positions"] = sorted(
             dictation.ref.filing_names.union(entries.get("positions", ()))
         )
+    place = f"in {saved.log}" if saved.log else "privately"
     for outcome in saved.outcomes:
+        if outcome.is_saved:
+            message = (
+                f"A learning that you dictated in {scope.wing} is saved {place}. To undo that, run "
+                f"`palace-keeper learnings remove {outcome.learning.id}` there."
+            )
+            notices.post(Notice(message, dictation.session.key))
         if outcome.is_saved and (old := outcome.match.known) and not outcome.replaced:
             yield (
                 f"Learning {outcome.learning.id} of {scope.wing} may overrule {old.id}. "

@@ -3,7 +3,7 @@
 Hooks load this.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -52,12 +52,17 @@ def remove_filed_from(key: str) -> None:
         records[:] = [record for record in records if record.session != key]
 
 
-def rewrite(change: Callable[[str], str]) -> int:
-    """Apply `change` to the text in our own folder. Returns how many learnings it changed."""
+def rewrite(change: Callable[[str], str], projects: Container[str] | None = None) -> int:
+    """Apply `change` to these projects' learnings, or all. Returns how many it changed."""
     snapshot.rewrite_all(change)
     with editing() as records:
         before = [record.learning for record in records]
-        after = [old.with_texts(change)._replace(date=old.date) for old in before]
+        after = [
+            old.with_texts(change)._replace(date=old.date)
+            if projects is None or record.project in projects
+            else old
+            for record, old in zip(records, before, strict=True)
+        ]
         ids = {old.id: new.id for old, new in zip(before, after, strict=True)}
         records[:] = [
             record._replace(

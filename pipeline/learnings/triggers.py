@@ -32,6 +32,20 @@ _REQUEST = re.compile(
 _NEXT_TASK = re.compile(r"(?i)(?:(?:and |ok,? )?now|next|then|thanks|thank you|can you)\b|.*[?？]$")
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+")
 _MACHINE_MADE = re.compile(r"\s*(?:[$#+{<\[]|//|/\*|\d{2,4}[-:]\d\d|Traceback|[A-Z]{4,}\b:?\s)")
+# How a pasted mail, issue or chat begins, or how a person hands one over.
+_DOCUMENT = re.compile(
+    r"(?i)\W*(?:from|to|cc|date|sent|subject|title|issue|ticket|author|reporter|summary|description"
+    r"|labels?|re|fwd?|von|betreff|de|objet)(?: ?#?\d+)?\W{0,2}[:：]"
+    r"|(?:hi|hello|hey|dear)\b(?! (?:claude|copilot|codex|gemini|there))[\w .-]{0,30},$"
+    r"|-{2,}|\*\*|.*\B#\d+\b|.*\b(?:opened|commented|wrote)\b.*\b(?:ago|on|at)\b"
+    r"|.{0,40}\b\d\d?:\d\d(?: ?[ap]m)?\]?$|(?:steps to reproduce|expected behaviou?r)"
+    r"|.*\b(?:this|these|the following|here(?:'s| is)|below|pasted?|forwarded|got|received|sent)\b"
+    r".{0,40}\b(?:e-?mail|mail|issue|ticket|message|report|thread|comment|letter)s?\b"
+)
+_SIGNATURE = (
+    r"(?im)^(?:(?:best|kind|warm) (?:regards|wishes)|regards|sincerely|sent from my .*|--)\W*$"
+    r"|^(?:best|cheers|thanks),\n+\w"
+)
 
 
 def dictated_in(text: str) -> list[str]:
@@ -39,6 +53,8 @@ def dictated_in(text: str) -> list[str]:
     if not any(phrase in lowered for phrase in (*_PHRASES, "@history")):
         return []
     lines = prose_lines(text[:_LONGEST_PROMPT])
+    if re.search(_SIGNATURE, "\n".join(lines)):  # only a first line can be the person's then
+        lines = list(takewhile(bool, lines))
     preamble: list[str] = []
     found: list[str] = []
     for number, line in enumerate(lines):
@@ -85,6 +101,7 @@ def _opens_pasted_text(preamble: list[str]) -> bool:
     return bool(
         preamble[-1].endswith((":", "："))
         or _MACHINE_MADE.match(preamble[-1])
+        or _DOCUMENT.match(preamble[-1][:_LONGEST_PREAMBLE])
         or len(prose) > _MOST_PREAMBLE_LINES
         or sum(map(len, prose)) > _LONGEST_PREAMBLE
     )

@@ -15,6 +15,7 @@ BY_HOST = cast(Mark, "by-host")  # the person did not write its prompt
 RECOVERED = cast(Mark, "recovered")  # an earlier reader missed its prompt
 DISCARDED = cast(NoteKind, "discarded")  # the host's text, or an edit or commit that failed
 ORIGINAL = cast(NoteKind, "original")  # the key of the session that the host copied it from
+TIMES = cast(NoteKind, "times")  # when each piece of its narration came, and the last of all
 
 ENDINGS = ("interrupted", "compacted")  # marks that hold until the assistant goes on
 
@@ -48,7 +49,7 @@ def exchange_of(turns: Sequence[Exchange]) -> Exchange:
         return whole
     return whole._replace(
         prompt="" if BY_HOST in turns[0].marks else whole.prompt,
-        notes=tuple(note for note in whole.notes if note.kind not in (DISCARDED, ORIGINAL)),
+        notes=tuple(note for note in whole.notes if note.kind not in (DISCARDED, ORIGINAL, TIMES)),
         marks=tuple(mark for mark in whole.marks if mark not in (BY_HOST, RECOVERED)),
     )
 
@@ -71,7 +72,7 @@ def joined(first: Exchange, later: Exchange) -> Exchange:
 
 def disowned(turn: Exchange) -> Exchange:
     """The turn with all of its text reported as the host's."""
-    texts = (turn.answer, *turn.files, *(note.text for note in turn.notes))
+    texts = (turn.answer, *turn.files, *(note.text for note in turn.notes if note.kind != TIMES))
     notes = tuple(Note(DISCARDED, text) for text in texts)
     return Exchange(turn.prompt, time=turn.time, id=turn.id, notes=notes, marks=(BY_HOST,))
 

@@ -5,8 +5,9 @@ new source cannot forget one of them.
 """
 
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from functools import cache
+from itertools import pairwise
 from typing import Literal, NamedTuple, NewType
 
 from pipeline.archive import projects
@@ -18,11 +19,11 @@ from pipeline.model.marking import without_marked
 from pipeline.model.project import UNASSIGNED, Project
 from pipeline.model.session import Session
 from pipeline.model.turns import finished
-from pipeline.privacy import rereading
+from pipeline.privacy import digests, erasures, markers, rereading, sealed
 from pipeline.privacy.markers import keeps_chat_out, without_private
 from pipeline.privacy.scope import Scope
 from pipeline.privacy.targets import Target, cut, without_retellings
-from pipeline.scrub import scrub, scrub_together
+from pipeline.scrub import evidence_in, scrub_together
 
 Refusal = Literal[
     "excluded",  # its project is
@@ -32,10 +33,19 @@ Refusal = Literal[
 AdmittedLearning = NewType("AdmittedLearning", Learning)
 
 
+class Secrets(NamedTuple):
+    """Those that a chat gave away. They are never written."""
+
+    unguessable: frozenset[str]
+    remove: Callable[[str], str] | None  # takes all of them out of another text, if there are any
+
+
 class Admission(NamedTuple):
     admitted: Admitted
     takes_text_back: bool  # some that was archived is now known for a secret, or for the host's
-    withheld: int = 0  # exchanges that wait for `reseed --reread`
+    withheld: int  # exchanges that wait for `reseed --reread`
+    secrets: Secrets
+    warnings: list[str]  # of markers that did not do what the person may think
 
     @property
     def session(self) -> Session:
@@ -50,10 +60,12 @@ def admit(
     excluded: Set[int] = frozenset(),
     dry_run: bool = False,
     reread: bool = False,
+    transcript: Iterable[bytes] = (),
 ) -> Admission | Refusal:
     """What may be stored of a freshly read session, merged with its archived copy.
 
     `read` may have turns in place of exchanges. What is admitted may have none: it is then removed.
+    `transcript` is the raw file, in whose tool output a word may be labelled as a secret.
     `excluded` has the positions of the turns that worked in an excluded folder.
     """
     if scope.settings.excluded:
@@ -68,24 +80,61 @@ def admit(
     corrected = rereading.corrected(
         read, archived, excluded=excluded, reread=reread, dry_run=dry_run
     )
-    read = _without_private(corrected.read)
-    if not (read.exchanges or corrected.withheld) and corrected.archived == archived:
+    grown = sealed.grown(corrected.archived, read) if corrected.archived and not excluded else {}
+    allowed = _without_private(corrected.read)
+    if not (allowed.exchanges or corrected.withheld or grown) and corrected.archived == archived:
         return "barred"
     wing = (settled or (scope.project if dry_run else projects.register(scope.project))).wing
-    read, earlier = _scrubbed(
-        _with_relative_files(read._replace(wing=wing), scope.project), corrected.archived
-    )
-    merged = merge(earlier, read) if earlier else read
-    return Admission(Admitted(merged), earlier != archived, corrected.withheld)
+    # Sealed exchanges are scrubbed with the others, but no merge may touch them.
+    together = allowed._replace(wing=wing, exchanges=(*grown.values(), *allowed.exchanges))
+    private = [*markers.private_texts(corrected.read.texts() if allowed != corrected.read else ())]
+    together = _with_relative_files(together, scope.project)
+    together, earlier, secrets = _scrubbed(together, corrected.archived, private, transcript)
+    merged = together._replace(exchanges=together.exchanges[len(grown) :])
+    if earlier:
+        scrubbed = dict(zip(grown, together.exchanges, strict=False))
+        merged = merge(sealed.completed(earlier, scrubbed), merged)
+    warnings = list(markers.warnings(corrected.read, archived))
+    return Admission(Admitted(merged), earlier != archived, corrected.withheld, secrets, warnings)
 
 
 def admit_scrubbed_again(archived: Session) -> tuple[Admitted, Counter[str]]:
     """An archived session under today's rules, and the kinds of secret that it lost."""
-    result = scrub_together(archived.texts())
+    result = scrub_together(archived.texts(), is_known=digests.recogniser())
     redactions = dict(Counter(archived.redactions) + result.kinds)
     return Admitted(
         archived.given_texts(result.texts)._replace(redactions=redactions)
     ), result.kinds
+
+
+def admit_without_known_secrets(archived: Session) -> Admitted:
+    """An archived session without the secrets that other chats have given away."""
+    result = scrub_together((), archived.texts(), is_known=digests.recogniser())
+    redactions = dict(Counter(archived.redactions) + result.kinds)
+    return Admitted(archived.given_texts(result.earlier)._replace(redactions=redactions))
+
+
+def admit_reconciled(archived: Session, copy: Session) -> Admitted | None:
+    """An archived session without what was erased from another version of its file."""
+    erased = erasures.read()
+    if erased.sessions.intersection(archived.keys):
+        return None
+    twins = {name: ref.exchange for ref in copy.refs() for name in ref.erasure_names}
+    exchanges = []
+    for ref in archived.refs():
+        if any(span.holds(archived, ref.position) for span in erased.spans):
+            continue
+        if ref.erasure_names.isdisjoint(erased.exchanges):
+            exchanges.append(ref.exchange)
+            continue
+        versions = (ref.exchange, *(twins[name] for name in ref.erasure_names & twins.keys()))
+        # The one that has lost the most is the latest.
+        cleaned = sorted((v for v in versions if "erased" in v.marks), key=sealed.erased_places)
+        exchanges += cleaned[-1:]
+    left = archived._replace(exchanges=tuple(exchanges))
+    if left != archived:
+        left = without_retellings(left)._replace(folder=copy.folder)
+    return Admitted(left) if exchanges else None
 
 
 def admit_remains(archived: Session, target: Target) -> Admitted | None:
@@ -97,16 +146,21 @@ def admit_remains(archived: Session, target: Target) -> Admitted | None:
 def admit_learning(learning: Learning) -> AdmittedLearning:
     """A learning as it may be stored. A secret that one field gives away goes from all."""
     texts = [without_private(_as_unicode(text)) for text in learning]
-    return AdmittedLearning(Learning(*map(str.strip, scrub_together(texts).texts)))
+    scrubbed = scrub_together(texts, is_known=digests.recogniser()).texts
+    return AdmittedLearning(Learning(*map(str.strip, scrubbed)))
 
 
 def admit_text(text: str) -> str:
     """A text from elsewhere, such as another tool's drawer, as it may be kept and shown."""
-    return scrub(without_private(without_marked(text)))
+    allowed = without_private(without_marked(text))
+    return scrub_together([allowed], is_known=digests.recogniser()).texts[0]
 
 
 def _without_private(session: Session) -> Session:
-    allowed = session.with_texts(without_private)
+    if not any(map(markers.may_hold_private, session.texts())):
+        return session
+    exchanges = tuple(map(markers.exchange_without_private, session.exchanges))
+    allowed = session._replace(title=without_private(session.title), exchanges=exchanges)
     return allowed if allowed == session else without_retellings(allowed)
 
 
@@ -134,13 +188,34 @@ def _with_relative_files(session: Session, project: Project) -> Session:
     return session._replace(exchanges=tuple(exchanges))
 
 
-def _scrubbed(read: Session, archived: Session | None) -> tuple[Session, Session | None]:
+def _scrubbed(
+    read: Session, archived: Session | None, private: list[str], transcript: Iterable[bytes]
+) -> tuple[Session, Session | None, Secrets]:
     """The new reading without its secrets, and the archived copy without bare repeats of them."""
-    result = scrub_together(read.texts(), archived.texts() if archived else ())
-    scrubbed = read.given_texts(result.texts)._replace(
-        redactions={**read.redactions, **result.kinds}
+    texts, earlier = read.texts(), archived.texts() if archived else []
+    result = scrub_together(
+        texts,
+        earlier,
+        evidence=[*private, *evidence_in(texts, transcript)],
+        replies=_replies(read),
+        is_known=digests.recogniser(),
     )
-    return scrubbed, archived.given_texts(result.earlier) if archived else None
+    redactions = {**read.redactions, **result.kinds}
+    # Tool output has many more, of which a digest would serve no purpose.
+    said = "\n".join((*texts, *earlier, *private)) if result.unguessable else ""
+    unguessable = frozenset(secret for secret in result.unguessable if secret in said)
+    return (
+        read.given_texts(result.texts)._replace(redactions=redactions),
+        archived.given_texts(result.earlier) if archived else None,
+        Secrets(unguessable, result.remove_from if result.known.kinds else None),
+    )
+
+
+def _replies(session: Session) -> Iterator[tuple[str, str]]:
+    """Each prompt, after what the assistant had said or asked."""
+    for before, exchange in pairwise(session.exchanges):
+        asked = [text.partition("\n")[0] for kind, text in exchange.notes if kind == "choice"]
+        yield (asked[-1] if asked else before.answer), exchange.prompt
 
 
 def _as_unicode(text: str) -> str:

@@ -1,7 +1,7 @@
 """What was erased, by position alone: the ledger holds no erased text and no hash of it."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pipeline.archive import ledger, projects
 from pipeline.hosts import latest_time
@@ -35,6 +35,28 @@ class Erasures(NamedTuple):
 
 def read() -> Erasures:
     entries = ledger.read(PAGE)
+    for copy in ledger.read_conflict_copies(PAGE):
+        _add(entries, _decoded(copy))
+    return _decoded(entries)
+
+
+def record(erasures: Erasures) -> None:
+    with ledger.editing(PAGE) as entries:
+        for each in (erasures, *map(_decoded, ledger.read_conflict_copies(PAGE))):
+            _add(entries, each)
+
+
+def is_erased(key: str) -> bool:
+    """Whether this whole session was erased, or kept out by its marker."""
+    versions = (ledger.read(PAGE), *ledger.read_conflict_copies(PAGE))
+    return any(key in entries.get("sessions", ()) for entries in versions)
+
+
+def names_of(refs: Iterable[ExchangeRef]) -> frozenset[str]:
+    return frozenset(name for ref in refs for name in ref.erasure_names)
+
+
+def _decoded(entries: dict[str, Any]) -> Erasures:
     return Erasures(
         frozenset(entries.get("sessions", ())),
         frozenset(entries.get("exchanges", ())),
@@ -43,20 +65,10 @@ def read() -> Erasures:
     )
 
 
-def record(erasures: Erasures) -> None:
-    with ledger.editing(PAGE) as entries:
-        entries["sessions"] = sorted({*entries.get("sessions", ()), *erasures.sessions})
-        entries["exchanges"] = sorted({*entries.get("exchanges", ()), *erasures.exchanges})
-        entries["spans"] = sorted({*map(tuple, entries.get("spans", ())), *erasures.spans})
-        for end, shorter in erasures.shorter_ends.items():
-            known = entries.setdefault("shorter_ends", {})
-            known[end] = max(known.get(end, ""), shorter)
-
-
-def is_erased(key: str) -> bool:
-    """Whether this whole session was erased, or kept out by its marker."""
-    return key in ledger.read(PAGE).get("sessions", ())
-
-
-def names_of(refs: Iterable[ExchangeRef]) -> frozenset[str]:
-    return frozenset(name for ref in refs for name in ref.erasure_names)
+def _add(entries: dict[str, Any], erasures: Erasures) -> None:
+    entries["sessions"] = sorted({*entries.get("sessions", ()), *erasures.sessions})
+    entries["exchanges"] = sorted({*entries.get("exchanges", ()), *erasures.exchanges})
+    entries["spans"] = sorted({*map(tuple, entries.get("spans", ())), *erasures.spans})
+    for end, shorter in erasures.shorter_ends.items():
+        known = entries.setdefault("shorter_ends", {})
+        known[end] = max(known.get(end, ""), shorter)

@@ -8,9 +8,12 @@ lists its latest exchanges in the ledger (`erase.spans`), with a shorter end tha
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import timedelta
+from itertools import compress
 
 from pipeline.archive import ledger
 from pipeline.base import times
+from pipeline.model.session import Exchange, Session
+from pipeline.model.turns import ORIGINAL, TIMES
 from pipeline.privacy import erasures
 from pipeline.privacy.erasures import Span
 
@@ -18,7 +21,9 @@ PAGE = "paused"
 
 
 def spans() -> list[Span]:
-    return [Span(_start(*span), span[1]) for span in _recorded()]
+    copied = (span for copy in ledger.read_conflict_copies(PAGE) for span in copy.get("spans", ()))
+    ended = (span for span in copied if span[1])  # nothing could end an open one there
+    return [Span(_start(*span), span[1]) for span in (*_recorded(), *ended)]
 
 
 def current() -> Span | None:
@@ -62,8 +67,6 @@ def _start(since: str, until: str) -> str:
     """If the clock went back during a pause, we cannot tell when. A day ago is on the safe side."""
     if until or since <= times.now():
         return since
-    from datetime import timedelta
-
     return times.normalise((times.parse(times.now()) - timedelta(days=1)).isoformat())
 
 
@@ -77,13 +80,40 @@ def barred_spans() -> list[Span]:
     return list(filter(None, corrected))
 
 
+def without_replies_in_pauses(turns: Session) -> Session:
+    """Without what the assistant said or did during a pause, in reply to an earlier prompt."""
+    if not (recorded := spans()):
+        return turns
+    ends = erasures.read().shorter_ends
+    paused = list(filter(None, (_corrected(span, ends) for span in recorded)))
+    return turns._replace(exchanges=tuple(_outside(paused, turn) for turn in turns.exchanges))
+
+
+def _outside(paused: list[Span], turn: Exchange) -> Exchange:
+    *narrated, ended = dict(turn.notes).get(TIMES, "").split(" ")
+    if not any("" < turn.time < span.since <= ended for span in paused):
+        return turn
+
+    def is_kept(time: str) -> bool:
+        return not any(span.covers(time, "") for span in paused)
+
+    # What it did is not dated, so all of that stays out.
+    return turn._replace(
+        narration=tuple(compress(turn.narration, map(is_kept, narrated))),
+        closing=turn.closing if is_kept(ended) else "",
+        files=(),
+        notes=tuple(note for note in turn.notes if note.kind in ("typed", "choice", ORIGINAL)),
+        activity=(),
+    )
+
+
 def keep_corrections() -> None:
     """Else a span would be long again once the clock had passed its end."""
     erased = erasures.read()
     for page, recorded in ((erasures.PAGE, erased.spans), (PAGE, spans())):
         if any(_corrected(span, erased.shorter_ends) != span for span in recorded):
             with ledger.editing(page) as entries:
-                stored = (Span(*span) for span in entries["spans"])
+                stored = (Span(*span) for span in entries.get("spans", ()))
                 corrected = (_corrected(span, erased.shorter_ends) for span in stored)
                 fields = 2 if page == PAGE else 3  # a pause has no project
                 entries["spans"] = [span[:fields] for span in corrected if span]

@@ -56,8 +56,9 @@ def corrected(
     limits = Limits(
         {*erased, *paused, *excluded}, erased, lambda time: bool(latest()) and time <= latest()
     )
-    result = correct(archived, _without_copies(turns), limits)
-    if limits.barred or (archived and _hides_more(archived, result.read)):
+    unpaused = pauses.without_replies_in_pauses(turns)
+    result = correct(archived, _without_copies(unpaused), limits)
+    if limits.barred or unpaused != turns or (archived and _hides_more(archived, result.read)):
         return result._replace(read=without_retellings(result.read))
     return result
 

@@ -1,6 +1,8 @@
 """What an erase is aimed at, and what that takes from a session. Nothing here is written."""
 
 import re
+import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,9 +11,14 @@ from pipeline.base.errors import UserError
 from pipeline.model.session import ERASED, PRIVATE, REDACTED, Exchange, ExchangeRef, Session
 from pipeline.privacy import erasures
 from pipeline.privacy.erasures import Erasures, Span
-from pipeline.scrub.literal import pattern_for
 
 SHORTEST_TEXT = 3
+
+_LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\ud7ff]"  # of a script that sets its words apart
+_LETTERS = re.compile(f"{_LETTER}+")
+_WITHIN_A_WORD = r"[*`~\\]{0,3}"
+# The end of an emphasis or a link; space, with a quotation's marks; and the start of the next.
+_BETWEEN_WORDS = r"[*_`~]{0,4}(?:\]\([^()\s]*\))?[*_`~\\]{0,4}\s[\s>]*[*_`~\[]{0,4}"
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,7 @@ class Target:
     sessions: frozenset[str] = frozenset()  # keys
     copies: frozenset[str] = frozenset()  # names of their exchanges, which forks share
     text: str = ""
+    whole_words: bool = False
     span: Span | None = None
 
     @classmethod
@@ -28,11 +36,11 @@ class Target:
         return cls(sessions=frozenset(session.keys), copies=erasures.names_of(session.refs()))
 
     @classmethod
-    def of_text(cls, text: str) -> "Target":
+    def of_text(cls, text: str, *, whole_words: bool = False) -> "Target":
         text = text.lstrip("\ufeff").strip()
         if len(text) < SHORTEST_TEXT:
             raise UserError("A text of under three characters would erase far too much. Give more.")
-        return cls(text=text)
+        return cls(text=text, whole_words=whole_words)
 
     @classmethod
     def of_time(cls, since: str = "", until: str = "", project: str = "") -> "Target":
@@ -46,16 +54,47 @@ class Target:
         return self.span is not None and not (self.span.since or self.span.until)
 
     def without_text(self, text: str) -> str:
-        """In any letter case, and however its words are spaced and its accents encoded."""
+        """In any letter case, however it is spaced or accented, and through Markdown."""
         if not self.text:
             return text
         return self._pattern.sub(lambda found: found["marker"] or ERASED, text)
 
+    def may_touch(self, read: Session) -> bool:
+        """Whether a chat holds the text or reaches into the span, whatever its project."""
+        if span := self.span and self.span._replace(project=""):
+            return any(span.holds(read, position) for position in range(len(read.exchanges)))
+        return any(self.without_text(text) != text for text in read.texts())
+
+    def longer_words(self, text: str) -> Iterator[str]:
+        """The words of which the text would take only a part."""
+        for found in self._pattern.finditer(text) if self.text else ():
+            before = _LETTERS.match(text[max(found.start() - 40, 0) : found.start()][::-1])
+            after = _LETTERS.match(text[found.end() : found.end() + 40])
+            start = before[0][::-1] if before and _LETTERS.match(found[0]) else ""
+            end = after[0] if after and _LETTERS.match(found[0][-1]) else ""
+            if (start or end) and not found["marker"]:
+                yield f"{start}{found[0]}{end}"
+
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         """Our markers match too, so that no text is found inside one."""
+        forms = {unicodedata.normalize(form, self.text) for form in ("NFC", "NFD")} | {self.text}
+        text = "|".join(map(_through_markdown, sorted(forms, key=len, reverse=True)))
+        if self.whole_words:
+            before = f"(?<!{_LETTER})" if _LETTERS.match(self.text) else ""
+            after = f"(?!{_LETTER})" if _LETTERS.match(self.text[-1]) else ""
+            text = f"{before}(?:{text}){after}"
         markers = map(re.escape, (REDACTED, PRIVATE, ERASED))
-        return re.compile(f"(?i:{pattern_for(self.text)})|(?P<marker>{'|'.join(markers)})")
+        return re.compile(f"(?i:{text})|(?P<marker>{'|'.join(markers)})")
+
+
+def _through_markdown(text: str) -> str:
+    def spelt(word: str) -> str:
+        # No gap comes before a sign that could fill it, since that would take forever to fail.
+        rest = ("" if sign in "*`~\\" else _WITHIN_A_WORD for sign in word[1:])
+        return "".join(gap + re.escape(sign) for gap, sign in zip(("", *rest), word, strict=True))
+
+    return _BETWEEN_WORDS.join(map(spelt, text.split()))
 
 
 class Loss(NamedTuple):

@@ -82,6 +82,15 @@ def evidence_in(texts: Iterable[str], transcript: Iterable[bytes]) -> list[str]:
     return surroundings(texts, transcript)
 
 
+def traces_of(secrets: Iterable[str]) -> Callable[[str], bool]:
+    """A quick test of whether a text, however it is escaped or encoded, may hold one of these."""
+    from pipeline.scrub.known import traces
+    from pipeline.scrub.literal import finder, hits_in
+
+    find = finder(sorted({trace[:32].lower() for secret in secrets for trace in traces(secret)}))
+    return lambda text: any(hits_in(text, find))
+
+
 def rule_files() -> list[Path]:
     """Our rules, then the user's if there are any."""
     return [folders.bundled("configs", "rules.yaml"), *filter(stamp, [_users_file()])]

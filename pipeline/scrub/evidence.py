@@ -1,18 +1,22 @@
 """Evidence from outside a text that a word in it is a secret: tool output, or a question."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 
 from pipeline.base.text import decode
 from pipeline.scrub.judges import JUDGES
 from pipeline.scrub.known import bare_words
 from pipeline.scrub.model import Value, regex
-from pipeline.scrub.prose import is_plain_word, looks_like_a_password, looks_made
+from pipeline.scrub.prose import is_plain_word, looks_made
 from pipeline.scrub.values import Span
-from pipeline.scrub.words import is_unguessable, longest_run
+from pipeline.scrub.words import is_mixed, is_unguessable, longest_run
 
 _BEFORE, _AFTER = 300, 200  # bytes around a word
 _MOST_PLACES = 12  # for each word: a session's id is on every line of its transcript
+_LABEL_REACH = 120  # bytes
+_LABEL = re.compile(rb"(?i)pass|pwd|pw\b|secret|token|key|auth|cred|bearer|login|:/{2}[^/]*:")
+_PASSWORD = r"[\w!#$%&*+?@^~-]{8,64}"
 _JSON_ESCAPES = r"""(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+"""
 
 _SECRET = (
@@ -37,19 +41,23 @@ def surroundings(texts: Iterable[str], transcript: Iterable[bytes]) -> list[str]
     """What stands around the texts' secret-looking words in the raw transcript."""
     words = (word for word in bare_words(texts) if _looks_secret(word))
     # Letters and digits are the same however often they were escaped.
-    places = {longest_run(word).encode(): set[bytes]() for word in words}
+    places = {longest_run(word).encode(): set[tuple[bytes, bytes]]() for word in words}
     for window, start, end in _windows(transcript) if places else ():
         for needle, seen in places.items():
             position = window.find(needle, start)
             while 0 <= position < end and len(seen) < _MOST_PLACES:
                 after = position + len(needle)
-                seen.add(window[max(position - _BEFORE, 0) : after + _AFTER])
+                before = window[max(position - _BEFORE, 0) : position]
+                seen.add((before, window[position : after + _AFTER]))
                 position = window.find(needle, after)
-    return [_readable(place) for place in sorted(set[bytes]().union(*places.values()))]
+    # The rules are slow, and few places have a label for them to read.
+    found = sorted({place for seen in places.values() for place in seen})
+    labelled = (place for place in found if _LABEL.search(place[0][-_LABEL_REACH:]))
+    return [_readable(b"".join(place)) for place in labelled]
 
 
 def _looks_secret(word: str) -> bool:
-    is_odd = is_unguessable(word) or looks_like_a_password(Value(word, quote='"'))
+    is_odd = is_unguessable(word) or bool(regex(_PASSWORD).fullmatch(word) and is_mixed(word))
     return is_odd and len(longest_run(word)) >= 4
 
 

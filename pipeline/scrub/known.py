@@ -17,6 +17,7 @@ from pipeline.scrub.words import (
     is_mixed,
     is_name,
     is_unguessable,
+    longest_run,
     odd_words,
     words_of,
 )
@@ -140,6 +141,11 @@ def _parts(words: Iterable[str]) -> set[str]:
     lines = "\n".join(whole)
     parts = {part for cut in _CUTS for part in regex(cut).findall(lines) if len(part) >= 8}
     return {part for part in parts if not is_name(part)}.union(whole)
+
+
+def traces(value: str) -> list[str]:
+    """One of these stands in each text that holds the value."""
+    return [longest_run(value), *_in_base64(value)]
 
 
 def _in_base64(value: str) -> Iterator[str]:

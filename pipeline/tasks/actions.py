@@ -11,20 +11,20 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from doit.exceptions import TaskFailed
 
-from pipeline import health, settings
+from pipeline import health, notices, settings
 from pipeline.archive import store
 from pipeline.base import folders, terminal
 from pipeline.base.errors import UserError, describe
 from pipeline.base.files import clear_partial_files
 from pipeline.hosts import READER_VERSION
 from pipeline.hosts.reading.databases import stamp_of
-from pipeline.ingest import tally
+from pipeline.ingest import secrets, tally
 from pipeline.ingest.convert import Converter
 from pipeline.ingest.discover import Discovery, discover
 from pipeline.ingest.job import Job, Report
 from pipeline.ingest.memo import Circumstances, Memo
 from pipeline.learnings import upkeep
-from pipeline.privacy import exclusions, pauses, rules_in_force
+from pipeline.privacy import digests, exclusions, pauses, rules_in_force
 from pipeline.scrub import fingerprint
 from pipeline.tasks.state import Unless
 from pipeline.views import dictations, vectors
@@ -78,6 +78,10 @@ class Actions:
 
                 retire_all(self.settings)
                 self.views.discard()
+            if self.job.whole_archive and store.conflict_copies():
+                from pipeline.erase import conflicts
+
+                conflicts.fold_all()
             exclusions.keep_up(None if self.job.whole_archive else self.job.folder)
             tally.found(self.report, self.discovery)
             health.clear("discover")
@@ -118,6 +122,16 @@ class Actions:
         converted, is_whole = tally.convert(self.report, self.converter, Path(transcript.file))
         # One with a fault is read again, since the fault may go away.
         return Memo.of(transcript.version, converted)._asdict() if is_whole else {}
+
+    def are_secrets_spread(self) -> bool:
+        with suppress(UserError):
+            return not digests.pending()
+        return False
+
+    def spread_secrets(self) -> None:
+        with self._recording("secrets"):
+            self.report.sessions |= secrets.spread(self.converter.secrets)
+            health.clear("secrets")
 
     # derive, index and instructions
 
@@ -270,6 +284,8 @@ class Actions:
             with self._recording("clock"):
                 self._check_clock()
             self._record_conversion()
+        if not self.job.background:
+            report.notices += notices.take()
         return TaskFailed("See the messages above.", report=False) if report.has_failed else None
 
     def _check_clock(self) -> None:

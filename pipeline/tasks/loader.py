@@ -74,7 +74,17 @@ class Loader:
         ]
         return self._group("convert", subtasks, task_dep=["discover", "scrub"])
 
-    @after("convert")
+    def task_secrets(self) -> Task:
+        """Take the secrets that new chats gave away out of all other chats."""
+        reason = "a secret has not been looked for in the whole archive"
+        return self._task(
+            "secrets",
+            [self.actions.spread_secrets],
+            task_dep=["convert"],
+            uptodate=[Unless(reason, self.actions.are_secrets_spread)],
+        )
+
+    @after("secrets")
     def task_derive(self) -> Tasks:
         """Make each changed session's views: its segments, and its rows in the index."""
         actions = self.actions
@@ -92,7 +102,7 @@ class Loader:
             for earlier in [self._derived(name, file, configuration)]
             if self._lists_all or not (earlier and earlier.stamp == stamp and self._has_all(saved))
         ]
-        return self._group("derive", subtasks, task_dep=["convert"], clean=[self.discard_views])
+        return self._group("derive", subtasks, task_dep=["secrets"], clean=[self.discard_views])
 
     def task_index(self) -> Task:
         """Finish the keyword index, and purge the views of text that has left the archive."""

@@ -55,6 +55,8 @@ def _without_clock(path):
     if path.parent.name != "ledger":
         return text
     entries = json.loads(text)["entries"]
+    if path.stem == "secrets":  # its key is random
+        return len(entries["digests"]), entries["pending"]
     if path.stem == "erased":
         return entries | {"spans": {(since, project) for since, _, project in entries["spans"]}}
     return set(entries) if path.stem == "learning-logs" else entries

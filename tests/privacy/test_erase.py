@@ -185,3 +185,62 @@ def test_a_mistaken_choice_erases_nothing(user):
     backwards = ("--since", "2026-03-03", "--until", "2026-03-01", "--yes")
     assert "ends before it starts" in user.run("erase", *backwards, status=1).stderr
     assert erasures.read().spans == ()
+
+
+@pytest.mark.parametrize(
+    "stored",
+    ["**blue** heron", "blue `heron`", "_blue_ _heron_", "[blue](b.md) heron", "blue\n> **her**on"],
+)
+def test_a_text_is_found_where_markdown_interrupts_it(stored):
+    left = Target.of_text("blue heron").without_text(f"A {stored} flew.")
+    assert "[ERASED]" in left and "blue" not in left and "her" not in left
+
+
+def test_matches_inside_words_are_shown_and_can_be_spared(user, shop):
+    chat = Chat(user, shop).say("Ann is planning, says _ann_.")
+    assert "inside planning (1)" in user.run("erase", "--text", "Ann", "--dry-run").stdout
+    user.run("erase", "--text", "Ann", "--whole-words", "--yes")
+    assert prompts(chat) == ["[ERASED] is planning, says _[ERASED]_."]
+
+
+def test_a_declined_erase_writes_nothing_and_an_agreed_one_imports_no_other_chat(user, chat):
+    Chat(user, user.repository("blog")).say("Nothing of the kind.")
+    assert chat.id in user.run("erase", "--text", "okapi", status=1).stdout
+    assert not user.data.exists()
+    user.run("erase", "--text", "okapi", "--yes")
+    assert len(store.stamps()) == 1
+    assert_gone_for_good(user, "Okapi")
+
+
+def test_a_spans_preview_counts_the_chats_that_are_not_imported(user, chat):
+    assert user.json("erase", "--everything", "--dry-run")["unimported"] == 1
+
+
+def test_a_project_goes_without_the_learnings_for_all_projects(user, shop, chat):
+    user.run("remember", "Answer in English", "--all-projects", cwd=shop)
+    user.run("remember", "The Okapi deal closes in June", cwd=shop)
+    user.run("erase", "--project", shop, "--yes")
+    assert [each["decision"] for each in user.json("learnings")] == ["Answer in English"]
+
+
+def test_an_unreadable_transcript_is_named_and_stays_the_last_error(user, chat):
+    broken = user.write(chat.path.with_name("okapi-notes.jsonl"), "not a chat\n")
+    user.run("reseed", "--convert-only", status=None)
+    assert f"Could not look in {broken}" in user.run("erase", "--text", "okapi", "--yes").stderr
+    assert "[ERASED]-notes.jsonl" in user.json("status")["last_error"]
+
+
+@pytest.mark.parametrize("options", [(), ("--whole-words",)])
+@pytest.mark.parametrize("begun", ["", "Looking up Okapi"])
+def test_a_reply_that_was_being_written_is_kept_without_the_text(user, shop, begun, options):
+    chat = Chat(user, shop).say("Who owns Okapi? Ask the okapis.", begun)
+    chat.append("assistant", [{"type": "tool_use", "id": "1", "name": "Read", "input": {}}])
+    user.run("erase", "--text", "okapi", "--yes", *options)
+    chat.append("assistant", [{"type": "text", "text": "A trust owns **OKAPI**, not okapis."}])
+    chat.say("Thanks.")
+    for _ in range(2):
+        reseed(user, "--rebuild")
+        first, _ = store.find(chat.id).exchanges
+        plural = "okapis" if options else "[ERASED]s"
+        assert first.closing == f"A trust owns **[ERASED]**, not {plural}."
+        assert first.narration == (("Looking up [ERASED]",) if begun else ())

@@ -6,6 +6,7 @@ import pytest
 
 from pipeline import tasks
 from pipeline.archive import store
+from pipeline.base import times
 from pipeline.ingest.job import Job
 from pipeline.model.session import Exchange, Session
 from pipeline.privacy import admit
@@ -109,6 +110,33 @@ def test_what_is_said_during_a_pause_is_never_stored(user, chat):
     chat.say("after")
     reseed()
     assert [exchange.prompt for exchange in store.find(chat.id).exchanges] == ["hello", "after"]
+
+
+def test_what_arrives_during_a_pause_in_reply_to_an_earlier_prompt_is_not_stored(user, chat):
+    def reply(text, *calls):
+        chat.append("assistant", [{"type": "text", "text": text}, *calls], timestamp=times.now())
+
+    def call(command):
+        return {"type": "tool_use", "id": command, "name": "Bash", "input": {"command": command}}
+
+    chat.say("first", "")
+    user.run("pause")
+    reply("An okapi.")
+    user.run("resume")
+    chat.append("user", "second", timestamp=times.now())
+    reply("Before.", call("ls"))
+    reseed()
+    user.run("pause")
+    reply("Another okapi.", call("cat okapi"))
+    user.run("resume")
+    reply("After.")
+    reseed()
+    assert user.files_holding("okapi") == []
+    exchanges = store.find(chat.id).exchanges[1:]
+    assert [(each.prompt, each.answer) for each in exchanges] == [
+        ("first", ""),
+        ("second", "Before.\n\nAfter."),
+    ]
 
 
 def test_what_a_host_does_not_date_stays_out_when_its_chat_goes_on_after_a_pause(user):

@@ -11,7 +11,7 @@ from pipeline.hosts.reading import commands, tools
 from pipeline.hosts.reading.wrappers import without_injected
 from pipeline.model.activity import Action, Outcome
 from pipeline.model.session import Exchange, Mark, Note, NoteKind, Session
-from pipeline.model.turns import BY_HOST, DISCARDED, ORIGINAL, RECOVERED
+from pipeline.model.turns import BY_HOST, DISCARDED, ORIGINAL, RECOVERED, TIMES
 
 _LEARNING_TOOL = "extract_and_save_learnings"
 _MUCH_CONTENT = 1000  # characters in one record
@@ -31,6 +31,8 @@ class Draft:
     actions: list[list[Action]] = field(default_factory=list)  # those of each call
     folders: set[str] = field(default_factory=set)  # where the chat was meanwhile
     latest: object = None  # the time of the last prose, as the host wrote it
+    prose_times: list[object] = field(default_factory=list)
+    ended: object = None  # the time of the last prose or tool call
 
     def disown(self) -> None:
         """The prompt is not the person's, or has a record of its own further on."""
@@ -38,11 +40,13 @@ class Draft:
         self.notes = [note for note in self.notes if note.kind != "typed"]
 
     def finished(self) -> Exchange:
+        moments = (*self.prose_times[: self.narrated], self.ended)
+        timing = [Note(TIMES, " ".join(map(times.normalise, moments)))] if self.ended else []
         return self.start._replace(
             narration=tuple(self.prose[: self.narrated]),
             closing="\n\n".join(self.prose[self.narrated :]),
             files=tuple(dict.fromkeys(self.files)),
-            notes=tuple(dict.fromkeys(self.notes)),
+            notes=(*dict.fromkeys(self.notes), *timing),
             marks=tuple(sorted(self.marks)),
             activity=tuple(self._activity()),
         )
@@ -141,13 +145,14 @@ class Dialogue:
         if prose and (prose := without_injected(prose)).strip():
             draft = self._current()
             draft.prose.append(prose)
-            draft.latest = self.time
+            draft.prose_times.append(self.time)
+            draft.latest = draft.ended = self.time
             draft.marks -= {"interrupted", "compacted"}
 
     def call(self, tool: str = "", arguments: object = None, call_id: str = "") -> None:
         """The assistant used a tool, so its prose up to here was narration."""
         draft = self._current()
-        draft.narrated = len(draft.prose)
+        draft.narrated, draft.ended = len(draft.prose), self.time
         if not (tool or arguments):
             return
         given = tools.as_arguments(arguments)

@@ -19,7 +19,7 @@ from mcp.shared.exceptions import MCPError
 from pipeline import __version__
 from pipeline.base import folders
 from pipeline.base.errors import UserError, describe
-from pipeline.base.text import encodable
+from pipeline.base.text import encodable, inert
 from pipeline.serve.mcp.tools import TOOLS
 
 _ROOTS_TIMEOUT = 5  # seconds
@@ -81,7 +81,7 @@ def _answer(call: types.CallToolRequestParams, workspace: str | None, roots: lis
     )
 
     text = answer(call.name, call.arguments or {}, workspace, roots)
-    return encodable(text)
+    return inert(encodable(text))
 
 
 async def _roots(context: Context, call: types.CallToolRequestParams) -> list[str] | None:

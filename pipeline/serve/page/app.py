@@ -5,7 +5,7 @@ import socket
 from contextlib import suppress
 from datetime import date
 
-from flask import Flask, render_template
+from flask import Flask, Response, render_template
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
@@ -14,6 +14,7 @@ from pipeline.base import times
 from pipeline.base.dates import day_of
 from pipeline.base.errors import UserError, describe
 from pipeline.base.terminal import counted
+from pipeline.base.text import inert
 from pipeline.hosts import HOSTS
 from pipeline.serve.page import (
     briefing,
@@ -88,7 +89,14 @@ def create(guard: Guard) -> Flask:
     for module in PAGES:
         app.register_blueprint(module.routes)
     app.register_error_handler(Exception, _explain)
+    app.after_request(_made_inert)
     return app
+
+
+def _made_inert(response: Response) -> Response:
+    if response.mimetype == "text/html":
+        response.set_data(inert(response.get_data(as_text=True)))
+    return response
 
 
 def _explain(error: Exception) -> tuple[str, int]:

@@ -40,9 +40,6 @@ def preview() -> str | tuple[str, int]:
     except UserError as mistake:
         return choose(str(mistake)), 400
     with at_work:
-        if target.text:
-            # The ledger knows a text only by its places, so the archive must hold all of them.
-            tasks.run(Job(mine=False, background=True))
         plan, name = erase.plan(target), secrets.token_urlsafe(12)
         _previewed.clear()
         _previewed[name] = plan
@@ -74,7 +71,7 @@ def _target(form: Mapping[str, str]) -> Target:
     if "session" in form:
         return Target.of_session(Memory(None, "person").session(form["session"].strip()))
     if "text" in form:
-        return Target.of_text(form["text"])
+        return Target.of_text(form["text"], whole_words="whole_words" in form)
     since, until = parameters.span(form.get("since", ""), form.get("until", ""))
     project = parameters.scope_named(form["project"]).project.id if form.get("project") else ""
     if not (since or until or project):
@@ -97,9 +94,11 @@ class Preview(NamedTuple):
 def _previews(plan: Plan, known: Mapping[str, Scope]) -> list[Preview]:
     """The first few, the latest on top."""
     losses = {loss.key: loss for loss in plan.losses[:SHOWN]}
+    newer = plan.hosts_have.sessions
+    archived = Memory(None, "person").sessions(losses.keys() - newer)
     previews = (
         _preview(session, losses[session.key], plan.target, known.get(session.project))
-        for session in Memory(None, "person").sessions(losses)
+        for session in (*archived, *(newer[key] for key in losses.keys() & newer))
     )
     return sorted(previews, key=lambda preview: preview.updated, reverse=True)
 
