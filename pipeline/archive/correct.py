@@ -133,7 +133,9 @@ class _Correction:
             else:  # the exchange before it was erased
                 self.stored[place] = self.stored[place]._replace(prompt="")
                 self._holder = place
-        if self._holder is not None and (gone := _discarded(turns)):
+        # Where a host has two stores, the exchange may have had those turns' answers already.
+        repeated = [self._turns[n].answer for n in positions[1:] if n in self._places]
+        if self._holder is not None and (gone := _discarded(turns) + repeated):
             kept = exchange_of(turns)
             if positions[0] not in self._places and self.read:
                 kept = joined(self.read[self._owner], kept)

@@ -16,6 +16,7 @@ from pipeline.model.session import ERASED, PRIVATE, REDACTED, Exchange, Session
 SAME_MOMENT_SECONDS = 5  # between two stores' times for one prompt
 SAME_WORDING = 0.85  # stores differ a little, such as in how they write a link to a file
 
+_COMMAND = re.compile(r"\A\s*(?:[@/][\w:-]+(?:\s+|\Z)){1,2}")
 _GAP = re.compile("|".join(map(re.escape, (REDACTED, PRIVATE, ERASED))))
 
 
@@ -93,6 +94,7 @@ def _pair(old: Sequence[Exchange], new: Sequence[Exchange]) -> dict[int, int]:
     pair_by(lambda each: each.id or object(), _say_the_same)
     pair_by(lambda each: (each.prompt, each.answer, each.notes), could_be_one)
     pair_by(lambda each: " ".join(each.prompt.replace(PRIVATE, "").split()), _are_one)
+    pair_by(lambda each: _after_command(each.prompt), _are_one_but_for_a_command)
     pair_by(lambda each: each.prompt.strip().partition("\n")[0].strip(), _is_either_a_flat_copy)
     pair_by(lambda each: None, _are_one_but_for_gaps)
     return partners
@@ -117,6 +119,17 @@ def _are_one(old: Exchange, new: Exchange) -> bool:
     if not old.prompt and not (old.answer and new.answer):
         return bool(set(old.notes) & set(new.notes))
     return _answers_agree(old, new) or (bool(old.id) != bool(new.id) and _at_one_moment(old, new))
+
+
+def _after_command(prompt: str) -> str:
+    return " ".join(_COMMAND.sub("", prompt.replace(PRIVATE, "")).split())
+
+
+def _are_one_but_for_a_command(old: Exchange, new: Exchange) -> bool:
+    """Of a host's two stores, the one without ids may have only "it" for "@agent /explain it"."""
+    full, bare = (old, new) if old.id else (new, old)
+    is_shorter = full.prompt.strip().endswith(bare.prompt.strip())
+    return bool(full.id and not bare.id) and is_shorter and _are_one(old, new)
 
 
 def _is_either_a_flat_copy(old: Exchange, new: Exchange) -> bool:
@@ -213,10 +226,11 @@ def _combine(old: Exchange, new: Exchange) -> Exchange:
     )
 
 
-def _knowledge(activity: Sequence[Action]) -> tuple[int, int]:
+def _knowledge(activity: Sequence[Action]) -> tuple[int, int, int]:
     """A record's rank among its copies. One of a host's stores may know no outcomes."""
     commands = [action for action in activity if action.kind == "command"]
-    return len(commands) + sum(each.outcome != "unknown" for each in commands), len(activity)
+    known = [action for action in activity if action.outcome != "unknown"]
+    return len(commands) + sum(each.kind == "command" for each in known), len(known), len(activity)
 
 
 def _all_files(old: tuple[str, ...], new: tuple[str, ...]) -> tuple[str, ...]:

@@ -69,7 +69,8 @@ def discard(paths: Iterable[Path]) -> None:
 def transcripts_of(note: Note) -> list[Path]:
     """The file that the payload names; else those named after its id; else its folder's newest."""
     if os.path.isfile(note.transcript_path):
-        return [Path(note.transcript_path)]
+        named = Path(note.transcript_path)
+        return [*hosts.quirks_of(note.host).fuller_copies(named), named]
     return discover.find_transcript(hosts.HOSTS.get(note.host), note.session_id, note.cwd)
 
 

@@ -16,7 +16,7 @@ from pipeline.brief import Given
 from pipeline.hook import queue, state
 from pipeline.hook.payload import Call, call_of, event_of
 from pipeline.hook.stdin import read_payload
-from pipeline.hosts import copilot_cli, dialect
+from pipeline.hosts import dialect, quirks_of
 from pipeline.privacy.erasures import is_erased
 from pipeline.privacy.markers import keeps_chat_out
 from pipeline.privacy.pauses import is_paused
@@ -69,7 +69,7 @@ def answer_stdin(arguments: Sequence[str]) -> bytes:
     told = (warning, *(f"palace-keeper: {notice.message}" for notice in news))
     texts = ("\n".join(filter(None, told)), given.context, given.notice)
     warning, context, notice = (inert(encodable(text)) for text in texts)
-    lines = copilot_cli.progress_lines(warning) if call.host is copilot_cli else []
+    lines = quirks_of(call.host_name).warning_lines(warning) if warning else []
     reply = _reply(call, context, warning or notice)
     output = "".join(f"{json.dumps(line)}\n" for line in (*lines, reply))
     if news and json.dumps(warning) in output:  # some hosts have no way to show it
@@ -122,13 +122,14 @@ def _inject(call: Call, scope: Scope, faults: Faults) -> Given:
         return Given()
     brief = recalled = Given()
     # Only some hosts start a session again after a compaction. The others' next prompt serves.
-    if call.event == "SessionStart" or current.compacted:
+    if call.event == "SessionStart" or injecting.is_compacted(call, current):
         with faults.caught("brief"):
             brief = injecting.brief(call, scope)
     if call.event == "UserPromptSubmit" and scope.settings.prompt_recall and not brief.context:
         with faults.caught("prompt-recall"):
             recalled = injecting.recall(call, scope)
-    return recalled if recalled.context else brief
+    given = recalled if recalled.context else brief
+    return given._replace(notice="") if quirks_of(call.host_name).warns_of_notices else given
 
 
 def _save_before_compaction(call: Call, scope: Scope) -> None:

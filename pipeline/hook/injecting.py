@@ -26,14 +26,14 @@ def brief(call: Call, scope: Scope) -> Given:
     before = state.load(call.key)
     if not _is_brief_due(call, before):
         return Given()
-    given = compose_brief(call, scope, after_compaction=before.compacted)
+    given = compose_brief(call, scope, after_compaction=is_compacted(call, before))
 
     def claim(now: State) -> bool:
         if not _is_brief_due(call, now):
             return False
         kind = call.source if call.source in EMPTYING else ""
         fresh = State(time.time(), kind, given=given.ids, mined_prompts=now.mined_prompts)
-        state.save(call.key, fresh._replace(kept_out=now.kept_out))
+        state.save(call.key, fresh._replace(kept_out=now.kept_out, reset=call.reset))
         if given.context:
             state.record_injection(call.key, "brief", given.context, given.ids)
         return True
@@ -81,8 +81,17 @@ def recall(call: Call, scope: Scope) -> Given:
     return found if _claimed(call.key, claim) else Given()
 
 
+def is_compacted(call: Call, current: State) -> bool:
+    """Whether the chat was compacted since its last brief, by a hook's word or by its files."""
+    return current.compacted or (call.event != "SessionStart" and _is_reset(call, current))
+
+
+def _is_reset(call: Call, current: State) -> bool:
+    return call.reset not in ("", current.reset)
+
+
 def _is_brief_due(call: Call, current: State) -> bool:
-    if current.compacted:
+    if current.compacted or _is_reset(call, current):
         return True
     if call.source == LOADED:
         return True

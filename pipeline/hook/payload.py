@@ -33,6 +33,7 @@ class Call(NamedTuple):
     source: str  # why a session starts: "compact", "clear", "resume", "fork", or it is new
     prompt: str
     is_subagent: bool
+    reset: str  # see `Quirks.last_reset`
     shape: str
 
     @property
@@ -74,15 +75,18 @@ def call_of(event: Event, payload: Mapping[str, Any]) -> Call:
     root = roots[0] if isinstance(roots, list) and roots and _is_path(roots[0]) else ""
     folder = _absolute(_native(root or _path(payload, "cwd") or os.environ.get("MEMPAL_DIR", "")))
     transcript = _native(_path(payload, "transcript_path", "transcriptPath"))
+    host = hosts.sender_of(payload)
+    quirks = hosts.quirks_of(host.NAME if host else "")
     return Call(
         event=event,
-        host=hosts.sender_of(payload),
+        host=host,
         session_id=_path(payload, "session_id", "sessionId", "conversation_id"),
         transcript=transcript and os.path.join(folder, os.path.expanduser(transcript)),
         folder=folder,
         source=_text(payload, "source").lower(),
         prompt=_text(payload, "prompt", "initial_prompt", "initialPrompt"),
-        is_subagent=bool(_text(payload, "agent_id", "agentId")),
+        is_subagent=bool(_text(payload, "agent_id", "agentId")) or quirks.is_subagents(payload),
+        reset=quirks.last_reset(event, payload),
         shape=shape_of(payload),
     )
 

@@ -27,6 +27,7 @@ class State(NamedTuple):
     last_prompt: str = ""  # see `injecting._likeness`
     kept_out: bool = False
     mined_prompts: int = 0
+    reset: str = ""  # the last that a brief answered; see `Quirks.last_reset`
 
 
 class Injected(NamedTuple):

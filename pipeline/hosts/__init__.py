@@ -6,6 +6,7 @@ from typing import Any
 
 from pipeline.hosts import claude_code, codex, copilot_cli, cursor, gemini, kilo, opencode, vscode
 from pipeline.hosts.host import DatabaseHost, FileHost, Host, Reader
+from pipeline.hosts.quirks import Quirks
 from pipeline.model.session import Session
 
 READER_VERSION = 3  # raise it when a reader is mended: every transcript is then read again
@@ -45,13 +46,19 @@ def read_turns(path: Path) -> Iterator[Session]:
     """The same sessions, with turns in place of exchanges: see `model.turns`."""
     from pipeline.hosts.reading.transcripts import read_with
 
-    return read_with(readers(), path)
+    # A VS Code transcript that has lost its start looks like the CLI's. Only its place tells.
+    first = (vscode,) if vscode.storage.storage_of(path) else ()
+    return read_with((*first, *readers()), path)
 
 
 def sender_of(payload: Mapping[str, Any]) -> Host | None:
     """The host that wrote a hook's payload. Hosts run each other's hooks, so only this can tell."""
     # A later host's payload is an earlier one's with marks of its own, so it is asked first.
     return next((host for host in reversed(HOSTS.values()) if host.sent(payload)), None)
+
+
+def quirks_of(host: str) -> Quirks:
+    return getattr(HOSTS.get(host), "QUIRKS", Quirks())
 
 
 def latest_time(host: str, time: str) -> str:

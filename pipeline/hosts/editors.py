@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from pipeline.hosts.dialect import folder_from
 
@@ -63,42 +64,49 @@ def without_slash_before_drive(path: str) -> str:
     return path[1:] if re.match(r"/[A-Za-z]:(/|$)", path) else path
 
 
+def comparable(path: str) -> str:
+    """One spelling of a path, which the editor and the model write differently on Windows."""
+    is_windows = re.match(r"[A-Za-z]:|\\\\", path)
+    return (path.replace("\\", "/").lower() if is_windows else path).rstrip("/")
+
+
+def holds(folder: str, path: str) -> bool:
+    return f"{comparable(path)}/".startswith(f"{comparable(folder)}/")
+
+
 def workspace_folder(storage: Path) -> str:
-    """The folder that was open in the window to which a `workspaceStorage/<id>` belongs."""
-    described = _settings_in(storage / "workspace.json")
-    if folder := _text_of("folder", described):
-        return path_of(folder)
-    workspace_file = path_of(
-        _text_of("workspace", described) or _text_of("configuration", described)
-    )
-    if not workspace_file:
-        return ""
-    # A workspace file lists several folders. Chats and hooks run in the first.
-    listed = _settings_in(Path(workspace_file)).partition('"folders"')[2]
-    first = path_of(_text_of("path|uri", listed))
-    if re.match(r"[A-Za-z]:", first):
-        return first
-    parent = os.path.dirname(workspace_file)
-    return os.path.normpath(os.path.join(parent, first)) if first else parent
+    return next(iter(workspace_roots(storage)), "")
 
 
-def _settings_in(path: Path) -> str:
-    """A small JSON file's text without its comments. Empty if it cannot be read."""
+def workspace_roots(storage: Path) -> list[str]:
+    """The folders that were open in the window to which a `workspaceStorage/<id>` belongs."""
+    # A server has only `meta.json`, which names a workspace file but not a single folder.
+    described = settings_in(storage / "workspace.json") or settings_in(storage / "meta.json")
+    if folder := _path_at(described, "folder"):
+        return [folder]
+    if not (workspace_file := _path_at(described, "workspace", "configuration")):
+        return []
+    parent, listed = os.path.dirname(workspace_file), settings_in(Path(workspace_file))
+    entries = listed["folders"] if isinstance(listed.get("folders"), list) else []
+    return [
+        root if re.match(r"[A-Za-z]:", root) else os.path.normpath(os.path.join(parent, root))
+        for entry in entries
+        if (root := _path_at(entry, "path", "uri"))
+    ] or [parent]
+
+
+def settings_in(path: Path) -> dict[str, Any]:
+    """The object in one of the editor's JSON files. Empty if it cannot be read."""
+    from pipeline.base import jsonc
     from pipeline.base.errors import UserError
     from pipeline.base.text import read_users_text
 
     with suppress(OSError, ValueError, UserError):
-        if path.is_file():
-            return re.sub(
-                r'("(?:[^"\\\n]|\\.)*")|//.*|/\*[\s\S]*?\*/', r"\1", read_users_text(path)
-            )
-    return ""
+        if path.is_file() and isinstance(value := jsonc.parse(read_users_text(path)).value, dict):
+            return value
+    return {}
 
 
-def _text_of(keys: str, settings: str) -> str:
-    import json
-
-    if match := re.search(rf'"(?:{keys})"\s*:\s*("(?:[^"\\]|\\.)*")', settings):
-        with suppress(ValueError):
-            return str(json.loads(match[1]))
-    return ""
+def _path_at(entry: object, *keys: str) -> str:
+    values = map(entry.get, keys) if isinstance(entry, dict) else ()
+    return next((path_of(value) for value in values if isinstance(value, str)), "")

@@ -44,9 +44,9 @@ def recognises(head: bytes) -> bool:
 
 
 def read(path: Path) -> Iterator[Session]:
+    from pipeline.hosts.copilot.prompts import is_machine_made
     from pipeline.hosts.reading.dialogue import Dialogue
     from pipeline.hosts.reading.opening import text_lines
-    from pipeline.hosts.vscode.buttons import is_machine_made
 
     dialogue = Dialogue()
     for quoted, answer in _exchanges(_runs(text_lines(path))):

@@ -10,11 +10,11 @@ from pipeline import notices
 from pipeline.archive import pinned, projects, store
 from pipeline.base.errors import UserError
 from pipeline.base.git import normalise_remote
-from pipeline.hosts import read_turns
+from pipeline.hosts import quirks_of, read_turns
 from pipeline.hosts.reading.opening import MEBIBYTE, opened
 from pipeline.ingest import secrets
 from pipeline.learnings import stored
-from pipeline.model.project import GENERAL, Project
+from pipeline.model.project import GENERAL, UNASSIGNED, Project
 from pipeline.model.session import Exchange, Session
 from pipeline.model.turns import finished, originals_of
 from pipeline.notices import Notice
@@ -63,23 +63,25 @@ class Converter:
 
     def convert(self, transcript: Path) -> Iterator[Converted]:
         for read, raw in _sessions_in(transcript):
-            yield self.archive(read, raw)
+            yield self._archive(read, raw, transcript)[0]
 
     def preview(self, transcript: Path, is_wanted: Callable[[Session], bool]) -> Iterator[Session]:
         """The wanted sessions as a dry run would leave them."""
         for read, raw in _sessions_in(transcript):
-            if is_wanted(read) and (session := self._archive(read, raw)[1]):
+            if is_wanted(read) and (session := self._archive(read, raw, transcript)[1]):
                 yield session
 
     def archive(self, read: Session, raw: Iterable[bytes] = ()) -> Converted:
         return self._archive(read, raw)[0]
 
-    def _archive(self, read: Session, raw: Iterable[bytes]) -> tuple[Converted, Session | None]:
+    def _archive(self, read: Session, raw: Iterable[bytes], transcript: Path | None = None) -> tuple[Converted, Session | None]:
         read = _tidied(read)
+        roots = quirks_of(read.host).roots(transcript) if transcript else []
         key = store.key_for(read.host, (read.id, *read.aliases))
         with nullcontext() if self.dry_run else store.locked(key):
             archived = store.load(key) if self.dry_run else store.load_or_set_aside(key)
             folder = read.folder or (archived.folder if archived else "") or self.folder
+            folder = folder or next(iter(roots), "")
             scope = self._scope(folder, read.remote)
             if read.project == GENERAL:  # as another machine's archive knows, and we cannot
                 scope = scope._replace(project=Project(GENERAL, GENERAL))
@@ -95,7 +97,7 @@ class Converter:
             )
             match admit(
                 read,
-                archived,
+                self._to_merge_with(archived, folder, roots),
                 scope,
                 excluded=visits.keys(),
                 dry_run=self.dry_run,
@@ -117,6 +119,15 @@ class Converter:
                     converted = converted._replace(originals=originals_of(read), entered=entered)
                     return converted, admission.session
 
+    def _to_merge_with(self, archived: Session | None, folder: str, roots: list[str]) -> Session | None:
+        """Until a chat among several roots has edited a file, its project is only a guess."""
+        if not archived or archived.folder == folder or not {archived.folder, folder} <= {*roots}:
+            return archived
+        guessed = self._scope(archived.folder, archived.remote).settings
+        if guessed.isolated or guessed.excluded or any(each.files for each in archived.exchanges):
+            return archived
+        return archived._replace(project=UNASSIGNED, folder="", remote="")
+
     def _store(self, admission: Admission, archived: Session | None, scope: Scope) -> Converted:
         session = admission.session
         remains = session if session.exchanges else None
@@ -127,7 +138,9 @@ class Converter:
             for warning in admission.warnings:
                 notices.post(Notice(warning, session.key))
             shrinking = archived if admission.takes_text_back else None
-            with Views().removing(shrinking, remains) if shrinking else nullcontext():
+            has_moved = archived and archived.project not in (UNASSIGNED, session.project)
+            kept = None if has_moved else remains
+            with Views().removing(shrinking, kept) if shrinking else nullcontext():
                 if remains:
                     store.save(admission.admitted)
                 else:

@@ -17,12 +17,17 @@ from tests.clients.model import Model
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
 
 
-def main():
+def enter():
+    """Bring loopback up, in a namespace that must have nothing else."""
     names = [name for _, name in socket.if_nameindex()]
     if names != ["lo"]:
         sys.exit(f"Refusing to start a client with these network interfaces: {names}")
     with socket.socket() as handle:
         fcntl.ioctl(handle, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
+
+
+def main():
+    enter()
     order = json.load(sys.stdin)
     model = Model(**order["model"])
     threading.Thread(target=model.serve_forever, daemon=True).start()

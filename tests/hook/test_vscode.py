@@ -1,4 +1,4 @@
-"""VS Code cannot run here, so its payloads go through the installed commands, as it runs them."""
+"""Payloads of earlier versions of VS Code, through the installed commands as it runs them."""
 
 import json
 import os

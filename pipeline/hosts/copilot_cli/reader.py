@@ -1,32 +1,21 @@
-"""Copilot's event logs. VS Code's transcripts have the same form, and are read here too."""
+"""The Copilot CLI's chats: a log of events, and a description beside it."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from pipeline.base.errors import UserError
 from pipeline.base.text import read_users_text
-from pipeline.hosts import copilot_cli, vscode
-from pipeline.hosts.copilot_cli.events import Events
-from pipeline.hosts.reading.fields import Record, record_at, text_at
+from pipeline.hosts import copilot_cli
+from pipeline.hosts.copilot.events import Events, is_event, is_from_vscode
+from pipeline.hosts.copilot.prompts import plain_title
+from pipeline.hosts.reading.fields import text_at
 from pipeline.hosts.reading.records import Records, first_record
-from pipeline.hosts.vscode.storage import folder_of, is_in_storage
 from pipeline.model.session import Session
-
-_EVENT_TYPE = re.compile(r"session\.(?:start|resume)|user\.message|assistant\.(?:message|turn_\w+)")
 
 
 def recognises(head: bytes) -> bool:
     return is_event(record := first_record(head)) and not is_from_vscode(record)
-
-
-def is_event(record: Record) -> bool:
-    return bool(_EVENT_TYPE.fullmatch(text_at(record, "type"))) and "data" in record
-
-
-def is_from_vscode(event: Record) -> bool:
-    return "vscodeVersion" in record_at(event, "data")
 
 
 def read(path: Path) -> Iterator[Session]:
@@ -36,14 +25,10 @@ def read(path: Path) -> Iterator[Session]:
         events.take(record)
     named = path.parent.name if path.name == "events.jsonl" else path.stem
     session_id = text_at(events.start, "data", "sessionId") or named
-    if is_from_vscode(events.start) or is_in_storage(path):
-        session = events.session(vscode.NAME, session_id)
-        yield session._replace(folder=folder_of(path) or session.folder)
-    else:
-        session, described = events.session(copilot_cli.NAME, session_id), _description(path)
-        yield session._replace(
-            title=_title(described, session), folder=session.folder or text_at(described, "cwd")
-        )
+    session, described = events.session(copilot_cli.NAME, session_id), _description(path)
+    yield session._replace(
+        title=_title(described, session), folder=session.folder or text_at(described, "cwd")
+    )
     records.check_complete()
 
 
@@ -61,7 +46,7 @@ def _description(path: Path) -> object:
 
 def _title(described: object, session: Session) -> str:
     """The default name is the first prompt, cut short: that could leave half of a secret."""
-    name = text_at(described, "name") or text_at(described, "summary")
+    name = plain_title(text_at(described, "name") or text_at(described, "summary"))
     start = " ".join(name.split()).rstrip(".…")
     prompts = (" ".join(exchange.prompt.split()) for exchange in session.exchanges[:3])
     is_default = any(prompt.startswith(start) for prompt in prompts)

@@ -188,8 +188,12 @@ class Dialogue:
         failed: bool = False,
         exit_code: int = 0,
         refused: bool = False,
+        unknown: bool = False,
     ) -> None:
-        """What came of a call: an edit or a commit that failed is taken back."""
+        """What came of a call: an edit or a commit that failed is taken back.
+
+        Where the host does not say how it went, only git's own words make a commit.
+        """
         if not (call := self.leave(call_id)):
             return
         failed = failed or refused or exit_code != 0
@@ -198,23 +202,30 @@ class Dialogue:
         for path in call.files if failed else ():
             call.draft.files.remove(path)
             call.draft.notes.append(Note(DISCARDED, path))
-        subjects = []
+        subjects, doubtful = [], []
         for commit in call.commits:
-            if tools.was_committed(commit.text, call.command, output, failed=failed):
+            if tools.was_committed(commit.text, call.command, output, failed=failed or unknown):
                 subjects.append(commit.text)
+                continue
+            call.draft.notes.remove(commit)
+            if unknown and tools.was_committed(commit.text, call.command, output, failed=False):
+                doubtful += [each for each in call.actions[1:] if each.text == commit.text]
             else:
-                call.draft.notes.remove(commit)
                 call.draft.notes.append(Note(DISCARDED, commit.text))
         if call.actions and call.actions[0].kind == "command":
             text, folder = call.actions[0].text, call.actions[0].folder
             outcome: Outcome = "refused" if refused else "failed" if failed else "ok"
+            outcome = "unknown" if unknown else outcome
             errors = "" if refused else commands.error_lines(call.command, output, failed=failed)
             call.actions[:] = [
                 Action("command", text, outcome, exit_code, errors, folder, call.is_parallel),
                 *commands.commits(call.command, output, subjects, self.time),
+                *doubtful,
             ]
         elif failed:
             call.actions.clear()
+        elif unknown:
+            call.actions[:] = [action._replace(outcome="unknown") for action in call.actions]
 
     def leave(self, call_id: str) -> _Call | None:
         """Stop waiting for a call's result, as when it runs on in the background."""
@@ -233,6 +244,10 @@ class Dialogue:
         if path:
             self._current().files.append(path)
             self._current().actions.append([Action("edit", path)])
+
+    def visit(self, folder: str) -> None:
+        """The assistant worked in this folder, without moving there."""
+        self._current().folders.add(folder)
 
     def note(self, kind: NoteKind, text: str) -> None:
         # An empty `typed` note says that all of the prompt was pasted.

@@ -64,7 +64,8 @@ def patched_files(patch: str) -> list[str]:
 
 def is_shell(tool: str) -> bool:
     """Whether its `command` is one for a shell. Editors and MCP tools have that argument too."""
-    return _SHELL_TOOL.search(tool) is not None
+    # What is sent to a terminal that is waiting may well be a password.
+    return _SHELL_TOOL.search(tool) is not None and tool != "send_to_terminal"
 
 
 def working_folder(arguments: Record, current: str) -> str:

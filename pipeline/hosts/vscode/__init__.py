@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.base.folders import user_path
-from pipeline.hosts import copilot_cli, dialect, editors
+from pipeline.hosts import copilot, dialect, editors
 from pipeline.hosts.host import Event, Instructions, Place, Setup
+from pipeline.hosts.quirks import Quirks
+from pipeline.hosts.vscode import storage
 from pipeline.model.session import Session
 
 NAME = "vscode"
 LABEL = "VS Code Copilot"
-EVENTS = copilot_cli.EVENTS  # they share a hook file, though only the CLI calls SessionEnd
+EVENTS = copilot.EVENTS
 CONTEXT_LIMITS = dialect.UNLIMITED_CONTEXT
 
 _PRODUCTS = ("Code", "Code - Insiders", "VSCodium", "Code - OSS")
@@ -31,14 +33,14 @@ _TRANSCRIPTS = "*/GitHub.copilot-chat/transcripts/*.jsonl"
 
 def places() -> list[Place]:
     """All chats come before all transcripts: a chat is the fuller copy, and names its aliases."""
-    storage = _chosen("VSCODE_WORKSPACE_STORAGE_DIR")
+    stores = _chosen("VSCODE_WORKSPACE_STORAGE_DIR")
     transcripts = _chosen("MEMPAL_VSCODE_TRANSCRIPTS_DIR")
-    users = [] if storage or transcripts else _user_folders() + _windows_user_folders()
-    storage += [user / "workspaceStorage" for user in users]
+    users = [] if stores or transcripts else _user_folders() + _windows_user_folders()
+    stores += [user / "workspaceStorage" for user in users]
     return [
-        *(Place(folder, _CHATS) for folder in storage),
+        *(Place(folder, _CHATS) for folder in stores),
         *(Place(user / "globalStorage" / "emptyWindowChatSessions", "*.json*") for user in users),
-        *(Place(folder, _TRANSCRIPTS) for folder in storage),
+        *(Place(folder, _TRANSCRIPTS) for folder in stores),
         *(Place(folder, "*.json*") for folder in transcripts),
     ]
 
@@ -70,9 +72,9 @@ def is_present() -> bool:
 
 def setup(workspace: Path | None) -> Setup:
     folders = [workspace / ".vscode"] if workspace else _profile_folders()
-    shared = copilot_cli.setup(workspace)
+    shared = copilot.hook_setup(workspace)
     advice = "VS Code runs hooks and MCP servers only in a workspace that you have trusted."
-    if not workspace and copilot_cli.home() != Path.home() / ".copilot":
+    if not workspace and copilot.home() != Path.home() / ".copilot":
         advice += f" COPILOT_HOME is set: {_how_to_add_hooks(shared.hook_file.parent)}"
     return shared._replace(
         server_files=tuple(folder / "mcp.json" for folder in folders),
@@ -108,12 +110,26 @@ def sent(payload: Mapping[str, Any]) -> bool:
     if "/github.copilot-chat/" in dialect.transcript_named_in(payload).lower():
         return True
     is_like_ours = isinstance(payload.get("timestamp"), str) or "hookEventName" in payload
-    return is_like_ours and not copilot_cli.sent(payload)
+    return is_like_ours and not copilot.is_the_clis(payload)
 
 
 def reply(event: Event, context: str, notice: str) -> dict[str, Any]:
-    # Some payloads of the two cannot be told apart, so both give both forms.
-    return copilot_cli.reply(event, context, notice)
+    return copilot.reply(event, context, notice)
+
+
+def _roots(transcript: Path) -> list[str]:
+    from pipeline.hosts.vscode.folders import roots_of
+
+    return roots_of(transcript)
+
+
+QUIRKS = Quirks(
+    warns_of_notices=True,
+    last_reset=storage.last_reset,
+    is_subagents=storage.is_subagents,
+    fuller_copies=storage.chats_beside,
+    roots=_roots,
+)
 
 
 def resume_command(session: Session) -> list[str]:

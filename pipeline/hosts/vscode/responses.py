@@ -1,8 +1,8 @@
 """The assistant's side of a request, which VS Code keeps as shown and as the model wrote it."""
 
 import re
+from collections.abc import Iterator
 
-from pipeline.hosts.editors import path_of, without_slash_before_drive
 from pipeline.hosts.reading.dialogue import Dialogue
 from pipeline.hosts.reading.fields import (
     Record,
@@ -13,30 +13,45 @@ from pipeline.hosts.reading.fields import (
     value_at,
     words_of,
 )
+from pipeline.hosts.vscode.calls import EDITS, Calls, path_in
 
 _PROSE = ""  # such a part has no kind
-_EDITS = ("textEditGroup", "notebookEditGroup")
-_CALLS = ("toolInvocationSerialized", "prepareToolInvocation", *_EDITS)
+_CALLS = ("toolInvocationSerialized", "prepareToolInvocation", *EDITS)
 _FENCE = re.compile(r"(?m)^ {0,3}`{3,}.*$")
 _CLOSING_FENCE = re.compile(r"\s*`{3,}[ \t]*(?:\r?\n|\Z)")
+_TRANSCRIPT_HINT = "\nIf you need specific details from before compaction"
 
 
 def take_response(dialogue: Dialogue, request: Record) -> None:
     parts = _without_empty_fences(_parts(request))
     rounds = records_at(request, "result", "metadata", "toolCallRounds")
     as_written = _tell_the_same(rounds, parts)
-    for part in parts:
-        if part["kind"] in _EDITS or part.get("isEdit") is True:
-            dialogue.edit(_path(part.get("uri")))
+    Calls(request).tell(dialogue)
     for each in rounds:
         dialogue.say(text_at(each, "response") if as_written else "")
-        for call in records_at(each, "toolCalls"):
-            dialogue.call(text_at(call, "name"), call.get("arguments"))
+        if records_at(each, "toolCalls"):
+            dialogue.call()
     if not as_written:
         _take_parts(dialogue, parts, text_at(request, "requestId"))
+    for summary in _summaries(dialogue, request):
+        dialogue.note("summary", summary)
+
+
+def take_compaction(dialogue: Dialogue, request: Record) -> None:
+    """The response to `/compact` is VS Code's own report."""
+    dialogue.discard("".join(text_at(part, "text") for part in _parts(request)))
+    for summary in _summaries(dialogue, request):
+        dialogue.compact(summary)
+
+
+def _summaries(dialogue: Dialogue, request: Record) -> Iterator[str]:
+    """The model's text of each, without the advice that VS Code appends for the model."""
     metadata = record_at(request, "result", "metadata")
     for summary in [metadata.get("summary"), *list_at(metadata, "summaries")]:
-        dialogue.note("summary", text_at(summary, "text"))
+        whole = text_at(summary, "text")
+        if (text := whole.partition(_TRANSCRIPT_HINT)[0]) != whole:
+            dialogue.discard(whole)
+        yield text
 
 
 def _parts(request: Record) -> list[Record]:
@@ -59,7 +74,7 @@ def _without_empty_fences(parts: list[Record]) -> list[Record]:
     follows_edit = False
     for part in parts:
         if part["kind"] != _PROSE:
-            follows_edit = follows_edit or part["kind"] in ("codeblockUri", *_EDITS)
+            follows_edit = follows_edit or part["kind"] in ("codeblockUri", *EDITS)
             continue
         if follows_edit and (closing := _CLOSING_FENCE.match(part["text"])):
             fences = list(_FENCE.finditer(before["text"]))
@@ -95,7 +110,7 @@ def _take_parts(dialogue: Dialogue, parts: list[Record], request_id: str) -> Non
         elif part["kind"] in (*_CALLS, "questionCarousel"):
             dialogue.say("".join(pieces))
             pieces = []
-            dialogue.call(text_at(part, "toolId"), {"command": _command(part)})
+            dialogue.call()
         if part["kind"] == "questionCarousel":
             questions += 1
             dialogue.choose(_answers(part), request_id and f"{request_id}/{questions}")
@@ -104,19 +119,9 @@ def _take_parts(dialogue: Dialogue, parts: list[Record], request_id: str) -> Non
 
 def _label(part: Record) -> str:
     target = part.get("inlineReference")
-    path = _path(value_at(target, "uri") or target)
+    path = path_in(value_at(target, "uri") or target)
     name = text_at(part, "name") or text_at(target, "name") or re.split(r"[\\/](?=.)", path)[-1]
     return f"`{name}`" if name else ""
-
-
-def _path(uri: object) -> str:
-    path = without_slash_before_drive(text_at(uri, "path"))
-    return path or text_at(uri, "fsPath") or path_of(text_at(uri))
-
-
-def _command(part: Record) -> str:
-    details = part.get("toolSpecificData")
-    return text_at(details, "commandLine", "original") or text_at(details, "command")
 
 
 def _answers(carousel: Record) -> list[tuple[str, str]]:

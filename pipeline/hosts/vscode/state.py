@@ -5,12 +5,13 @@ from contextlib import suppress
 from typing import Any
 
 from pipeline.hosts.reading.fields import Record, list_at, record_at
+from pipeline.hosts.vscode.calls import results_in
 
 _SNAPSHOT, _SET, _APPEND, _REMOVE = range(4)
 _LEADS_TO_BULK = ("requests", "result", "metadata", "response")
 _BULK = (
     *("inputState", "variableData", "renderedUserMessage", "renderedGlobalContext"),
-    *("toolCallResults", "codeBlocks", "edits", "resultDetails", "contentReferences"),
+    *("codeBlocks", "edits", "resultDetails", "contentReferences"),
 )
 
 
@@ -74,6 +75,8 @@ def _without_bulk(value: Any, depth: int = 7) -> Any:
     elif depth and isinstance(value, dict):
         for key in value.keys() & _BULK:
             del value[key]
+        if "toolCallResults" in value:
+            value["toolCallResults"] = results_in(value)
         for key in value.keys() & _LEADS_TO_BULK:
             _without_bulk(value[key], depth - 1)
     return value
