@@ -74,7 +74,9 @@ class Converter:
     def archive(self, read: Session, raw: Iterable[bytes] = ()) -> Converted:
         return self._archive(read, raw)[0]
 
-    def _archive(self, read: Session, raw: Iterable[bytes], transcript: Path | None = None) -> tuple[Converted, Session | None]:
+    def _archive(
+        self, read: Session, raw: Iterable[bytes], transcript: Path | None = None
+    ) -> tuple[Converted, Session | None]:
         read = _tidied(read)
         roots = quirks_of(read.host).roots(transcript) if transcript else []
         key = store.key_for(read.host, (read.id, *read.aliases))
@@ -119,7 +121,9 @@ class Converter:
                     converted = converted._replace(originals=originals_of(read), entered=entered)
                     return converted, admission.session
 
-    def _to_merge_with(self, archived: Session | None, folder: str, roots: list[str]) -> Session | None:
+    def _to_merge_with(
+        self, archived: Session | None, folder: str, roots: list[str]
+    ) -> Session | None:
         """Until a chat among several roots has edited a file, its project is only a guess."""
         if not archived or archived.folder == folder or not {archived.folder, folder} <= {*roots}:
             return archived
@@ -137,8 +141,8 @@ class Converter:
         if remains != archived and not self.dry_run:
             for warning in admission.warnings:
                 notices.post(Notice(warning, session.key))
-            shrinking = archived if admission.takes_text_back else None
             has_moved = archived and archived.project not in (UNASSIGNED, session.project)
+            shrinking = archived if admission.takes_text_back or has_moved else None
             kept = None if has_moved else remains
             with Views().removing(shrinking, kept) if shrinking else nullcontext():
                 if remains:

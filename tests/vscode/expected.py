@@ -59,6 +59,6 @@ def assert_work(user):
 
 
 def assert_roots(user):
-    assert [(chat["wing"], said(chat)[0][0]) for chat in archived(user)] == [
-        ("docs", "Mend the guide.")
-    ]
+    (chat,) = archived(user)
+    assert (chat["wing"], said(chat)) == ("docs", [("Mend the guide.", "It is mended.")])
+    assert chat["exchanges"][0]["files"] == ["guide.md"]

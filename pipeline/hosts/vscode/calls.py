@@ -39,10 +39,14 @@ class Calls:
             arguments = tools.as_arguments(call.get("arguments"))
             yield text_at(call, "id"), text_at(call, "name"), arguments
 
+    def applied(self) -> list[str]:
+        """The files that it changed. These are saved at once, and the calls only at its end."""
+        edits = (p for p in self._parts if p.get("kind") in EDITS or p.get("isEdit") is True)
+        return [path_in(part.get("uri")) for part in edits]
+
     def tell(self, dialogue: Dialogue) -> None:
         """Report the commands with their outcomes, and the edits that were made."""
-        edits = (p for p in self._parts if p.get("kind") in EDITS or p.get("isEdit") is True)
-        applied = {comparable(path): path for path in (path_in(p.get("uri")) for p in edits)}
+        applied = {comparable(path): path for path in self.applied()}
         shown = {text_at(part, "toolCallId") or str(n): part for n, part in enumerate(self._parts)}
         results, untold = results_in(self._metadata), dict(applied)
         for call_id, tool, arguments in self.requested():

@@ -38,9 +38,14 @@ class Work:
             return
         entered = re.match(r"""cd ["']?([^"';&\n]+)""", tools.shell_command(arguments))
         named = text_at(arguments, "filePath") or text_at(arguments, "path")
-        weights = {entered[1].rstrip() if entered else named: 1}
-        weights |= dict.fromkeys(tools.edited_files(tool, arguments), _EDIT_WEIGHT)
-        for path, weight in weights.items():
+        self._count([entered[1].rstrip() if entered else named], 1)
+        self.add_edits(tools.edited_files(tool, arguments))
+
+    def add_edits(self, paths: list[str]) -> None:
+        self._count(paths, _EDIT_WEIGHT)
+
+    def _count(self, paths: list[str], weight: int) -> None:
+        for path in paths:
             if holders := [root for root in self._roots if editors.holds(root, path)]:
                 self._weights[root := max(holders, key=len)] += weight
                 self._dialogue.visit(root)

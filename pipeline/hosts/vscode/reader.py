@@ -107,8 +107,10 @@ def _session(state: Record, path: Path) -> Session:
     work = Work(roots := described or named, dialogue)
     for request in requests:
         _take_request(dialogue, request)
-        for _, tool, arguments in Calls(request).requested() if len(roots) > 1 else ():
-            work.add(tool, arguments)
+        if len(roots) > 1:
+            work.add_edits((calls := Calls(request)).applied())
+            for _, tool, arguments in calls.requested():
+                work.add(tool, arguments)
     if "requests" not in state or len(requests) < len(list_at(state, "requests")):
         dialogue.cannot_read(state)
     results = [value_at(request, "result", "metadata") for request in requests]
