@@ -11,6 +11,7 @@ BENCHMARKS = {
     "recall_speed": ["--palace"],
     "scale": [],
     "scrubbing": [],
+    "questions": [],
     "locomo": ["--palace"],
     "replay": ["--prompts", "--wake-up"],
     "brief_size": [],

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
+from math import fsum
 from typing import NamedTuple
 
 from pipeline.base import dates
@@ -17,7 +18,8 @@ from pipeline.search import excerpts, exchanges, ranking
 from pipeline.search.excerpts import Excerpt
 from pipeline.search.exchanges import Place
 from pipeline.search.query import Term, terms_of
-from pipeline.search.ranking import Ranking, Selection, select
+from pipeline.search.ranking import Ranking
+from pipeline.search.selection import Selection, select
 from pipeline.views.index import database, junk, prose
 from pipeline.views.index.passages import without_extras
 
@@ -66,7 +68,7 @@ def _is_overruled(place: Place, terms: list[Term], scope: Scope) -> bool:
 
 def _older(scope: Scope, session_key: str) -> Selection:
     unwanted = [session_key, *pins.read().sessions_without_topic()]
-    condition = f"NOT is_sensitive AND key NOT IN {database.slots(unwanted)}"
+    condition = f"NOT is_sensitive AND NOT is_activity AND key NOT IN {database.slots(unwanted)}"
     return select(visible_projects(scope)).narrowed(condition, *unwanted)
 
 
@@ -172,4 +174,4 @@ def _best_run(sentences: list[Excerpt], evidence: Mapping[Term, float], budget: 
         terms = {term for sentence in run for term in sentence.terms}
         runs += [Quotation(" ".join(sentence.text for sentence in run), terms)] if run else []
     nothing = Quotation("", set())
-    return max(runs, key=lambda run: sum(map(evidence.__getitem__, run.terms)), default=nothing)
+    return max(runs, key=lambda run: fsum(map(evidence.__getitem__, run.terms)), default=nothing)

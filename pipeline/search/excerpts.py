@@ -74,7 +74,8 @@ def read(connection: sqlite3.Connection, number: int, terms: Iterable[Term]) -> 
 
 def of_passage(columns: Mapping[str, Excerpt], rarity: Mapping[Term, float]) -> Excerpt:
     """The prompt after a `>`, the answer, and what else holds a term that those do not."""
-    shown = {name: columns[name] for name in ("prompt", "answer", "notes") if columns[name].text}
+    always = ("prompt", "answer", "notes", "activity")
+    shown = {name: columns[name] for name in always if columns[name].text}
     for name in ("aside", "labels"):
         seen = {term for part in shown.values() for term in part.terms}
         is_the_only_reply = name == "aside" and not shown.keys() - {"prompt"}
@@ -166,8 +167,8 @@ def in_unindexed(texts: Sequence[str], terms: Sequence[Term]) -> list[Excerpt]:
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.execute(database.WORDS)
         connection.executemany(
-            "INSERT INTO words (rowid, prompt, answer, notes, aside, labels)"
-            " VALUES (?, '', ?, '', '', '')",
+            "INSERT INTO words (rowid, prompt, answer, notes, aside, labels, activity)"
+            " VALUES (?, '', ?, '', '', '', '')",
             enumerate(with_extras(without_codes(text)) for text in texts),
         )
         lookup = "SELECT rowid FROM words WHERE words MATCH ?"

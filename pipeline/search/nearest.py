@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.search.ranking import Selection
+from pipeline.search.selection import Selection
 from pipeline.views.vectors import database
 from pipeline.views.vectors.encoder import DIMENSIONS, SCALE
 

@@ -12,6 +12,16 @@ LONGEST, MOST_TERMS, LONGEST_PHRASE = 4000, 48, 16  # a pasted log must not make
 NEIGHBOURS_WEIGHT = 0.15
 START_WEIGHT = 0.2
 SHORT_QUERY = 3  # words
+SHORTEST_HASH = 7  # as git prints them
+MOST_IDS = 4
+LOG_LINES = 3  # a query with more lines than these was pasted
+
+# A short run of these letters alone is a word, and of digits alone a number.
+_HASH = re.compile(r"(?i)(?=.*\d)(?=.*[a-f])[0-9a-f]{4,64}|[0-9a-f]{8,64}|\d{7}")
+_ERROR = re.compile(
+    r"(?i)(?:error|exception)\b(?![./(_-]\w)|\b(?:fatal|fail|panic|cannot|not found)|\.\w+:\d+:\d+: "
+)
+_UUID = re.compile(r"(?i)\b[0-9a-f]{8}-[0-9a-f]{4}\b(?:-[0-9a-f]{1,12}\b){0,3}")
 
 
 class Term(NamedTuple):
@@ -23,7 +33,7 @@ class Term(NamedTuple):
 
 def terms_of(query: str) -> list[Term]:
     """The terms of a query. Its function words count only if it has no others."""
-    query = unicodedata.normalize("NFKC", query[:LONGEST])
+    query = unicodedata.normalize("NFKC", essence_of(query))
     words = list(_content_terms(query)) or [_word(run) for run in spelling.runs(query)]
     bonuses = [
         Term(f"NEAR({first.match} {second.match}, 4)", "", NEIGHBOURS_WEIGHT, is_bonus=True)
@@ -43,11 +53,28 @@ def terms_of(query: str) -> list[Term]:
     return list(distinct.values())[:MOST_TERMS]
 
 
+def essence_of(query: str) -> str:
+    """As much as is searched. Of a pasted log that is the lines which tell of an error, if any."""
+    lines = query.splitlines()
+    errors = [line for line in lines if _ERROR.search(line[:500])] if len(lines) > LOG_LINES else []
+    return ("\n".join(dict.fromkeys(errors)) or query)[:LONGEST]
+
+
+def session_ids_in(query: str) -> list[str]:
+    """The words that could be a session's id or its start. Among others, it takes a longer one."""
+    words = re.findall(r"[\w-]+", essence_of(query).lower())
+    shortest = 4 if len(words) == 1 else 8
+    ids = (word for word in words if _HASH.fullmatch(word) or re.search(r"\d", word))
+    return [word for word in ids if len(word) >= shortest][:MOST_IDS]
+
+
 def _content_terms(query: str) -> Iterator[Term]:
     for chunk in english.without_contractions(query).split():
         for found in re.finditer(spelling.SYMBOL_NAME, chunk):
             yield Term(_phrase([spelling.symbol_word(*found.groups())]), found[0])
-        runs = spelling.runs(re.sub(spelling.SYMBOL_NAME, " ", chunk))
+        for found in _UUID.finditer(chunk):
+            yield Term(_phrase(found[0].split("-")) + "*", found[0])
+        runs = spelling.runs(_UUID.sub(" ", re.sub(spelling.SYMBOL_NAME, " ", chunk)))
         if any(spelling.is_unspaced(run[0]) for run in runs):
             for run in runs:
                 yield from _unspaced(run) if spelling.is_unspaced(run[0]) else _name([run])
@@ -57,9 +84,7 @@ def _content_terms(query: str) -> Iterator[Term]:
 
 def _name(runs: list[str]) -> Iterator[Term]:
     """A word, or a name, path or ticket: that finds itself first, and then its parts."""
-    parts = [
-        part for run in runs for part in (spelling.name_parts(run) if run.isascii() else [run])
-    ]
+    parts = [part for run in runs for part in _parts(run)]
     if len(parts) > 1:
         spellings = dict.fromkeys(map(_phrase, (runs, parts, ["".join(runs)])))
         yield Term(" OR ".join(spellings), " ".join(parts[:LONGEST_PHRASE]))
@@ -68,8 +93,15 @@ def _name(runs: list[str]) -> Iterator[Term]:
             yield _word(part)._replace(weight=1 if len(parts) == 1 else 1 / len(parts))
 
 
+def _parts(run: str) -> list[str]:
+    return spelling.name_parts(run) if run.isascii() and not _HASH.fullmatch(run) else [run]
+
+
 def _word(word: str) -> Term:
     plain = spelling.folded(word)
+    if _HASH.fullmatch(word):  # the chat may have more of it, or less
+        shorter = (f'"{plain[:length]}"' for length in range(SHORTEST_HASH, min(len(word), 13)))
+        return Term(" OR ".join((f'"{plain}"*', *shorter)), word)
     if len(plain) > 4 and "\u0370" <= plain[0] <= "\u052f":
         # Greek and Cyrillic words change their endings, and the stemmer knows only English.
         stem = plain[: max(4, len(plain) - 2)]

@@ -7,60 +7,14 @@ of the query each passage holds.
 
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from itertools import groupby
 from math import log
 from typing import NamedTuple
 
-from pipeline.base.text import encodable
-from pipeline.search.hits import Filters
-from pipeline.search.query import Term
-from pipeline.views.index.database import slots
+from pipeline.search.query import Term, session_ids_in
+from pipeline.search.selection import Selection
 from pipeline.views.index.passages import WEIGHTS
-
-
-class Selection(NamedTuple):
-    """The passages that a search may look at, as a condition on the `passages` table."""
-
-    condition: str
-    values: tuple[str | int, ...]
-
-    def narrowed(self, condition: str, *values: str | int) -> "Selection":
-        return Selection(f"{self.condition} AND {condition}", self.values + values)
-
-    def numbers(self, connection: sqlite3.Connection) -> list[int]:
-        query = f"SELECT number FROM passages WHERE {self.condition}"
-        return [number for (number,) in connection.execute(query, self.values)]
-
-    def stamps(self, connection: sqlite3.Connection) -> dict[str, str]:
-        """Those of the selected sessions' files, by key."""
-        keys = f"SELECT key FROM passages WHERE {self.condition}"
-        query = f"SELECT key, stamp FROM sources WHERE key IN ({keys})"
-        return dict(connection.execute(query, self.values))
-
-
-def select(projects: Collection[str], filters: Filters | None = None) -> Selection:
-    selection = Selection(f"project IN {slots(projects)}", tuple(projects))
-    host, since, until, branch, file = map(encodable, filters or Filters())
-    if host:
-        selection = selection.narrowed("instr(key, ?) = 1", f"{host}/")
-    if since:
-        selection = selection.narrowed("time >= ?", since)
-    if until:
-        selection = selection.narrowed("time < ?", until)
-    if branch:
-        selection = selection.narrowed("branch GLOB ?", _pattern(branch))
-    if file:
-        # Each path is put between slashes, so that only whole parts of it can match.
-        paths = "'/' || replace(replace(files, '\\', '/'), char(10), '/' || char(10) || '/') || '/'"
-        wanted = _pattern(file.replace("\\", "/").removeprefix("./").strip("/"))
-        selection = selection.narrowed(f"lower({paths}) GLOB lower(?)", f"*/{wanted}/*")
-    return selection
-
-
-def _pattern(text: str) -> str:
-    """Brackets are common in the names of files, so only * and ? are wild."""
-    return text.replace("[", "[[]")
-
 
 DATE_WEIGHT = 3
 LEAST_STRENGTH = 0.6  # of a term in a session, however long: one exchange can be about it
@@ -114,12 +68,29 @@ def rank(
     return ranking._replace(dated=dated)
 
 
+def with_named_sessions(
+    connection: sqlite3.Connection, ranking: Ranking, query: str, selection: Selection
+) -> Ranking:
+    """A session whose id, or the start of it, is in the query comes before all others."""
+    scores, sessions = dict(ranking.scores), dict(ranking.sessions)
+    lead = max(scores.values(), default=0) + 1
+    for start in session_ids_in(query):
+        named = selection.narrowed(
+            "key IN (SELECT key FROM sessions WHERE instr(lower(id), ?) = 1)", start
+        )
+        rows = f"SELECT key, number FROM passages WHERE {named.condition} ORDER BY key, number"
+        for key, passages in groupby(connection.execute(rows, named.values), lambda row: row[0]):
+            best = max((number for _, number in passages), key=lambda n: ranking.scores.get(n, 0))
+            scores[best], sessions[best] = ranking.scores.get(best, 0) + lead, key
+    return ranking._replace(scores=scores, sessions=sessions)
+
+
 def latest(connection: sqlite3.Connection, selection: Selection, text: Term | None) -> Ranking:
     """For a query without words, such as `=>`: the passages that hold it, the last one first."""
     if text:
         selection = selection.narrowed(
             "EXISTS (SELECT 1 FROM words WHERE words.rowid = number"
-            " AND instr(prompt || answer || notes || aside || labels, ?))",
+            " AND instr(prompt || answer || notes || aside || labels || activity, ?))",
             text.text,
         )
     query = f"SELECT number, key FROM passages WHERE {selection.condition} ORDER BY time DESC"

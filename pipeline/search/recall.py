@@ -1,17 +1,27 @@
-"""`recall`: the best hits for a query, from the index, the learnings and the palace."""
+"""`recall`: the best hits for a query, from the index, vectors, learnings and palace."""
 
 import sqlite3
+from typing import NamedTuple
 
 from pipeline.base import dates
 from pipeline.base.errors import UserError, describe
 from pipeline.base.text import encodable
 from pipeline.model.project import UNASSIGNED
 from pipeline.privacy.scope import Scope, known_scopes, visible_projects
-from pipeline.search import exchanges, learnings, ranking
+from pipeline.search import exchanges, learnings, misspelling, ranking
 from pipeline.search.hits import Filters, Hit, Results
 from pipeline.search.query import Term, terms_of
-from pipeline.search.ranking import Selection, select
+from pipeline.search.selection import Selection, filtered, select
 from pipeline.views import index
+
+
+class Plan(NamedTuple):
+    """What is searched for, and where."""
+
+    query: str  # with its spelling corrected
+    corrections: dict[str, str]
+    selection: Selection
+    stamps: dict[str, str]  # of the selected sessions, if meaning is to be consulted
 
 
 def recall(
@@ -34,30 +44,44 @@ def recall(
     projects = visible_projects(scope, all_projects=all_projects)
     if not projects:
         return Results([], "This project is excluded, so nothing of it is remembered.")
-    terms, selection = terms_of(query), select(projects, filters)
-    selection = selection if with_sensitive else selection.narrowed("NOT is_sensitive")
-    meaning, notices = None, []
+    whole = select(projects) if with_sensitive else select(projects).narrowed("NOT is_sensitive")
+    whole = whole if query and scope.settings.activity else whole.narrowed("NOT is_activity")
+    notices, saved = [], []
+    try:
+        saved = learnings.visible(scope, projects)
+    except (UserError, OSError) as error:
+        notices.append(f"Learnings were not searched. {describe(error)}")
+
+    def make_plan(connection: sqlite3.Connection) -> Plan:
+        wordings = (each.learning.wording() for each in saved)
+        corrections = misspelling.corrections(connection, query, whole, elsewhere=wordings)
+        selection = filtered(connection, whole, filters)
+        stamps = {} if keywords else selection.stamps(connection)
+        return Plan(misspelling.applied(query, corrections), corrections, selection, stamps)
+
+    plan = index.consult(make_plan)
+    terms, meaning = misspelling.or_as_typed(terms_of(plan.query), plan.corrections), None
     if terms and not keywords:
         from pipeline.search import semantic  # loads the palace's client and the scrub rules
 
-        stamps = index.consult(selection.stamps)
-        meaning = semantic.consult(semantic.Question(query, scope, all_projects, limit, stamps))
+        question = semantic.Question(plan.query, scope, all_projects, limit, plan.stamps)
+        meaning = semantic.consult(question)
         notices.append(meaning.notice)
 
     def read(connection: sqlite3.Connection) -> tuple[ranking.Ranking, list[Hit]]:
-        ranked = _by_keywords(connection, query, terms, selection)
+        ranked = _by_keywords(connection, plan.query, terms, plan.selection)
         others: list[Hit] = []
         if meaning:
-            ranked, others = meaning.fused(connection, ranked, selection, filters)
+            ranked, others = meaning.fused(connection, ranked, plan.selection, filters)
+        ranked = ranking.with_named_sessions(connection, ranked, query, plan.selection)
         hits = exchanges.best(connection, ranked, limit) + others
         return ranked, sorted(hits, key=lambda hit: -hit.score)
 
-    ranked, hits = index.consult(read, has_caught_up=meaning is not None)
-    try:
-        hits = learnings.joined_to(hits, learnings.visible(scope, projects), ranked, filters)
-    except (UserError, OSError) as error:
-        notices.append(f"Learnings were not searched. {describe(error)}")
-    return Results(hits[:limit], " ".join(filter(None, notices)))
+    ranked, hits = index.consult(read, has_caught_up=True)
+    hits = learnings.joined_to(hits, saved, ranked, filters)[:limit]
+    if hits:
+        notices.insert(0, misspelling.notice(plan.corrections))
+    return Results(hits, " ".join(filter(None, notices)))
 
 
 def _by_keywords(

@@ -13,13 +13,15 @@ from pipeline.base.terminal import counted
 from pipeline.privacy.scope import Scope
 from pipeline.search import foreign
 from pipeline.search.hits import Filters, Hit
-from pipeline.search.query import LONGEST
-from pipeline.search.ranking import Ranking, Selection
+from pipeline.search.query import essence_of
+from pipeline.search.ranking import Ranking
+from pipeline.search.selection import Selection
 from pipeline.views.palace import census, model, record
 from pipeline.views.palace import search as palace
 from pipeline.views.palace.program import own_palace
 from pipeline.views.palace.search import Drawer
 from pipeline.views.vectors import database as vectors
+from pipeline.views.vectors.chunks import in_words
 from pipeline.views.vectors.encoder import Encoder
 
 if TYPE_CHECKING:
@@ -146,7 +148,7 @@ def _from_vectors(question: Question) -> Meaning:
         if embedded.keys().isdisjoint(question.stamps):
             return Meaning()
         behind = {key for key, stamp in question.stamps.items() if embedded.get(key) != stamp}
-        vector = Encoder().vector(question.text[:LONGEST])
+        vector = Encoder().vector(in_words(essence_of(question.text)))
     except (UserError, OSError, sqlite3.Error) as error:
         return Meaning(notice=f"Searched by keywords only. {describe(error)}")
     return Meaning(vector, behind=behind, notice=_notice(behind, question.stamps))

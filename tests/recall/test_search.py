@@ -170,7 +170,7 @@ def test_filters_narrow_the_search(shop):
         (("--since", "2026-01-31", "--until", "2026-01-31"), [old]),
         (("--file", "[id].tsx"), [old]),
         (("--file", shop.folder / "src" / "app"), [old]),
-        (("--file", "pp"), []),
+        (("--file", "yap"), [new]),
     ]:
         hits = shop.json("recall", "--keywords", "cache", *options)
         assert [hit["session"] for hit in hits] == [each.id for each in wanted], options

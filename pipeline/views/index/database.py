@@ -13,11 +13,11 @@ from pipeline.base.errors import UserError
 from pipeline.base.files import make_private_folder
 from pipeline.views.prepared import folder
 
-LAYOUT = 6  # raise it when the tables, or what is put in them, change
+LAYOUT = 7  # raise it when the tables, or what is put in them, change
 VERSION = crc32(f"{__version__}/{LAYOUT}".encode()) >> 1
 HOOK_WAIT = 0.05  # seconds that a hook gives a locked index
 
-WORDS = """CREATE VIRTUAL TABLE words USING fts5 (prompt, answer, notes, aside, labels,
+WORDS = """CREATE VIRTUAL TABLE words USING fts5 (prompt, answer, notes, aside, labels, activity,
     tokenize = 'porter unicode61 remove_diacritics 2')"""
 TABLES = (
     # `stamp` is the archive file's. One that cannot be read has a row here and none elsewhere.
@@ -26,7 +26,7 @@ TABLES = (
         exchanges, redactions)""",
     "CREATE INDEX sessions_by_project ON sessions (project)",
     """CREATE TABLE passages (number INTEGER PRIMARY KEY, key TEXT, project TEXT, position INTEGER,
-        identity TEXT, time TEXT, branch TEXT, files, is_sensitive)""",
+        identity TEXT, time TEXT, branch TEXT, files, is_sensitive, is_activity)""",
     "CREATE INDEX passages_by_session ON passages (key, position)",
     "CREATE INDEX passages_by_project ON passages (project, key)",
     WORDS,

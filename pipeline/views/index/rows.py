@@ -2,11 +2,12 @@
 
 import json
 import sqlite3
+from heapq import merge
 from typing import Any, NamedTuple
 
 from pipeline.model.session import Session
 from pipeline.views.index.database import slots
-from pipeline.views.index.passages import passages_of
+from pipeline.views.index.passages import Texts, activity_of, passages_of
 
 Row = tuple[Any, ...]
 
@@ -31,12 +32,15 @@ def of_session(key: str, session: Session, first: int = 0) -> Rows:
     counts = (len(session.exchanges), json.dumps(dict(session.redactions)))
     rows = Rows([(*listed, session.updated, *counts)], [], [], [])
     refs = session.refs()
-    for position, texts in passages_of(session, first):
+    said, done = passages_of(session, first), activity_of(session, first)
+    for position, texts in merge(said, done, key=lambda passage: passage[0]):
         exchange = session.exchanges[position]
         place = (key, session.project, position, refs[position].identity)
         time = exchange.time or session.updated or session.started
         files, is_sensitive = "\n".join(exchange.files), "sensitive" in exchange.marks
-        rows.passages.append((*place, time, exchange.branch, files, is_sensitive))
+        rows.passages.append(
+            (*place, time, exchange.branch, files, is_sensitive, bool(texts.activity))
+        )
         rows.words.append(texts)
     for statement in statements_of(session):
         rows.statements.append((key, session.project, *statement[:-2]))  # without key and id
@@ -85,7 +89,7 @@ def _check_storable(rows: Rows) -> None:
                 str.encode(value)
 
 
-_INSERT_PASSAGE = "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
+_INSERT_PASSAGE = "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 _INSERT_WORDS = (
-    "INSERT INTO words (rowid, prompt, answer, notes, aside, labels) VALUES (?, ?, ?, ?, ?, ?)"
+    f"INSERT INTO words (rowid, {', '.join(Texts._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?)"
 )

@@ -13,7 +13,7 @@ from pipeline.views.index.database import will_pass
 from pipeline.views.vectors.chunks import DIGEST_SIZE, Chunk
 from pipeline.views.vectors.encoder import DIMENSIONS
 
-VERSION = 1  # raise it when the table, the chunks or the model change
+VERSION = 2  # raise it when the table, the chunks or the model change
 WAIT = 60  # seconds, for another process
 PLACE = struct.Struct("<2I")  # a chunk's position and passage
 
