@@ -9,7 +9,7 @@ from pathlib import Path
 from pipeline.base.files import find_program
 
 _BRANCHES = ("refs/heads", *(f"refs/remotes/*/{name}" for name in ("HEAD", "main", "master")))
-_PATIENCE = 10  # seconds
+PATIENCE = 10  # seconds
 
 
 def newer_versions(root: Path, files: Sequence[str], largest: int) -> dict[str, list[bytes]] | None:
@@ -51,7 +51,7 @@ def _blobs(
                 yield tip, file, blob
 
 
-def run_git(root: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+def run_git(root: Path, *arguments: str, stdin: bytes = b"", patience: float = PATIENCE) -> bytes:
     if not (git := find_program("git")):
         raise FileNotFoundError("git")
     # In one of git's own hooks, its variables name another repository.
@@ -63,6 +63,6 @@ def run_git(root: Path, *arguments: str, stdin: bytes = b"") -> bytes:
         env=kept | offline,
         capture_output=True,
         check=True,
-        timeout=_PATIENCE,
+        timeout=patience,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     ).stdout

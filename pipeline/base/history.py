@@ -2,10 +2,11 @@
 
 import re
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline.base.branches import run_git
+from pipeline.base.branches import PATIENCE, run_git
 from pipeline.base.errors import UserError
 
 _PLAIN = ("-c", "log.showSignature=false", "-c", "core.fsmonitor=", "-c", "core.quotePath=false")
@@ -32,6 +33,7 @@ class Line(NamedTuple):
 
 class History(NamedTuple):
     root: str  # empty outside a repository
+    patience: float = PATIENCE
 
     def commit(self, revision: str) -> Commit | None:
         found = self._log("-1", "--end-of-options", f"{revision}^{{commit}}", "--")
@@ -40,6 +42,10 @@ class History(NamedTuple):
     def changes(self, file: str, limit: int) -> list[Commit]:
         """A file's latest commits, each with the name that it then had."""
         return self._log(f"-{limit}", "--follow", "--", file)
+
+    def since(self, time: float, files: Sequence[str]) -> list[Commit]:
+        """The commits to these files, back to a time."""
+        return self._log(f"--max-age={max(int(time), 0)}", "--no-renames", "--", *files)
 
     def before(self, commit: Commit, since: float) -> list[Commit]:
         """Its ancestors, back to a time."""
@@ -69,7 +75,8 @@ class History(NamedTuple):
         if not self.root:
             return ""
         try:
-            return run_git(Path(self.root), *_PLAIN, *arguments).decode(errors="replace")
+            answer = run_git(Path(self.root), *_PLAIN, *arguments, patience=self.patience)
+            return answer.decode(errors="replace")
         except subprocess.TimeoutExpired:
             raise UserError(
                 f"git {arguments[0]} took too long in {self.root}. Try again."

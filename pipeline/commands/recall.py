@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("query", nargs="*", metavar="QUERY", help="what to look for; optional with a filter")
     add("--limit", type=count, default=10, metavar="N", help="how many hits (default: 10)")
     add("--all-projects", action="store_true", help="also every project that is not isolated")
-    add("--keywords", action="store_true", help="skip the palace's search by meaning: much faster")
+    add("--keywords", action="store_true", help="skip the search by meaning: faster")
     add("--host", type=_host, default="", metavar="NAME", help="only chats with this assistant")
     narrowing.add_arguments(parser)
     add("--file", default="", metavar="PATH", help="only where this file or folder was edited")
@@ -74,6 +74,8 @@ def _fields(hit: Hit) -> dict[str, object]:
         "title": hit.title,
         "exchange": hit.position,
         "highlights": hit.spans,
+        "commits_since": hit.commits_since,
+        "overruled_by": hit.overruled_by,
         **({"learning": hit.id, "replaced_by": hit.replaced_by} if is_learning else {}),
         **({"author": hit.author} if hit.author else {}),
     }
@@ -83,7 +85,8 @@ def _shown(hit: Hit, scope: Scope) -> str:
     origins = {"learning": f"learning {hit.id}", "palace": "MemPalace drawer", "team": "team"}
     origin = origins.get(hit.source)
     project = "" if hit.project in scope.project.ids else hit.project
-    details = (project, hit.branch, hit.host, hit.author, "" if origin else hit.title)
+    place = "" if hit.position is None else f"exchange {hit.position}"
+    details = (place, project, hit.branch, hit.host, hit.author, "" if origin else hit.title)
     heading = (
         styled(inert(dates.day_of(hit.time)), "bold"),
         styled(inert(origin or hit.id), "cyan"),
@@ -94,6 +97,7 @@ def _shown(hit: Hit, scope: Scope) -> str:
         pieces += [inert(hit.text[position:start]), styled(inert(hit.text[start:end]), "yellow")]
         position = end
     lines = ("".join(pieces) + inert(hit.text[position:])).split("\n")
+    lines += (styled(inert(f"! {' '.join(caution.split())}"), "red") for caution in hit.cautions)
     return "\n".join(
         ["  ".join(heading).rstrip(), *(f"  {line}" for line in lines if line.strip())]
     )

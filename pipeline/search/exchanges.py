@@ -22,6 +22,8 @@ class Place(NamedTuple):
     branch: str
     title: str
     identity: str
+    updated: str
+    files: str  # one on each line
 
 
 class Ranked(NamedTuple):
@@ -35,7 +37,8 @@ def best(connection: sqlite3.Connection, ranking: Ranking, limit: int) -> list[H
     for number, place, score in islice(in_order(connection, ranking), limit):
         rarity = ranking.terms_in(number)
         shown = excerpts.of_passage(excerpts.read(connection, number, rarity), rarity)
-        hits.append(Hit(shown.text, shown.spans, score, "session", *place[:-1]))
+        hit = Hit(shown.text, shown.spans, score, "session", *place[:-3])
+        hits.append(hit._replace(updated=place.updated, files=tuple(place.files.splitlines())))
     return hits
 
 
@@ -68,7 +71,8 @@ def by_score(connection: sqlite3.Connection, ranking: Ranking) -> Iterator[Ranke
 
 def _place_of(connection: sqlite3.Connection, number: int) -> Place:
     found = connection.execute(
-        """SELECT key, id, position, passages.project, host, time, branch, title, identity
+        """SELECT key, id, position, passages.project, host, time, branch, title, identity,
+            updated, files
         FROM passages JOIN sessions USING (key) WHERE number = ?""",
         [number],
     )

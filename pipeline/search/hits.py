@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from pipeline.base.terminal import counted
+
 Span = tuple[int, int]  # start and end in a text
 
 Source = Literal[
@@ -16,8 +18,8 @@ class Filters(NamedTuple):
     host: str = ""
     since: str = ""  # a time as `pipeline.times` writes it, or its start, such as a date
     until: str = ""  # the first time that is too late
-    branch: str = ""  # a name, or a pattern with *
-    file: str = ""  # one that was edited: its path, the end of that, a folder or a pattern
+    branch: str = ""  # a name, a part of one, or a pattern with *
+    file: str = ""  # one that was edited: its path, a part of that, or a pattern
 
     def allow_unplaced(self, time: str) -> bool:
         """Whether something that has only a time or a date, and no host, branch or file, passes."""
@@ -41,6 +43,18 @@ class Hit(NamedTuple):
     title: str = ""
     replaced_by: str = ""  # the id of the learning that replaced this one
     author: str = ""  # where it is not the user
+    updated: str = ""  # when its session was last active
+    files: tuple[str, ...] = ()  # that the exchange edited
+    commits_since: int = 0  # that changed one of them
+    overruled_by: str = ""  # the id of a later learning that seems to say otherwise
+    decision: str = ""  # and what that says
+
+    @property
+    def cautions(self) -> list[str]:
+        """Why it may no longer hold, in sentences."""
+        overruled = f"Probably overruled by learning {self.overruled_by}: {self.decision}"
+        changed = f"Its files have had {counted(self.commits_since, 'commit')} since."
+        return [overruled] * bool(self.overruled_by) + [changed] * bool(self.commits_since)
 
 
 class Results(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pipeline.base import dates
 from pipeline.learnings.compare import compare
 from pipeline.learnings.compare.contrast import LIGHT, Terms, jaccard
-from pipeline.learnings.compare.wording import wording_of
+from pipeline.learnings.compare.wording import is_number, wording_of
 from pipeline.model.learning import KnownLearning, Learning
 from pipeline.search.hits import Hit
 from pipeline.views.index import prose
@@ -24,7 +24,7 @@ def marked(hit: Hit, learnings: Sequence[KnownLearning], threshold: float) -> Hi
     for new in reversed(current):
         is_repeated = any(_repeats(said, old, new) for old in _replaced_by(new, past, day))
         if is_repeated or _differs(said, new, threshold):
-            return hit._replace(overruled_by=new.id, overruling=new.wording(with_reason=False))
+            return hit._replace(overruled_by=new.id, decision=new.decision)
     return hit
 
 
@@ -62,9 +62,20 @@ def _differs(said: Mapping[str, Terms], new: KnownLearning, threshold: float) ->
     near = {each: held for each, held in said.items() if _is_about(held, terms)}
     if any(terms <= near[each] and denied == wording_of(each).denied & terms for each in near):
         return False  # it says so itself
-    alike = (each for each, held in near.items() if jaccard(held, terms) >= LEAST_LIKENESS)
+    alike = (each for each, held in near.items() if _is_a_rival(each, held, new.decision))
     verdicts = (compare(Learning("", new.topic, each), new.learning, threshold) for each in alike)
     return any(verdict.outcome == "changed" for verdict in verdicts)
+
+
+def _is_a_rival(sentence: str, held: Terms, decision: str) -> bool:
+    """Whether it makes another choice, and does not just say more on the subject."""
+    terms, wording = _terms(decision), wording_of(decision)
+    if jaccard(held, terms) < LEAST_LIKENESS:
+        return False
+    own, names = held - terms, wording_of(sentence).names
+    is_ruled_out = not held.isdisjoint(wording.denied)
+    has_a_choice = terms - held and any(term in names or is_number(term) for term in own)
+    return is_ruled_out or bool(has_a_choice) or len(own) <= len(terms - held)
 
 
 def _is_about(held: Terms, terms: Terms) -> bool:

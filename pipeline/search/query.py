@@ -19,7 +19,8 @@ LOG_LINES = 3  # a query with more lines than these was pasted
 # A short run of these letters alone is a word, and of digits alone a number.
 _HASH = re.compile(r"(?i)(?=.*\d)(?=.*[a-f])[0-9a-f]{4,64}|[0-9a-f]{8,64}|\d{7}")
 _ERROR = re.compile(
-    r"(?i)(?:error|exception)\b(?![./(_-]\w)|\b(?:fatal|fail|panic|cannot|not found)|\.\w+:\d+:\d+: "
+    r"""(?ix) (?:error|exception)\b (?![./(_-]\w)  # but not in the name of a file or a function
+    | \b(?:fatal|fail|panic|cannot|not[ ]found) | \.\w+:\d+:\d+:[ ]"""
 )
 _UUID = re.compile(r"(?i)\b[0-9a-f]{8}-[0-9a-f]{4}\b(?:-[0-9a-f]{1,12}\b){0,3}")
 

@@ -8,7 +8,7 @@ from pipeline.base.errors import UserError, describe
 from pipeline.base.text import encodable
 from pipeline.model.project import UNASSIGNED
 from pipeline.privacy.scope import Scope, known_scopes, visible_projects
-from pipeline.search import exchanges, learnings, misspelling, ranking
+from pipeline.search import exchanges, learnings, misspelling, outdated, ranking
 from pipeline.search.hits import Filters, Hit, Results
 from pipeline.search.query import Term, terms_of
 from pipeline.search.selection import Selection, filtered, select
@@ -78,7 +78,7 @@ def recall(
         return ranked, sorted(hits, key=lambda hit: -hit.score)
 
     ranked, hits = index.consult(read, has_caught_up=True)
-    hits = learnings.joined_to(hits, saved, ranked, filters)[:limit]
+    hits = outdated.marked(learnings.joined_to(hits, saved, ranked, filters)[:limit], saved, scope)
     if hits:
         notices.insert(0, misspelling.notice(plan.corrections))
     return Results(hits, " ".join(filter(None, notices)))

@@ -66,10 +66,10 @@ def test_a_word_that_matches_nothing_is_corrected_and_that_is_said(shop, typed):
 
 
 def test_a_word_that_is_known_is_left_alone(shop):
-    shop.chat(said("linting the batch"), branch="style")
+    shop.chat(said("linting the batch authentication"), branch="style")
     shop.chat(said("lifting the ban"))
     shop.run("remember", "--topic", "Care", "Botch nothing")
-    for query, filters in (("lifting", Filters(branch="style")), ("botch", None), ("linti", None)):
+    for query, filters in (("lifting", Filters(branch="style")), ("botch", None), ("authen", None)):
         assert recall.recall(query, shop.scope, keywords=True, filters=filters).notice == ""
 
 

@@ -82,7 +82,8 @@ def _hit_text(hit: Hit, scope: Scope) -> str:
         hit.author and f"from {hit.author}",
         hit.replaced_by and f"replaced by {hit.replaced_by}",
     )
-    return f"[{', '.join(filter(None, labels))}]\n{' '.join(hit.text.split())}"
+    lines = (" ".join(text.split()) for text in (hit.text, *hit.cautions))
+    return "\n".join((f"[{', '.join(filter(None, labels))}]", *lines))
 
 
 def _exchange_text(exchange: Exchange, position: int, offset: int, length: int) -> str:
