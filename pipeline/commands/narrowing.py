@@ -10,7 +10,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--since", type=_start, default="", metavar="TIME", help="only what was said then or later")
     add("--until", type=_end, default="", metavar="TIME", help="only what was said then or earlier")
-    add("--branch", default="", metavar="NAME", help="only on this branch; * matches anything")
+    add("--branch", default="", metavar="NAME", help="only on this branch: all or part of its name")
 
 
 def _start(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from pipeline.search import excerpts
 from pipeline.search.hits import Entry, Filters, Origin, Tally
-from pipeline.search.ranking import select
+from pipeline.search.selection import filtered, select
 from pipeline.views import index
 from pipeline.views.index.database import slots
 
@@ -50,8 +50,10 @@ class Catalog:
 
     def matching(self, filters: Filters) -> dict[str, str]:
         """The project of each session that has an exchange that passes these, by its key."""
-        projects = self._rows("SELECT DISTINCT project FROM sessions", [])
-        condition, values = select([project for (project,) in projects], filters)
+        every = select(
+            [name for (name,) in self._rows("SELECT DISTINCT project FROM sessions", [])]
+        )
+        condition, values = self._consult(lambda connection: filtered(connection, every, filters))
         return dict(self._rows(f"SELECT key, project FROM passages WHERE {condition}", values))
 
     def entries(self, keys: Collection[str]) -> list[Entry]:

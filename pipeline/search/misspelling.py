@@ -16,6 +16,7 @@ from pipeline.views.index.passages import MATCH_END, MATCH_START, Texts
 
 WORD = re.compile(r"(?<![^\W_])[A-Za-z]{5,30}(?![^\W_])")
 MOST_WORDS = 8  # with more unknown words than these, it is no slip of the hand
+LONG_WORD = 7  # letters; a shorter word shares its stem with unrelated ones
 SAMPLE = 100  # passages, in which the candidates are counted
 
 
@@ -35,8 +36,12 @@ def corrections(
     ]
     if not 0 < len(unknown) <= MOST_WORDS:
         return {}
-    known = " ".join(elsewhere).lower()
-    found = {word: _nearest(connection, word, selection) for word in unknown if word not in known}
+    from pipeline.views.palace import model  # most queries do not get here
+
+    # A word that is merely new to this project is one slip from another as often as not.
+    known, english = " ".join(elsewhere).lower(), model.vocabulary()
+    wrong = (word for word in unknown if word not in known and english.isdisjoint(_forms(word)))
+    found = {word: _nearest(connection, word, selection) for word in wrong}
     return {word: correction for word, correction in found.items() if correction}
 
 
@@ -58,13 +63,19 @@ def notice(corrected: dict[str, str]) -> str:
     return f"Searched for {changes}." if changes else ""
 
 
+def _forms(word: str) -> tuple[str, str]:
+    return word, re.sub("(?:s|ed|ing)$", "", word)
+
+
 def _nearest(connection: sqlite3.Connection, word: str, selection: Selection) -> str:
     candidates = set(_neighbours(word))
     match = " OR ".join(f'"{candidate}"' for candidate in sorted(candidates))
     sample = " ".join(islice(_highlighted(connection, match, selection), SAMPLE))
     written = Counter(re.findall(f"{MATCH_START}([a-z]+){MATCH_END}", sample.lower()))
     # The index has stems, so it also gives other forms of a candidate.
-    return max(written, key=lambda each: (each in candidates, written[each], each), default="")
+    shortest = max(LONG_WORD, len(word) - 2)
+    likely = (each for each in written if each in candidates or len(each) >= shortest)
+    return max(likely, key=lambda each: (each in candidates, written[each], each), default="")
 
 
 def _neighbours(word: str) -> Iterator[str]:

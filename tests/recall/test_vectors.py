@@ -178,3 +178,10 @@ def test_another_embedder_is_left_to_the_palace(shop, monkeypatch):
     shop.chat(INVOICE)
     assert search(shop)[0] == [] and asked == [QUERY]
     assert vectors.behind() == []
+
+
+def test_a_word_that_the_model_knows_is_no_misspelling(shop):
+    shop.chat(said("fix the linting"))
+    assert "linting" in search(shop, "lifting", keywords=True)[1]
+    embed()
+    assert search(shop, "lifting", keywords=True) == ([], "")

@@ -42,6 +42,13 @@ def quickest_file() -> Path:
     return _place_of(QUANTISED if _place_of(QUANTISED).is_file() else FILES[-1])
 
 
+def vocabulary() -> set[str]:
+    """The model's tokens, among them the commonest 20,000 English words. None without it."""
+    with suppress(OSError):
+        return set(_place_of("vocab.txt").read_text(encoding="utf-8", errors="replace").split())
+    return set()
+
+
 def provide(model_dir: str | None) -> None:
     """Put the model where MemPalace looks for it, from the user's folder or Hugging Face."""
     if is_missing():
