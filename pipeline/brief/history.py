@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from pipeline.base import dates, times
@@ -13,6 +13,7 @@ from pipeline.brief.lineage import Lineage
 from pipeline.brief.pins import Pins, handle_of
 from pipeline.views.index import prose
 from pipeline.views.index.statements import (
+    BY_HAND,
     DECISIONS,
     DETAILS,
     HEADS,
@@ -58,6 +59,9 @@ class History:
         inherited = self._on_parent()
         if not (cards or inherited):
             cards = self._on_trunks()[:1]
+        # A script can run more often in an hour than a person in a month, so it gets what is left.
+        scripted = self._heads(("scripted",), self.branch)
+        cards = [*cards, *scripted][: 1 if after_compaction else CARDS]
         own = self._of_session(self.key)
         pinned = [
             statement
@@ -82,7 +86,7 @@ class History:
 
     def _on_branch(self) -> list[Statement]:
         """Some hosts record no branch, so their chats stand in for one without any."""
-        if self.branch not in TRUNKS and (own := self._heads(HEADS, self.branch)):
+        if self.branch not in TRUNKS and (own := self._heads(BY_HAND, self.branch)):
             return own
         names = {"", self.branch}.intersection(TRUNKS)
         here = [head for name in sorted(names) for head in self._heads(WORK, name)]
@@ -105,7 +109,9 @@ class History:
     def _telling_first(self, heads: list[Statement], wanted: int) -> list[Statement]:
         """Among the latest, a vague one gives way, unless its work is waiting to be finished."""
 
-        def gives_way(head: Statement) -> bool:
+        def gives_way(head: Statement) -> int:
+            if head.kind == "scripted":
+                return 2
             return head.kind == "vague" and not any(map(self._is_waiting, self._details(head)))
 
         return sorted(heads[: 3 * wanted], key=gives_way)[:wanted]
@@ -119,7 +125,8 @@ class History:
         kept = list({_card_of(head): head for head in self._of_others(heads)}.values())
         seen = {mark for head in (*shown, *kept) for mark in _marks(head)}
         others = []
-        for head in self._of_others(self.statements.latest(WORK, LOOKED_AT)):
+        latest = (self.statements.latest(kinds, LOOKED_AT) for kinds in (WORK, ("scripted",)))
+        for head in self._of_others(chain.from_iterable(latest)):
             if head.time >= oldest and seen.isdisjoint(_marks(head)):
                 others.append(head)
                 seen.update(_marks(head))

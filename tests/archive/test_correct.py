@@ -55,11 +55,12 @@ def test_the_hosts_turn_goes_from_everywhere_and_pins_stay_on_their_exchanges(us
     reseed()
     pins.set_state(f"{KEY}:request:1", "hidden")
     pins.set_state(f"{KEY}:request:2", "pinned")
+    pins.set_state(f"{KEY}:outcome:0:2", "pinned")
     write(TRANSCRIPT, [record for each in turns for record in turn(*each)])
 
     reseed()
     assert said(store.load(KEY)) == [("Go", "One.\n\nTwo."), ("Use Redis", "Three.")]
-    assert pins.read().states == {f"{KEY}:request:1": "pinned"}
+    assert pins.read().states == {f"{KEY}:request:1": "pinned", f"{KEY}:outcome:0:1": "pinned"}
     assert not user.files_holding("otter")
     assert not reseed(reread=True).changed
 

@@ -383,3 +383,16 @@ def test_only_a_commit_that_was_made_is_noted(shell, output, failed, is_made):
 def test_an_edit_that_a_hook_blocked_is_not_noted():
     records = [ask("Go"), call("Edit", {"file_path": "a"}), result("Blocked", failed=True)]
     assert read_one(records).exchanges[0].files == ()
+
+
+def test_scripted_runs_do_not_crowd_the_persons_chat_out_of_the_brief(user):
+    shop = user.repository()
+    chat = Chat(user, shop).say("Move the refund ledger from floats to integer cents.")
+    for product in ("kettle", "toaster", "blender", "mixer", "grill", "juicer", "oven", "fridge"):
+        run = chat = Chat(user, shop, start=chat.time)
+        run.append("user", f"Write catalogue copy for our {product}.", entrypoint="sdk-cli")
+        run.append("assistant", [text(f"This {product} is built to last for years of daily use.")])
+    user.run("reseed", "--convert-only")
+    brief = user.run("brief", cwd=shop).stdout
+    assert "refund ledger" in brief
+    assert "fridge" in brief  # there is room for the latest

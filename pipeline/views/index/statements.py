@@ -12,6 +12,7 @@ Kind = Literal[
     "topic",
     "vague",  # a topic that says little by itself, such as a question without its answer
     "errand",  # a topic where only chores or a review were asked for
+    "scripted",  # a topic that a program gave, in a run of one prompt
     "outcome",
     "files",
     "unfinished",
@@ -20,7 +21,8 @@ Kind = Literal[
     "request",
 ]
 WORK: tuple[Kind, ...] = ("topic", "vague")
-HEADS: tuple[Kind, ...] = (*WORK, "errand")
+BY_HAND: tuple[Kind, ...] = (*WORK, "errand")
+HEADS: tuple[Kind, ...] = (*BY_HAND, "scripted")
 DETAILS: tuple[Kind, ...] = ("unfinished", "outcome", "files")
 DECISIONS: tuple[Kind, ...] = ("plan", "choice")
 

@@ -11,7 +11,7 @@ from pipeline.views.index import junk, prose
 from pipeline.views.index.cards import gist, outcome, topic
 from pipeline.views.index.cards.topic import names_work
 from pipeline.views.index.cards.work import Found, Work, by_branch, notes_in, request_of
-from pipeline.views.index.statements import Kind, Statement
+from pipeline.views.index.statements import WORK, Kind, Statement
 
 MOST_FILES = 5
 LAST_REQUESTS = 2
@@ -37,8 +37,14 @@ def cards_of(session: Session) -> Iterator[Statement]:
         for kind, position, text in _card(work, title, is_last=last == len(refs) - 1):
             is_title = kind == "topic" and text == gist.of_first_line(title)
             place = f"{first}" if is_title else f"{first}:{last}"
+            kind = "scripted" if kind in WORK and _is_scripted(session) else kind
             yield Statement(kind, position, refs[position].identity, ended, branch, text, place)
         title = ""  # it names the work that the session began with
+
+
+def _is_scripted(session: Session) -> bool:
+    """Some apps drive a host as a script would, but a person in them goes on talking."""
+    return len(session.exchanges) == 1 and "scripted" in session.exchanges[0].marks
 
 
 def _ended(work: Work, session: Session) -> str:
