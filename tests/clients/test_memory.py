@@ -127,3 +127,18 @@ def test_the_copilot_cli_shows_a_failure_and_is_still_briefed(user, shop, no_min
     turn = copilot.run(shop, "-p", "Where were we?", answer="Noted.")
     assert "The disk is full." in turn.printed
     assert "zebra-jobs" in turn.sent and "The disk is full." not in turn.sent
+
+
+def test_the_copilot_clis_commands_are_kept_with_their_outcomes(user, shop, no_miner):
+    copilot, commit = (
+        CopilotCli(user),
+        "git -c user.name=test -c user.email=test@example.com commit",
+    )
+    install(user, shop, copilot, options=["--user", "--mempalace-server", "none"])
+    commands = [f'{commit} -m "Nothing staged"', f'{commit} --allow-empty -m "Add tax"']
+    calls = [("bash", {"command": command, "description": "Commit"}) for command in commands]
+    copilot.chat(shop, "Commit.", calls=calls)
+    (session,) = user.json("sessions")
+    failed, passed, made = user.json("show", session["id"])["exchanges"][0]["activity"]
+    assert (failed["outcome"], failed["exit_code"], passed["outcome"]) == ("failed", 1, "ok")
+    assert f"{made['hash']} {made['text']}" == user.git(shop, "log", "-1", "--format=%h %s").strip()
