@@ -15,6 +15,7 @@ BENCHMARKS = {
     "locomo": ["--palace"],
     "replay": ["--prompts", "--wake-up"],
     "brief_size": [],
+    "activity": [],
     "learnings": [],
     "mcp_start": [],
     "migration": [],

@@ -155,10 +155,12 @@ class _Correction:
         return recovered
 
     def _without_news(self, place: int, exchange: Exchange) -> Exchange:
-        """An old exchange without the files and outcomes that it newly has, if they must wait."""
+        """An old exchange without its new files, outcomes and activity, if they must wait."""
         stored = self.stored[place]
         if place == len(self._before) - 1 and not is_copy_of(stored.answer, exchange.answer):
-            return exchange  # it has gone on since
+            # It has gone on since. If the erase saw none of its activity, it may have missed some.
+            is_unseen = exchange.activity and not stored.activity and self._withholds(exchange)
+            return exchange._replace(activity=()) if is_unseen else exchange
         # A plan was the prompt, or the answer before it.
         near = self._before[max(place - 1, 0) : place + 1]
         said = "\n".join(text for each in near for text in (each.prompt, each.answer))
@@ -170,8 +172,13 @@ class _Correction:
             if note.kind not in _OUTCOMES or any(is_copy_of(each, note.text) for each in known)
         )
         files = tuple(f for f in exchange.files if any(_is_file(each, f) for each in stored.files))
-        old = exchange._replace(files=files, notes=notes)
+        activity = exchange.activity if _steps(exchange) == _steps(stored) else ()
+        old = exchange._replace(files=files, notes=notes, activity=activity)
         return old if old != exchange and self._withholds(exchange) else exchange
+
+
+def _steps(exchange: Exchange) -> list[tuple[str, str, bool]]:
+    return [(each.kind, each.outcome, bool(each.errors)) for each in exchange.activity]
 
 
 def _places(stored: Sequence[Exchange], turns: Sequence[Exchange]) -> dict[int, int]:

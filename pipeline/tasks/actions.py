@@ -104,9 +104,10 @@ class Actions:
 
     def transcripts(self) -> Iterator[tuple[str, Transcript]]:
         """Each with its task's name."""
+        reader = f"{READER_VERSION} {self.settings.activity}"
         for file in self.discovery.files:
             try:
-                version = f"{self.discovery.stamps.get(file) or stamp_of(file)} {READER_VERSION}"
+                version = f"{self.discovery.stamps.get(file) or stamp_of(file)} {reader}"
             except OSError:  # reading it will fail too, and say why
                 version = ""
             yield f"convert:{sha256(os.fsencode(file)).hexdigest()[:16]}", Transcript(file, version)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from pipeline.hosts.reading.commands import error_lines, shortened
+from pipeline.hosts.reading.commands import LONGEST_COMMAND, error_lines, shortened
 from pipeline.model.activity import Action
 from pipeline.model.marking import mark
 from tests.hosts.formats import (
@@ -181,6 +181,12 @@ def test_errors_are_few_and_short():
 
 @pytest.mark.parametrize("secret", ["k" * 60, '--password "two words and some more of them"'])
 def test_a_long_command_is_not_cut_inside_a_secret(secret):
-    for filler in range(930, 1000):
+    for filler in range(LONGEST_COMMAND - 70, LONGEST_COMMAND):
         kept = shortened(f"{'x' * filler} {secret} {'y' * 99}")
         assert secret in kept or not ("k" in kept or "two" in kept)
+
+
+def test_a_long_command_loses_the_document_in_it_before_its_end():
+    command = "cat > a.py <<'EOF'\nimport os\n" + "print(1)\n" * 99 + "EOF\npython a.py"
+    assert shortened(command) == "cat > a.py <<'EOF'\nimport os\n…\nEOF\npython a.py"
+    assert shortened(f"echo <private>{'hidden ' * 99}</private>") == "echo …"

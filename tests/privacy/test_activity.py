@@ -6,6 +6,7 @@ from pipeline.archive import store
 from pipeline.memory import Memory
 from pipeline.views.palace import segments
 from tests.learnings.workspace import made_up_key
+from tests.support.archive import put_in_archive
 from tests.support.chats import Chat
 from tests.test_mcp import call
 
@@ -91,5 +92,33 @@ def test_switched_off_it_is_neither_stored_nor_shown_and_nothing_is_deleted(user
     assert "quokka" not in user.run("export", "--json").stdout
     assert (len(stored(chat)), user.files_holding("numbat")) == (4, [])
     user.configure(activity=True)
-    reseed(user, "--rebuild")
+    reseed(user)
     assert len(stored(chat)) == 6
+
+
+def as_in_format_1(user, chat):
+    """The archive of a release that kept no activity."""
+    put_in_archive(store.find(chat.id).without_activity())
+    path = store.path_of(f"claude-code/{chat.id}")
+    path.write_bytes(path.read_bytes().replace(b'"format": 2', b'"format": 1'))
+
+
+def test_an_old_session_gains_it_from_its_transcript(user, chat):
+    reseed(user)
+    as_in_format_1(user, chat)
+    reseed(user)
+    assert len(stored(chat)) == 4
+
+
+@pytest.mark.parametrize("goes_on", [False, True])
+def test_after_a_text_was_erased_it_waits_for_a_reread(user, chat, goes_on):
+    user.configure(activity=False)
+    reseed(user)
+    user.run("erase", "--text", "quokka", "--yes")
+    user.configure(activity=True)
+    if goes_on:
+        chat.append("assistant", "Still down.")
+    assert "--reread" in reseed(user).stderr
+    assert not user.files_holding("quokka")
+    reseed(user, "--reread")
+    assert len(stored(chat)) == 4

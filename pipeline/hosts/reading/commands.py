@@ -11,7 +11,7 @@ from pipeline.base import times
 from pipeline.hosts.reading.wrappers import without_injected, without_spans
 from pipeline.model.activity import Action
 
-LONGEST_COMMAND = 1000  # characters; 2% of real ones are longer, mostly for a file that they write
+LONGEST_COMMAND = 300  # characters; longer ones mostly hold a script, a message or a file
 LONGEST_ERROR = 240
 ERROR_LINES = 3
 
@@ -20,6 +20,7 @@ _SEARCHED = 2000  # characters at either end of an output
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()]?.)")
 _PRIVATE = re.compile(r"(?is)< ?private\b.*")
+_HERE_DOCUMENT = re.compile(r"""(<<-? ?['"]?(\w+)\b.*\n.*)\n(?s:.+?)(\n\2\b)""")
 _OUR_ERASE = re.compile(r"(?s)(palace[-_]keeper\S* erase)\b.*--t.*")
 _VIEWER = re.compile(
     r"""(?x)\s* (?: cd[ ][^;&\n]+ (?:&&|;|\n) \s* )?
@@ -50,7 +51,7 @@ _FAILED_CHECK = re.compile(
                       | \[[\w:-]+\][ ]ERROR\b | Found[ ][1-9]\d*[ ]error
                       | [A-Z]\w*(?:Error|Exception):[ ] ) .*"""
 )
-_MAKES_COMMITS = re.compile(r"\bgit\b.*?\b(?:commit|cherry-pick|revert|continue|ci)\b|\bgcm?\b")
+_MAKES_COMMITS = re.compile(r"\bgit\b.*?\b(?:commit|cherry-pick|revert|continue)\b")
 _NEW_COMMIT = re.compile(r"(?m)^\[(?:\S+|detached HEAD) (?:\(.+\) )?([0-9a-f]{7,64})\] (.*)")
 
 
@@ -59,7 +60,10 @@ def shortened(command: str) -> str:
     command = without_injected(command).strip()
     if "erase" in command:
         command = _OUR_ERASE.sub(r"\1 …", command)
-    return _cut(command, LONGEST_COMMAND)
+    if len(command) <= LONGEST_COMMAND:
+        return command
+    command = _PRIVATE.sub("…", command)  # or the cut could take its closing tag
+    return _cut(_HERE_DOCUMENT.sub(r"\1\n…\3", _cut(command, 5 * _SEARCHED)), LONGEST_COMMAND)
 
 
 def error_lines(command: str, output: str, *, failed: bool) -> str:
@@ -84,7 +88,10 @@ def error_lines(command: str, output: str, *, failed: bool) -> str:
 
 def commits(command: str, output: str, subjects: Sequence[str], time: object) -> list[Action]:
     """Those that git announced, or else those that the command gave these subjects."""
-    is_announced = "] " in output and _MAKES_COMMITS.search(command)
+    # A script or an alias can commit too. A log that is printed only quotes.
+    is_announced = "] " in output and (
+        _MAKES_COMMITS.search(command) or (" changed" in output and not _VIEWER.match(command))
+    )
     made = _NEW_COMMIT.findall(_plain(output)) if is_announced else []
     made = made or [(_listed_hash(subject, output), subject) for subject in subjects]
     return [
