@@ -68,9 +68,11 @@ class Home:
 
 
 @contextmanager
-def scratch_home(**variables: str) -> Iterator[Home]:
+def scratch_home(keep: Path | None = None, /, **variables: str) -> Iterator[Home]:
+    """A temporary one, unless it is to be kept in a folder."""
     with tempfile.TemporaryDirectory(prefix="palace-keeper-bench-") as name:
-        folder = Path(name).resolve()
+        folder = Path(keep or name).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
         environment = {k: v for k, v in os.environ.items() if k.startswith(PASSED_ON)} | {
             "HOME": str(folder),
             "PALACE_KEEPER_HOME": str(folder / "keeper"),

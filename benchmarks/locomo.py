@@ -2,11 +2,12 @@
 
 Each of the ten conversations becomes a project, each of its sessions a Claude Code transcript,
 and two turns an exchange. The score is the share of a question's evidence sessions among the first
-k hits of `recall`, so a second hit in one session uses up a place. The constants in
-`pipeline/recall` were chosen on the first five conversations.
+k hits of `recall`, so a second hit in one session uses up a place. "Any" asks for one such
+session only, as peers do. The constants in `pipeline/search` were chosen on the first five
+conversations.
 
 Needs `TEST_DATA`, with `bench/locomo10.json` (Maharana et al., ACL 2024; CC BY-NC 4.0).
-`--palace` embeds about 3,000 drawers and asks for each question, which takes ten minutes.
+Embedding takes some minutes; `--keep FOLDER` keeps the vectors there for the next run.
 """
 
 import json
@@ -15,7 +16,6 @@ import re
 import uuid
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
 from datetime import datetime, timedelta
 from pathlib import Path
 from statistics import fmean
@@ -23,11 +23,9 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from benchmarks.harness import print_table, scratch_home
+from benchmarks.searching import embed_all, sessions_found
 from pipeline.brief.prompt import recall_for_prompt
 from pipeline.privacy.scope import scope_of
-from pipeline.search import recall
-from pipeline.views.palace import search as palace
-from pipeline.views.palace.program import own_palace
 
 DEPTHS = (1, 5, 10)
 PARTS = {"tuning half": slice(0, 5), "held-out half": slice(5, 10), "all": slice(0, 10)}
@@ -46,24 +44,25 @@ class Conversation(NamedTuple):
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--palace", action="store_true", help="also fused with the real palace")
-    with_palace = parser.parse_args().palace
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="for the imported history")
+    keep = parser.parse_args().keep
     data = json.loads(Path(os.environ["TEST_DATA"], "bench", "locomo10.json").read_bytes())
-    with scratch_home(TZ="UTC") as home, patch.dict(os.environ, home.environment, clear=True):
+    with scratch_home(keep, TZ="UTC") as home, patch.dict(os.environ, home.environment, clear=True):
         conversations = [write_project(home.folder, each) for each in data]
-        home.run("palace-keeper", "reseed", *([] if with_palace else ["--convert-only"]))
-        rows = recall_rows(conversations, keywords=True)
-        if with_palace:
-            with one_server(conversations[0].folder):
-                rows += recall_rows(conversations, keywords=False)
-        print_table(["recall", "conversations", *(f"R@{k}" for k in DEPTHS)], rows)
+        home.run("palace-keeper", "reseed", "--convert-only")
+        embed_all()
+        rows = recall_rows(conversations, keywords=True) + recall_rows(
+            conversations, keywords=False
+        )
+        scores = [f"{kind}@{k}" for kind in ("R", "Any") for k in DEPTHS]
+        print_table(["recall", "conversations", *scores], rows)
         header = ["recall for a prompt", "false injections", "right session", "wrong session"]
         print_table(header, gate_rows(conversations))
 
 
 def recall_rows(conversations: Sequence[Conversation], *, keywords: bool) -> list[list[str]]:
     scores = [list(_scores(each, keywords)) for each in conversations]
-    label = "--keywords" if keywords else "with the palace"
+    label = "--keywords" if keywords else "with vectors"
     return [[label, part, *_percentages(scores[which])] for part, which in PARTS.items()]
 
 
@@ -95,24 +94,12 @@ def write_project(home: Path, sample: dict) -> Conversation:
     return Conversation(folder, (talk["speaker_a"], talk["speaker_b"]), questions)
 
 
-@contextmanager
-def one_server(folder: Path) -> Iterator[None]:
-    """`recall` starts MemPalace for each query, which for all of these would take an hour."""
-    with (
-        palace.connect(own_palace(scope_of(folder).settings), timeout=7200) as server,
-        patch.object(palace, "connect", lambda *_, **__: nullcontext(server)),
-    ):
-        yield
-
-
 def _scores(conversation: Conversation, keywords: bool) -> Iterator[list[float]]:
     scope = scope_of(conversation.folder)
     for text, evidence in conversation.questions:
-        hits, notice = recall.recall(text, scope, limit=max(DEPTHS), keywords=keywords)
-        if notice:
-            raise SystemExit(notice)
-        found = [hit.id for hit in hits]
-        yield [len(evidence & {*found[:k]}) / len(evidence) if evidence else 1 for k in DEPTHS]
+        found = sessions_found(text, scope, limit=max(DEPTHS), keywords=keywords)
+        shares = [len(evidence & {*found[:k]}) / len(evidence) if evidence else 1 for k in DEPTHS]
+        yield [*shares, *map(bool, shares)]
 
 
 def _gated(own: Conversation, other: Conversation) -> Iterator[list[float]]:

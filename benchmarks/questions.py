@@ -19,10 +19,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from benchmarks.harness import print_table, scratch_home
-from pipeline import settings
-from pipeline.search import recall
-from pipeline.views import vectors
-from pipeline.views.palace import model
+from benchmarks.searching import embed_all, sessions_found
 
 OWN, OTHERS = "cli", ("agentv", "cc-backend", "oh-my-posh")
 DEPTHS = (1, 5, 10)
@@ -79,27 +76,24 @@ def read_questions() -> list[Question]:
 def imported(name: str, keep: Path | None) -> Iterator[None]:
     """This process is in a home that has one project's history, with its vectors."""
     sample = Path(os.environ["TEST_DATA"], "samples", "projects", f"{name}.tar.xz")
-    kept = {"PALACE_KEEPER_HOME": str(keep.resolve() / name)} if keep else {}
-    with scratch_home(**kept) as home, patch.dict(os.environ, home.environment, clear=True):
+    with (
+        scratch_home(keep and keep / name) as home,
+        patch.dict(os.environ, home.environment, clear=True),
+    ):
         if not home.data.exists():
             with tempfile.TemporaryDirectory() as transcripts, tarfile.open(sample) as files:
                 files.extractall(transcripts, filter="data")
                 home.run("palace-keeper", "reseed", "--convert-only", transcripts)
-        model.provide(settings.load().model_dir)
-        model.provide_quantised(settings.load().model_dir)
-        vectors.embed(settings.load(), None, background=False)
+        embed_all()
         yield
 
 
 def answers(questions: Sequence[Question], keywords: bool) -> Answers:
     """Each of the team's clones is a project of its own, so all are searched."""
-    found = {}
-    for question in questions:
-        hits, notice = recall.recall(question.text, None, limit=max(DEPTHS), keywords=keywords)
-        if "only keywords" in notice or "keywords only" in notice:
-            raise SystemExit(notice)
-        found[question.text] = [hit.id for hit in hits]
-    return found
+    texts = (question.text for question in questions)
+    return {
+        text: sessions_found(text, None, limit=max(DEPTHS), keywords=keywords) for text in texts
+    }
 
 
 def _hits(questions: Sequence[Question], found: Answers) -> str:

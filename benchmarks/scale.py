@@ -3,17 +3,19 @@
 import json
 import os
 import statistics
+from collections.abc import Sequence
 from contextlib import ExitStack
 from datetime import datetime, timezone
 
 from benchmarks.harness import Home, print_table, scratch_home
 from benchmarks.history import BYTES_PER_EXCHANGE, PROJECTS, Writer, write_history, write_session
+from benchmarks.searching import embed_at_random
 from tests.support.embedder import serving_embeddings
 
 SIZES = (500, 5000)
 PALACE_SIZES = (50, 500)
 RESEED = ("palace-keeper", "reseed", "--convert-only")
-RECALL = ("palace-keeper", "recall", "retry the queue timeout", "--keywords")
+RECALL = ("palace-keeper", "recall", "retry the queue timeout")
 
 
 def main() -> None:
@@ -26,8 +28,12 @@ def main() -> None:
             rounds = [[measure(home, Writer(seed)) for home in homes] for seed in range(10, 19)]
             for row, seconds in zip(rows, zip(*rounds, strict=True), strict=True):
                 row.append(f"{statistics.median(seconds):.2f} s")
+        searches = _searches_by_meaning(homes)
     header = ["Sessions", "Transcripts", "Import", "Peak memory", "Nothing to do", "One capture"]
     print_table([*header, "`recall --keywords`"], rows)
+    print_table(
+        ["Sessions", "`recall`", "Peak memory", "`--all-projects`", "Peak memory"], searches
+    )
     transcripts = [_transcript(size) for size in (1e8, 1e9)]
     print_table(["One transcript", "Import", "Peak memory"], transcripts)
     print_table(["Sessions in the palace", "A capture that mines"], _with_palace())
@@ -44,7 +50,21 @@ def _idle(home: Home, _: Writer) -> float:
 
 
 def _recall(home: Home, _: Writer) -> float:
-    return home.run(*RECALL, cwd=home.folder / "work" / PROJECTS[0]).seconds
+    return home.run(*RECALL, "--keywords", cwd=home.folder / "work" / PROJECTS[0]).seconds
+
+
+def _searches_by_meaning(homes: Sequence[Home]) -> list[list[str]]:
+    rows = [[f"{sessions:,}"] for sessions in SIZES]
+    for home in homes:
+        embed_at_random(home)
+    for command in (RECALL, (*RECALL, "--all-projects")):
+        rounds = [
+            [h.run(*command, cwd=h.folder / "work" / PROJECTS[0]) for h in homes] for _ in range(9)
+        ]
+        for row, costs in zip(rows, zip(*rounds, strict=True), strict=True):
+            seconds = statistics.median(cost.cpu_seconds for cost in costs)
+            row += [f"{seconds:.2f} s", f"{max(cost.megabytes for cost in costs):.0f} MB"]
+    return rows
 
 
 def _capture(home: Home, writer: Writer, *, mine: bool = False) -> float:
