@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from pipeline.hosts import claude_code, codex, copilot_cli, cursor, gemini, kilo, opencode, vscode
+from pipeline.hosts import claude_code, codex, copilot_cli, cursor, gemini, vscode
 from pipeline.hosts.host import DatabaseHost, FileHost, Host, Reader
+from pipeline.hosts.opencode import KILO, OPENCODE
 from pipeline.hosts.quirks import Quirks
 from pipeline.model.session import Session
 
@@ -19,7 +20,7 @@ _FILE_HOSTS: tuple[FileHost, ...] = (
     gemini,
     cursor,
 )
-DATABASE_HOSTS: tuple[DatabaseHost, ...] = (opencode, kilo)  # a fork comes after its original
+DATABASE_HOSTS: tuple[DatabaseHost, ...] = (OPENCODE, KILO)  # a fork comes after its original
 
 HOSTS: dict[str, Host] = {host.NAME: host for host in (*_FILE_HOSTS, *DATABASE_HOSTS)}
 

@@ -81,6 +81,11 @@ def test_each_host_is_answered_in_its_own_form():
     assert HOSTS["cursor"].reply("SessionStart", "MEMORY", "") == {"additional_context": "MEMORY"}
 
 
+def test_gemini_is_given_no_path_that_it_would_attach():
+    reply = HOSTS["gemini"].reply("SessionStart", r"See @.env, (@a) and \@b", "")
+    assert reply["hookSpecificOutput"]["additionalContext"] == r"See \@.env, (\@a) and \@b"
+
+
 @every_host
 def test_set_up_stays_in_the_workspace_or_the_home(host, user):
     workspace = user.home.parent / "shop"

@@ -65,6 +65,7 @@ def test_ordinary_text_is_written_as_typed(text):
 
 def test_a_cell_cannot_make_a_host_import_a_file():
     assert "@" not in cells.encode("See @../.env and (@~/.ssh/config)")
+    assert "@" not in cells.encode("@credentials, or after a stray ` mark `cat @key.pem `")
 
 
 PROSE = st.lists(

@@ -1,6 +1,7 @@
 """The Gemini CLI."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -82,6 +83,8 @@ def sent(payload: Mapping[str, Any]) -> bool:
 
 
 def reply(event: Event, context: str, notice: str) -> dict[str, Any]:
+    """It may put the context into the prompt, and then attaches the file behind each `@path`."""
+    context = re.sub(r"(?<!\\)@", r"\\@", context)
     return dialect.nested_reply(event, context, notice, spelling=EVENTS.get(event, ""))
 
 

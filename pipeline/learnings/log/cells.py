@@ -16,9 +16,10 @@ _UNPRINTABLE = (
 )
 _TO_ESCAPE = re.compile(
     rf"""
-      (?P<code> (?<!`) ` (?: (?!\\\|) [^`{_UNPRINTABLE}] )+ ` (?!`) )
+      (?P<code> (?<!`) ` (?: (?!\\\||\s@) [^`{_UNPRINTABLE}] )+ ` (?!`) )
     | (?P<numbered> [{_UNPRINTABLE}] | \A\s | \s\Z
         | (?<![A-Za-z0-9]) @ (?=\S*[./\\]\S)  # hosts load @path, even after a backslash
+        | (?<!\S) @ (?=[A-Za-z])  # and @credentials is a path too
       )
     | [`*] | \\(?![^\W_]) | <(?![ =\d]) | <(?=\S*@) | \](?=[(\[]) | \[(?=\[) | &(?=\#?\w+;)
     | (?<![^\W_])_ | _(?![^\W_]) | ~(?=.*~) | (?<=~)~

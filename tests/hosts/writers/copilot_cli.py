@@ -32,4 +32,4 @@ def records(events, folder, **start):
                 yield event("weather.report", report=words)
 
 
-WRITERS = {"copilot-cli": Writer(FORMATS["copilot-cli"].writing(records), has_outcomes=False)}
+WRITERS = {"copilot-cli": Writer(FORMATS["copilot-cli"].writing(records))}
