@@ -58,7 +58,7 @@ def test_a_cell_renders_as_its_text_and_never_as_markup(text):
     )
 
 
-@pytest.mark.parametrize("text", ["Use `ruff format`", "numpy<2, snake_case, C:\\Users, @cache"])
+@pytest.mark.parametrize("text", ["Use `ruff format`", "numpy<2, snake_case, C:\\Users, `@cache`"])
 def test_ordinary_text_is_written_as_typed(text):
     assert cells.encode(text) == text
 
