@@ -18,11 +18,14 @@ from pipeline.base.files import read_private, write_private
 from pipeline.base.locks import lock
 
 # What holds on every machine of this person.
-SHARED = ("erased", "erased-text", "learnings", "learnings-filed", "brief", "sharing")
+SHARED = (
+    *("erased", "erased-text", "erased-activity"),
+    *("learnings", "learnings-filed", "brief", "sharing"),
+)
 # What holds on this one: its folders, its pauses, its installs and its rules.
 LOCAL = (
     *("projects", "excluded", "guards", "unplaced", "paused"),
-    *("installed", "learning-logs", "installation", "scrubbed", "secrets"),
+    *("installed", "learning-logs", "installation", "scrubbed", "secrets", "announced"),
 )
 
 

@@ -7,6 +7,7 @@ examples:
   palace-keeper erase --project ~/work/client       also if the folder is gone
   palace-keeper erase --since 2026-03-01 --until 2026-03-02
   palace-keeper erase --text -                      read from stdin, to keep it out of your history
+  palace-keeper erase --activity                    also with --project, --since and --until
   palace-keeper erase --purge
 """
 
@@ -41,6 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--until", metavar="TIME", type=_end, help="up to the end of this date, or to this time")
     add("--text", help="a literal text in any letter case, wherever it stands; - is stdin")
     add("--whole-words", action="store_true", help="with --text: not inside other words")
+    add("--activity", action="store_true", help="only commands, errors, edits and commit hashes")
     add("--everything", action="store_true", help="every session and private learning")
     add("--purge", action="store_true", help="also clear MemPalace's own files of it (slow)")
     add("--yes", action="store_true", help="do not ask")
@@ -53,7 +55,7 @@ def run(arguments: Namespace) -> int:
     if choices > 1 or not (choices or arguments.purge):
         terminal.warn(
             "palace-keeper erase: say what to erase, with one of --session, --text, --everything, "
-            "or any of --project, --since and --until."
+            "or any of --project, --since, --until and --activity."
         )
         return 2
     if arguments.whole_words and not arguments.text:
@@ -101,7 +103,7 @@ def _tell_what_remains(plan: Plan, *, is_purging: bool) -> None:
 
 
 def _choices(arguments: Namespace) -> int:
-    is_span = arguments.project or arguments.since or arguments.until
+    is_span = arguments.project or arguments.since or arguments.until or arguments.activity
     return sum(map(bool, (arguments.session, arguments.text, arguments.everything, is_span)))
 
 
@@ -112,11 +114,14 @@ def _target(arguments: Namespace) -> Target:
         text = sys.stdin.read() if arguments.text == "-" else arguments.text
         return Target.of_text(text, whole_words=arguments.whole_words)
     project = project_named(arguments.project) if arguments.project else ""
-    return Target.of_time(arguments.since or "", arguments.until or "", project)
+    target = Target.of_time(arguments.since or "", arguments.until or "", project)
+    return Target(activity=target.span) if arguments.activity else target
 
 
 def _preview(plan: Plan) -> str:
-    verb = "the text in " if plan.target.text else ""
+    verb = (
+        "the text in " if plan.target.text else "the activity of " if plan.target.activity else ""
+    )
     lines = [
         f"  {loss.key}: {'all ' if loss.is_whole else verb}{counted(loss.exchanges, 'exchange')}"
         f" ({loss.heading})"

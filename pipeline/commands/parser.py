@@ -67,4 +67,4 @@ def _fill(parser: ArgumentParser, name: str) -> None:
     parser.epilog = module.__doc__
     parser.allow_abbrev = False  # an abbreviation would break when a later release adds an option
     module.add_arguments(parser)
-    parser.set_defaults(run=module.run, plan=getattr(module, "plan", None))
+    parser.set_defaults(command_name=name, run=module.run, plan=getattr(module, "plan", None))

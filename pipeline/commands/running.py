@@ -6,16 +6,25 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 
+from pipeline import notices
 from pipeline.base import terminal
 from pipeline.base.errors import describe
+from pipeline.ingest import upgrade
 from pipeline.settings import layers
 
+_FOR_PROGRAMS = ("capture", "completion", "hook", "mcp")
 GC_THRESHOLD = 100_000  # new objects; at the usual 700, a large archive is looked over and over
 
 
 def run(options: Namespace) -> int:
+    may_write = not getattr(options, "dry_run", False)
+    if may_write and options.command_name not in _FOR_PROGRAMS:
+        upgrade.announce()
+        if upgrade.ACTIVITY in notices.untold():
+            terminal.warn(upgrade.ACTIVITY.message)
+            notices.mark_told([upgrade.ACTIVITY])
     status: int = options.run(options)
-    if not getattr(options, "dry_run", False):
+    if may_write:
         layers.keep_for_later()
     return status
 

@@ -18,7 +18,7 @@ from pipeline.ingest.convert import Converter
 from pipeline.ingest.job import Report
 from pipeline.learnings import stored
 from pipeline.model.session import Session
-from pipeline.privacy import erasures, rereading
+from pipeline.privacy import activity, erasures, rereading
 from pipeline.privacy.admit import admit_remains
 from pipeline.privacy.erasures import Erasures
 from pipeline.privacy.targets import Loss, Target, cut
@@ -97,6 +97,8 @@ def carry_out(planned: Plan) -> set[str]:
     # The ledger comes first, so that from here on no capture can bring anything back.
     if target.span:
         spans.bar(target.span)
+    if target.activity:
+        activity.bar(target.activity, store.sessions())
     if target.text:
         rereading.record_text_erased()
     erasures.record(
@@ -114,7 +116,8 @@ def carry_out(planned: Plan) -> set[str]:
         path.unlink(missing_ok=True)
     clear_partial_files(folders.home(), and_below=True)
     views = Views()
-    views.remove_orphans(lambda text: True)  # nothing can tell any more whose or of when they are
+    if not target.activity:  # nothing can tell any more whose or of when they are
+        views.remove_orphans(lambda text: True)
     health.rewrite(target.without_text)
     ask_for_purge()
     # The session that was named goes last, so that after a crash it can be named again.
@@ -152,7 +155,7 @@ def _is_lost(record: stored.Record, target: Target, loss: Loss | None) -> bool:
         return False  # it was only saved there
     if target.span and target.span.covers(f"{record.learning.date}T12:00", record.project):
         return True
-    if loss is None or target.text:
+    if loss is None or target.text or target.activity:
         return False
     if loss.is_whole:
         return True
@@ -187,6 +190,8 @@ class Staying(NamedTuple):
 def what_stays(target: Target, losses: Iterable[Loss]) -> Staying:
     palace = own_palace(settings.load())
     notes = ["The hosts' own transcripts, and logs in repositories, are as they were."]
+    if target.activity:
+        return Staying([*notes, "Set `activity: false` to keep none from now on."], False)
     notes += names_that_keep(target.without_text)
     if record.load(palace).left_to_others.keys() & {loss.key for loss in losses}:
         notes.append("Drawers that others filed for these chats remain: delete them in MemPalace.")

@@ -39,6 +39,8 @@ def _may_hold(path: Path, target: Target) -> bool:
     content = _text_of(path)
     if target.text:
         return any(target.without_text(text) != text for text in (content, _unescaped(content)))
+    if target.activity:
+        return '"activity": [' in content and _may_hold(path, Target(span=target.activity))
     if target.span:
         ids = (json.dumps(each, ensure_ascii=False) for each in ids_of(target.span.project))
         is_named = any(each in content for each in ids)

@@ -34,8 +34,8 @@ class Unimported:
 
 def look_for(target: Target) -> Unimported:
     found, converter = Unimported(), Converter(dry_run=True)
-    if target.sessions:
-        return found  # whatever comes of it later is barred by its id
+    if target.sessions or target.activity:
+        return found  # whatever comes of it later is barred, by its id or its time
     paths = written_since(target.span.since if target.span else "")
     for path in (*paths, *store.conflict_copies()):
         with found.reading(path):

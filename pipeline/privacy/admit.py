@@ -19,7 +19,7 @@ from pipeline.model.marking import without_marked
 from pipeline.model.project import UNASSIGNED, Project
 from pipeline.model.session import Session
 from pipeline.model.turns import finished
-from pipeline.privacy import digests, erasures, markers, rereading, sealed
+from pipeline.privacy import activity, digests, erasures, markers, rereading, sealed
 from pipeline.privacy.markers import keeps_chat_out, without_private
 from pipeline.privacy.scope import Scope
 from pipeline.privacy.targets import Target, cut, without_retellings
@@ -75,12 +75,16 @@ def admit(
     # A session keeps its project, although its folder may by now be gone or reused.
     settled = archived if archived and archived.project != UNASSIGNED else None
     project = settled.project if settled else scope.project.id
-    read = read if scope.settings.activity else read.without_activity()
     read = read._replace(project=project, remote=read.remote or scope.project.remote, visits=())
+    read = activity.allowed(read, scope.settings)
     corrected = rereading.corrected(
         read, archived, excluded=excluded, reread=reread, dry_run=dry_run
     )
-    grown = sealed.grown(corrected.archived, read) if corrected.archived and not excluded else {}
+    grown = (
+        sealed.grown(corrected.archived, read, reread=reread)
+        if corrected.archived and not excluded
+        else {}
+    )
     allowed = _without_private(corrected.read)
     if not (allowed.exchanges or corrected.withheld or grown) and corrected.archived == archived:
         return "barred"

@@ -33,16 +33,16 @@ class Erasures(NamedTuple):
     shorter_ends: Mapping[str, str] = {}  # by a span's or a pause's own; see `pauses`
 
 
-def read() -> Erasures:
-    entries = ledger.read(PAGE)
-    for copy in ledger.read_conflict_copies(PAGE):
+def read(page: str = PAGE) -> Erasures:
+    entries = ledger.read(page)
+    for copy in ledger.read_conflict_copies(page):
         _add(entries, _decoded(copy))
     return _decoded(entries)
 
 
-def record(erasures: Erasures) -> None:
-    with ledger.editing(PAGE) as entries:
-        for each in (erasures, *map(_decoded, ledger.read_conflict_copies(PAGE))):
+def record(erasures: Erasures, page: str = PAGE) -> None:
+    with ledger.editing(page) as entries:
+        for each in (erasures, *map(_decoded, ledger.read_conflict_copies(page))):
             _add(entries, each)
 
 

@@ -16,7 +16,7 @@ from pipeline.privacy.targets import SHORTEST_TEXT, Target
 _GAP = f"({'|'.join(map(re.escape, (ERASED, PRIVATE, REDACTED)))})"
 
 
-def grown(archived: Session, turns: Session) -> dict[int, Exchange]:
+def grown(archived: Session, turns: Session, *, reread: bool) -> dict[int, Exchange]:
     """By position, each sealed exchange that has gone on, as read but without the erased texts."""
     sealed = [ref for ref in archived.refs() if "erased" in ref.exchange.marks]
     if not sealed:
@@ -37,6 +37,9 @@ def grown(archived: Session, turns: Session) -> dict[int, Exchange]:
         for target in targets:
             new = new.with_texts(target.without_text)
         if targets and new.answer != old.answer:
+            # The erase did not see this activity, which may spell the text in another way.
+            found[position] = new if old.activity or reread else new._replace(activity=())
+        elif targets and reread and len(new.activity) > len(old.activity):
             found[position] = new
     return found
 

@@ -23,13 +23,14 @@ _BETWEEN_WORDS = r"[*_`~]{0,4}(?:\]\([^()\s]*\))?[*_`~\\]{0,4}\s[\s>]*[*_`~\[]{0
 
 @dataclass(frozen=True)
 class Target:
-    """A session, a text, or a span of time in one project or all."""
+    """A session, a text, a span of time in one project or all, or the activity in such a span."""
 
     sessions: frozenset[str] = frozenset()  # keys
     copies: frozenset[str] = frozenset()  # names of their exchanges, which forks share
     text: str = ""
     whole_words: bool = False
     span: Span | None = None
+    activity: Span | None = None
 
     @classmethod
     def of_session(cls, session: Session) -> "Target":
@@ -115,6 +116,13 @@ def cut(session: Session, target: Target) -> tuple[Loss, Session | None]:
     """What goes, and what is left."""
     refs, everything = session.refs(), range(len(session.exchanges))
     left: Session | None
+    if span := target.activity:
+        lost = [n for n in everything if session.exchanges[n].activity and span.holds(session, n)]
+        kept = (
+            e._replace(activity=()) if n in lost else e for n, e in enumerate(session.exchanges)
+        )
+        left = session._replace(exchanges=tuple(kept))
+        return Loss(session.key, session.heading, lost, False, Erasures()), left
     if target.text:
         left = _without_text(session, target)
         lost = [n for n in everything if left.exchanges[n] is not session.exchanges[n]]

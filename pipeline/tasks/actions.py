@@ -18,7 +18,7 @@ from pipeline.base.errors import UserError, describe
 from pipeline.base.files import clear_partial_files
 from pipeline.hosts import READER_VERSION
 from pipeline.hosts.reading.databases import stamp_of
-from pipeline.ingest import secrets, tally
+from pipeline.ingest import secrets, tally, upgrade
 from pipeline.ingest.convert import Converter
 from pipeline.ingest.discover import Discovery, discover
 from pipeline.ingest.job import Job, Report
@@ -69,6 +69,7 @@ class Actions:
         return discover(self.job.sources, self.settings)
 
     def discover(self) -> None:
+        upgrade.announce()
         if self.job.whole_archive:
             health.clear("archive")  # a fault that remains is met, and recorded, again
             clear_partial_files(folders.home(), and_below=True)

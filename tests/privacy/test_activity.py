@@ -1,5 +1,7 @@
 """Activity under the rules that hold for all text, and under its own switch."""
 
+from datetime import datetime, timezone
+
 import pytest
 
 from pipeline.archive import store
@@ -122,3 +124,35 @@ def test_after_a_text_was_erased_it_waits_for_a_reread(user, chat, goes_on):
     assert not user.files_holding("quokka")
     reseed(user, "--reread")
     assert len(stored(chat)) == 4
+
+
+def test_a_reread_gives_an_exchange_its_activity_without_the_text_that_it_lost(user, chat):
+    chat.append("assistant", "Tell quokka.")
+    user.configure(activity=False)
+    user.run("erase", "--text", "quokka", "--yes")
+    user.configure(activity=True)
+    reseed(user)
+    assert stored(chat) == []
+    reseed(user, "--reread")
+    assert stored(chat)[0].text == "deploy --to [ERASED]"
+
+
+def test_erased_it_stays_away_and_all_else_stays(user, chat):
+    reseed(user)
+    before = store.find(chat.id)
+    preview = user.run("erase", "--activity", status=1).stdout
+    assert ("the activity of 1 exchange" in preview, store.find(chat.id)) == (True, before)
+    user.run("erase", "--activity", "--yes")
+    assert store.find(chat.id) == before.without_activity()
+    chat.time = datetime.now(timezone.utc)
+    chat.say("Again", "").run("deploy --to numbat")
+    reseed(user, "--reread")
+    assert [action.text for action in stored(chat)] == ["deploy --to numbat"]
+    assert not any(map(user.files_holding, ("quokka", "wombat", "0abc123")))
+
+
+def test_the_first_run_after_an_upgrade_says_what_is_now_kept(user, chat):
+    assert "activity" not in reseed(user).stderr
+    as_in_format_1(user, chat)
+    assert "erase --activity" in user.run("sessions").stderr
+    assert "activity" not in reseed(user).stderr
