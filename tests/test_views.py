@@ -2,12 +2,13 @@
 
 import pytest
 
+from pipeline import settings
 from pipeline.archive import ledger, store
 from pipeline.base import folders
 from pipeline.ingest.convert import Converter
 from pipeline.memory import Memory
 from pipeline.privacy.scope import scope_of
-from pipeline.views import table
+from pipeline.views import table, vectors
 from pipeline.views.prepared import PreparedTexts
 from tests.support.chats import Chat
 
@@ -20,7 +21,9 @@ def files():
 
 
 @pytest.mark.parametrize("view", table.VIEWS, ids=lambda view: view.__name__)
-def test_a_session_is_put_in_and_erased_and_no_byte_of_it_is_left(user, monkeypatch, view):
+def test_a_session_is_put_in_and_erased_and_no_byte_of_it_is_left(
+    user, monkeypatch, request, view
+):
     shop = user.repository()
     chat = Chat(user, shop).say("remember this: Okapi is the buyer", "I wrote the Okapi letter.")
     list(Converter().convert(chat.path))
@@ -34,6 +37,10 @@ def test_a_session_is_put_in_and_erased_and_no_byte_of_it_is_left(user, monkeypa
         before = files()
         each.put(session, store.stamps()[session.key])
         each.update(None)
+        # Two views are filled after deriving, by whoever has the time.
+        if each is own and view is vectors.Vectors:
+            request.getfixturevalue("real_palace")
+            vectors.embed(settings.load(), None, background=True)
         if each is own and view is PreparedTexts:
             Memory(scope_of(shop), "model").prepare_brief("claude-code")
     written = {path for path, content in files().items() if content != before.get(path)}

@@ -56,7 +56,7 @@ def test_a_data_folder_of_the_first_release_is_upgraded_in_place(user, shop, opt
     assert sorted(row["exchanges"] for row in user.json("sessions")) == [1, 3]
     for gone in ("Okapi", "Narwhal", "Quokka", "Pangolin"):  # erased twice, private, paused
         assert user.files_holding(gone) == []
-    assert {each["decision"]: each["scope"] for each in user.json("learnings", cwd=shop)} == {
+    assert {each["decision"]: each["audience"] for each in user.json("learnings", cwd=shop)} == {
         "prices are stored in cents": "private",
         "Deploys go through Helm": "repository",
         "Answer in English": "all-projects",

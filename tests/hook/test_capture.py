@@ -177,6 +177,13 @@ def test_a_failed_save_is_told_at_the_next_start_and_tried_again(user, shop, cha
     assert (queue.waiting("failed"), health.last_error()) == ([], None)
 
 
+def test_a_payload_of_another_shape_shows_in_status_and_its_chat_is_saved(user, chat):
+    fire(user, "Stop", chat.say("Hello."), stop_hook_active="no")
+    wait_for_capture(user)
+    assert "stop_hook_active" in user.json("status")["last_error"]
+    assert store.find(chat.id)
+
+
 def test_a_damaged_note_stops_no_other(user, chat, impatient):
     queue.add("capture", Note("Stop")).write_text('{"cwd": ')
     work_on("Stop", chat.say("Hello."))

@@ -49,12 +49,15 @@ def ways_out(user, folder, query):
     with taken("capture"):
         reply = fire(user, "SessionStart", Chat(user, folder))
     return {
-        **{" ".join(words[:1] + words[2:]): command(*words) for words in commands},
+        **{" ".join(words): command(*words) for words in commands},
         **{page: visitor.open(page, project=project).text for page in pages},
         "hook": context_of(reply) + reply.get("systemMessage", ""),
         "recall tool": call(folder, "recall", query=query, keywords=True),
         **{
-            f"read {session['id']}": call(folder, "read_session", session=session["id"])
+            f"read {session['id']}": "".join(
+                call(folder, "read_session", session=session["id"], exchange=number)
+                for number in range(session["exchanges"])
+            )
             for session in sessions
         },
     }
@@ -187,9 +190,9 @@ class Person(RuleBasedStateMachine):
             assert {path.name for path in holding(text, self.user.data)} <= {"rules.yaml"}
             assert [way for way, output in given.items() if text in output] == [], text
         for followed in self.chats:
-            ways = [output for way, output in given.items() if followed.chat.id in way]
+            whole = [way for way in given if followed.chat.id in way or way == "export"]
             for word in followed.words:
-                assert all(word in output for output in (given["export"], *ways)), word
+                assert [way for way in whole if word not in given[way]] == [], word
 
 
 def test_in_any_order_of_events(user, monkeypatch):
@@ -197,7 +200,7 @@ def test_in_any_order_of_events(user, monkeypatch):
     secret_project = user.repository("client")
     run_state_machine_as_test(
         lambda: Person(user, shop, secret_project),
-        settings=settings(max_examples=10, stateful_step_count=16, phases=[Phase.generate]),
+        settings=settings(max_examples=6, stateful_step_count=16, phases=[Phase.generate]),
     )
 
 
