@@ -21,9 +21,7 @@ def files():
 
 
 @pytest.mark.parametrize("view", table.VIEWS, ids=lambda view: view.__name__)
-def test_a_session_is_put_in_and_erased_and_no_byte_of_it_is_left(
-    user, monkeypatch, request, view
-):
+def test_a_session_is_put_in_and_erased_and_no_byte_of_it_is_left(user, monkeypatch, request, view):
     shop = user.repository()
     chat = Chat(user, shop).say("remember this: Okapi is the buyer", "I wrote the Okapi letter.")
     list(Converter().convert(chat.path))
