@@ -20,6 +20,7 @@ from pipeline.privacy.scope import Scope, visible_projects
 from pipeline.scrub import scrub, scrub_together
 
 if TYPE_CHECKING:
+    from pipeline.brief.commands import Pitfall
     from pipeline.brief.layout import Brief
     from pipeline.learnings.deciding import Suggestion
     from pipeline.learnings.saving import Saved
@@ -221,6 +222,30 @@ class Memory:
                 return shown._replace(lines=tuple(map(self._shown, brief.lines)))
             fewer = int(0.98 * scope.settings.brief_tokens / fullness)
             scope = scope._replace(settings=scope.settings._replace(brief_tokens=fewer))
+
+    def pitfalls(self) -> list["Pitfall"]:
+        """All of this project's that are not hidden, in the order in which a brief takes them."""
+        from pipeline.brief import commands, pins
+        from pipeline.views import index
+        from pipeline.views.index.statements import Statements
+
+        projects = visible_projects(self.scope) if self._shows_activity else ()
+        found = index.consult(lambda db: commands.pitfalls(Statements(db, projects), pins.read()))
+        return list(map(self._shown, found))
+
+    def handoff(self, name: str = "") -> str:
+        """A session's working state, for another assistant. By default, the last one's here."""
+        from pipeline.brief import handoff
+
+        self._refuse_if_excluded()
+        name = name or handoff.last_session(visible_projects(self.scope), self.scope.branch())
+        if not name:
+            raise UserError("This project has no chat yet. `palace-keeper reseed` imports them.")
+        session = self.session(name)
+        told = handoff.of_session(session.key, session.project, with_activity=self._shows_activity)
+        if not told:
+            raise UserError("That chat has no work to hand off. `palace-keeper show` prints it.")
+        return self._text(told)
 
     def prepared_brief(self, host: str, key: str = "") -> Given | None:
         """A new chat's brief, if the one that `prepare_brief` left still holds."""

@@ -3,6 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+# Where a project tells assistants how to run its checks.
+INSTRUCTION_FILES = (
+    *("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", "QWEN.md", ".cursorrules"),
+    ".github/copilot-instructions.md",
+)
+
 
 class Given(NamedTuple):
     """What is given to a chat."""

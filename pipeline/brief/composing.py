@@ -2,10 +2,11 @@
 
 import sqlite3
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from pipeline.base import dates
 from pipeline.base.terminal import counted
-from pipeline.brief import history, layout, lineage, pins, tokens, wing
+from pipeline.brief import commands, history, layout, lineage, pins, tokens, wing
 from pipeline.brief.history import History, Offer
 from pipeline.brief.layout import Brief, Line, Section
 from pipeline.brief.lineage import Lineage
@@ -20,6 +21,14 @@ HOW_TO_RECALL = 'For more, run `palace-keeper recall "WORDS"` or `palace-keeper 
 LONGEST_LEARNING = 300  # characters, beyond which its rationale is left out
 
 
+class Taught(NamedTuple):
+    """The lines that are not from other chats' cards."""
+
+    own: Sequence[Line] = ()
+    pitfalls: Sequence[Line] = ()
+    usual: Sequence[Line] = ()
+
+
 def compose(
     scope: Scope,
     *,
@@ -31,7 +40,7 @@ def compose(
     """It reads only what was prepared, and goes on without an index that it cannot read at once."""
     if scope.settings.excluded:
         return Brief()
-    corrections = pins.read()
+    corrections, taught = pins.read(), Taught()
     try:
         with database.reading(wait=database.HOOK_WAIT) as connection:
             statements = Statements(connection, visible_projects(scope))
@@ -39,10 +48,11 @@ def compose(
                 branch = lineage.of(scope.project.root, branch, _branches(statements))
             past = History(statements, corrections, branch, session_key)
             offer = past.offer(after_compaction=after_compaction)
+            taught = _taught(scope, statements, corrections, session_key, after_compaction)
     except (database.Unusable, sqlite3.OperationalError):
         offer = history.NOTHING
     learnings = _learnings(scope, host, corrections)
-    sections = _sections(scope, offer, learnings)
+    sections = _sections(scope, offer, taught, learnings)
     frame = tokens.estimate(mark(_footer(len(learnings), offer.sessions)))
     return _written(layout.fitted(sections, scope.settings.brief_tokens, frame), offer, learnings)
 
@@ -57,17 +67,34 @@ def _branches(statements: Statements) -> list[str]:
     return list(dict.fromkeys((*statements.branches(), *TRUNKS)))
 
 
-def _sections(scope: Scope, offer: Offer, learnings: list[Line]) -> list[Section]:
+def _taught(
+    scope: Scope, statements: Statements, corrections: pins.Pins, key: str, after_compaction: bool
+) -> Taught:
+    with_activity, own = scope.settings.activity, []
+    if after_compaction:
+        from pipeline.brief import state
+
+        own = state.lines(statements.of_session(key), corrections, with_activity=with_activity)
+    if not with_activity:
+        return Taught(own)
+    pitfalls = commands.pitfalls(statements, corrections, but_for="" if after_compaction else key)
+    usual = commands.usual_lines(statements, corrections, scope.project.root)
+    return Taught(own, commands.pitfall_lines(pitfalls), list(usual))
+
+
+def _sections(scope: Scope, offer: Offer, taught: Taught, learnings: list[Line]) -> list[Section]:
     about = [Line(f"  {line}", "identity") for line in _identity_lines()]
     drawers = [] if offer.sessions else [Line(line, "palace") for line in wing.lines(scope)]
     branch, parent = map(prose.one_line, offer.lineage)
     on_branch = f"On this branch ({branch}):" if branch else "Latest work:"
     return [
         Section("About the user:", 0.15, about),
-        Section("This chat, before it was compacted:", 0.4, offer.own),
-        Section(on_branch, 0.1 if offer.own else 0.42, offer.branch),
+        Section("This chat, before it was compacted:", 0.6, taught.own),
+        Section(on_branch, 0.1 if taught.own else 0.42, offer.branch),
         Section(f"This branch came from {parent}:", 0.15 if offer.branch else 0.42, offer.parent),
         Section("Saved learnings:", 0.25, learnings),
+        Section("Pitfalls:", 0.25, taught.pitfalls, most=0.25),
+        Section("Usually run here:", 0.05, taught.usual),
         Section("Decisions in chats:", 0.12, offer.decisions),
         Section("Teammates recently settled:", 0.2, _team_lines(scope)),
         Section("Other recent work:", 0.2, offer.recent),

@@ -3,6 +3,7 @@
 import re
 import sqlite3
 from contextlib import suppress
+from typing import get_args
 
 from pipeline.archive import store
 from pipeline.base.errors import UserError
@@ -11,7 +12,15 @@ from pipeline.learnings.stored import learnings_for
 from pipeline.privacy.scope import Scope, visible_projects
 from pipeline.search import catalog
 from pipeline.views import index
-from pipeline.views.index.statements import DECISIONS, DETAILS, HEADS, Statement, Statements
+from pipeline.views.index.statements import (
+    ACTIVITY,
+    DECISIONS,
+    DETAILS,
+    HEADS,
+    Kind,
+    Statement,
+    Statements,
+)
 
 
 def find(wanted: str, scope: Scope) -> str:
@@ -22,12 +31,13 @@ def find(wanted: str, scope: Scope) -> str:
 
     def read(connection: sqlite3.Connection) -> list[Statement]:
         statements = Statements(connection, visible_projects(scope))
-        return statements.latest((*HEADS, *DETAILS, *DECISIONS, "request"), limit=-1)
+        hidden_kinds = () if scope.settings.activity else ACTIVITY
+        return statements.latest([k for k in get_args(Kind) if k not in hidden_kinds], limit=-1)
 
     statements = index.consult(read)
-    texts = [(pins.handle_of(each), each.text) for each in statements]
-    texts += [(pins.handle_of_learning(each.id), each.wording()) for each in learnings_for(scope)]
-    if named := {handle for handle, _ in texts} & {wanted, pins.handle_of_learning(wanted)}:
+    learned = [(pins.handle_of_learning(each.id), each.wording()) for each in learnings_for(scope)]
+    known = {*map(pins.handle_of, statements), *dict(learned)}
+    if named := known & {wanted, pins.handle_of_learning(wanted)}:
         return named.pop()
     session, line = re.split(r"(?=:[a-z]+(?::\d+){0,2}$)|$", wanted, maxsplit=1)
     with suppress(UserError):
@@ -36,7 +46,11 @@ def find(wanted: str, scope: Scope) -> str:
             return handle
         if meant := _meant_by(handle, statements, scope.branch()):
             return meant
-    return _by_words(wanted, [each for each in texts if ":request:" not in each[0]])
+    # Many sessions state one pitfall or command, and any of their handles stands for all.
+    shared = {each.text: each for each in statements if each.kind in ("pitfall", "test", "lint")}
+    told = [each for each in statements if each.kind in (*HEADS, *DETAILS, *DECISIONS)]
+    lines = [(pins.handle_of(each), each.text) for each in (*told, *shared.values())]
+    return _by_words(wanted, lines + learned)
 
 
 def _meant_by(handle: str, statements: list[Statement], branch: str) -> str:
@@ -60,7 +74,8 @@ def hidden(scope: Scope) -> dict[str, str]:
 
     def read(connection: sqlite3.Connection) -> list[Statement]:
         statements = Statements(connection, projects)
-        return [each for entry in entries for each in statements.of_session(entry.key)]
+        found = (each for entry in entries for each in statements.of_session(entry.key))
+        return [each for each in found if scope.settings.activity or each.kind not in ACTIVITY]
 
     for each in index.consult(read) if entries else ():
         texts |= dict.fromkeys(pins.starts_of(pins.handle_of(each)), each.text)

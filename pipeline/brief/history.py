@@ -32,7 +32,6 @@ LOOKED_AT = 200
 
 
 class Offer(NamedTuple):
-    own: list[Line]
     branch: list[Line]
     parent: list[Line]
     recent: list[Line]
@@ -41,7 +40,7 @@ class Offer(NamedTuple):
     lineage: Lineage  # with only those names that `branch` and `parent` are all from
 
 
-NOTHING = Offer([], [], [], [], [], 0, Lineage(""))
+NOTHING = Offer([], [], [], [], 0, Lineage(""))
 
 
 class History:
@@ -62,7 +61,6 @@ class History:
         # A script can run more often in an hour than a person in a month, so it gets what is left.
         scripted = self._heads(("scripted",), self.branch)
         cards = [*cards, *scripted][: 1 if after_compaction else CARDS]
-        own = self._of_session(self.key)
         pinned = [
             statement
             for key in self.pins.sessions("pinned")
@@ -70,10 +68,9 @@ class History:
             if self._is_pinned(statement) or statement.kind in HEADS
         ]
         recent = self._recent([*cards, *inherited], pinned)
-        decisions = self._decisions([*cards, *inherited, *recent], pinned, own)
+        decisions = self._decisions([*cards, *inherited], recent, pinned)
         is_on_branch = all(head.branch == self.branch for head in cards)
         return Offer(
-            self._own(own) if after_compaction else [],
             self._cards(cards, "branch"),
             self._cards(inherited, "parent"),
             self._cards(recent, "recent"),
@@ -133,11 +130,11 @@ class History:
         return kept + self._telling_first(others, RECENT_LINES)
 
     def _decisions(
-        self, heads: list[Statement], pinned: list[Statement], own: list[Statement]
+        self, cards: list[Statement], recent: list[Statement], pinned: list[Statement]
     ) -> list[Statement]:
         """Another branch's plans are its work, but a choice may hold for the whole project."""
-        seen = {each.identity for each in own if each.kind in DECISIONS}
-        topics = {head.text for head in heads}
+        seen = {each.identity for each in self._of_session(self.key) if each.kind in DECISIONS}
+        topics = {head.text for head in (*cards, *recent)}
         found = [each for each in pinned if each.kind in DECISIONS]
         found += [
             each
@@ -146,17 +143,10 @@ class History:
         ]
         found = _distinct_texts(self._of_others(found))
         kept = list(filter(self._is_pinned, found))
-        near = [each for each in found if each not in kept and not self._is_other_work(each)]
-        choices = (each for each in found if each.kind == "choice" and self._is_other_work(each))
+        shown = {"", self.branch, *(head.branch for head in cards)}
+        near = [each for each in found if each not in kept and each.branch in shown]
+        choices = (each for each in found if each.kind == "choice" and each not in kept + near)
         return kept + [*near, *islice(choices, OTHER_DECISIONS)][:DECISION_LINES]
-
-    def _own(self, statements: list[Statement]) -> list[Line]:
-        told = [each for each in statements if not self._is_hidden(each)]
-        heads = [each for each in told if each.kind in HEADS][:CARDS]
-        topics = {head.position for head in heads}
-        rest = [each for each in told if each.kind == "request" and each.position not in topics]
-        rest += [each for each in told if each.kind in DECISIONS][:DECISION_LINES]
-        return self._cards(heads, "own") + [self._line(each, "own") for each in rest]
 
     # How they read
 
@@ -167,9 +157,8 @@ class History:
         for place, head in enumerate(heads):
             first.append(line := self._line(self._as_pinned(head), section))
             is_whole = section != "recent" and not line.is_other_work
-            is_overtaken = section == "own" or (
-                head.branch not in TRUNKS and head.branch in (h.branch for h in heads[:place])
-            )
+            later_branches = {each.branch for each in heads[:place]}.difference(TRUNKS)
+            is_overtaken = head.branch in later_branches
             for detail in self._details(head):
                 if detail.kind == "unfinished":
                     is_offered = not is_overtaken and self._is_waiting(detail)
@@ -209,7 +198,7 @@ class History:
         start = "  " if under else prose.one_line(f"- {' '.join(origin)}") + " "
         source = (statement.key, statement.position, "", handle_of(statement))
         is_other_work = self._is_other_work(statement) or (section == "recent" and bool(self._here))
-        is_wanted = section == "own" or statement.key in self.pins.sessions("pinned")
+        is_wanted = statement.key in self.pins.sessions("pinned")
         return Line(
             start + statement.text,
             section,

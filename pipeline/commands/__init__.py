@@ -10,6 +10,7 @@ COMMANDS = {
     "recall": "Search past chats.",
     "why": "Find the conversation behind a commit, a file or a line.",
     "brief": "Print what a new chat here would be told.",
+    "handoff": "Print a chat's working state, for carrying on in another assistant.",
     "sessions": "List the archived sessions.",
     "show": "Print one session.",
     "browse": "Open a local page on everything that is remembered.",

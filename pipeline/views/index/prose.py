@@ -83,6 +83,12 @@ def shortened(line: str, length: int) -> str:
     return start[:end] + "…"
 
 
+def clipped(text: str, length: int) -> str:
+    """A command or an error on one line, cut between two words."""
+    line = one_line(text)
+    return line if len(line) <= length else line[:length].rpartition(" ")[0] + " …"
+
+
 def room_for(text: str, length: int) -> int:
     """How many of this text's characters say as much as `length` English ones."""
     sample = text[:100]

@@ -18,13 +18,24 @@ Kind = Literal[
     "unfinished",
     "plan",
     "choice",
+    # The rest of a chat's working state:
     "request",
+    "order",
+    "refusal",
+    "edited",
+    "check",
+    "answer",
+    # What its commands teach:
+    "pitfall",  # without a text where it met an error, and found no remedy
+    "test",  # a command that it ran cleanly
+    "lint",
 ]
 WORK: tuple[Kind, ...] = ("topic", "vague")
 BY_HAND: tuple[Kind, ...] = (*WORK, "errand")
 HEADS: tuple[Kind, ...] = (*BY_HAND, "scripted")
 DETAILS: tuple[Kind, ...] = ("unfinished", "outcome", "files")
 DECISIONS: tuple[Kind, ...] = ("plan", "choice")
+ACTIVITY: tuple[Kind, ...] = ("refusal", "check", "pitfall", "test", "lint")
 
 
 class Statement(NamedTuple):

@@ -2,30 +2,31 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from pathlib import PureWindowsPath
 
 from pipeline.model.session import Exchange, Session
 from pipeline.views.index import junk, prose
-from pipeline.views.index.cards import gist, outcome, topic
+from pipeline.views.index.cards import gist, outcome, state, topic
 from pipeline.views.index.cards.topic import names_work
-from pipeline.views.index.cards.work import Found, Work, by_branch, notes_in, request_of
+from pipeline.views.index.cards.work import Found, Work, by_branch, is_outside, notes_in, request_of
+from pipeline.views.index.commands import checks, pitfalls, shell
 from pipeline.views.index.statements import WORK, Kind, Statement
 
 MOST_FILES = 5
-LAST_REQUESTS = 2
 
 
 def statements_of(session: Session) -> Iterator[Statement]:
+    """Its cards, its decisions, its working state, and what its commands teach."""
     yield from cards_of(session)
-    refs = session.refs()
-    for branch, work in by_branch(session).items():
-        is_last = work[-1].position == len(session.exchanges) - 1
-        found = [*_decisions(work), *islice(_requests(work), LAST_REQUESTS if is_last else 0)]
-        for place, (kind, position, text) in zip(_places(found), found, strict=True):
-            time = session.exchanges[position].time or _ended(work, session)
-            yield Statement(kind, position, refs[position].identity, time, branch, text, place)
+    refs, runs, works = session.refs(), shell.runs_of(session), by_branch(session)
+    branches = {position: branch for branch, work in works.items() for position, _ in work}
+    found = [decision for work in works.values() for decision in _decisions(work)]
+    found += (*state.state_of(session, runs), *_lessons(runs))
+    for place, (kind, position, text, subject) in zip(_places(found), found, strict=True):
+        ref, branch = refs[position], branches[position]
+        time = ref.exchange.time or session.updated or session.started
+        yield Statement(kind, position, ref.identity, time, branch, text, place, subject)
 
 
 def cards_of(session: Session) -> Iterator[Statement]:
@@ -33,8 +34,9 @@ def cards_of(session: Session) -> Iterator[Statement]:
     title = "" if any("sensitive" in each.marks for each in session.exchanges) else session.title
     refs = session.refs()
     for branch, work in by_branch(session).items():
-        first, last, ended = work[0].position, work[-1].position, _ended(work, session)
-        for kind, position, text in _card(work, title, is_last=last == len(refs) - 1):
+        first, last = work[0].position, work[-1].position
+        ended = work[-1].exchange.time or session.updated or session.started
+        for kind, position, text, _ in _card(work, title, is_last=last == len(refs) - 1):
             is_title = kind == "topic" and text == gist.of_first_line(title)
             place = f"{first}" if is_title else f"{first}:{last}"
             kind = "scripted" if kind in WORK and _is_scripted(session) else kind
@@ -47,14 +49,10 @@ def _is_scripted(session: Session) -> bool:
     return len(session.exchanges) == 1 and "scripted" in session.exchanges[0].marks
 
 
-def _ended(work: Work, session: Session) -> str:
-    return work[-1].exchange.time or session.updated or session.started
-
-
 def _places(found: list[Found]) -> Iterator[str]:
     """Each one's position, and its number where an exchange has several of a kind."""
     counts, seen = Counter(each[:2] for each in found), Counter[tuple[Kind, int]]()
-    for kind, position, _ in found:
+    for kind, position, *_ in found:
         is_one_of_several = counts[kind, position] > 1
         yield f"{position}:{seen[kind, position]}" if is_one_of_several else f"{position}"
         seen[kind, position] += 1
@@ -72,13 +70,9 @@ def _card(work: Work, title: str, *, is_last: bool) -> Iterator[Found]:
 def _files(work: Work) -> Iterator[Found]:
     """Those of the repository that were edited most often."""
     edited = Counter(file for _, exchange in work for file in exchange.files)
-    inside = (file for file, _ in edited.most_common() if not _is_outside(file))
+    inside = (file for file, _ in edited.most_common() if not is_outside(file))
     if listed := ", ".join(islice(inside, MOST_FILES)):
         yield Found("files", work[-1].position, prose.one_line(f"Edited: {listed}"))
-
-
-def _is_outside(file: str) -> bool:
-    return file.startswith(("~", "..")) or bool(PureWindowsPath(file).anchor)
 
 
 def _decisions(work: Work) -> Iterator[Found]:
@@ -93,12 +87,11 @@ def _decisions(work: Work) -> Iterator[Found]:
             yield Found("choice", position, chosen)
 
 
-def _requests(work: Work) -> Iterator[Found]:
-    """The last things that were asked, which a session gets back after a compaction."""
-    for position, exchange in reversed(work[-6:]):
-        request = request_of(exchange)
-        if prose.word_count(request) >= 4 and not junk.is_chore(request):
-            yield Found("request", position, f"Asked: {request}")
+def _lessons(runs: Sequence[shell.Run]) -> Iterator[Found]:
+    for position, error, remedy, text in pitfalls.pitfalls_in(runs):
+        yield Found("pitfall", position, text, f"{error}\n{remedy}")
+    for position, kind, text, name in checks.usual(runs):
+        yield Found("test" if kind == "test" else "lint", position, text, name)
 
 
 _COURTESIES = """

@@ -19,6 +19,7 @@ class Found(NamedTuple):
     kind: Kind
     position: int
     text: str
+    subject: str = ""
 
 
 Work = Sequence[Placed]
@@ -47,6 +48,11 @@ def notes_in(work: Work, wanted: NoteKind) -> list[tuple[int, str]]:
         for kind, text in exchange.notes
         if kind == wanted and text.strip()
     ]
+
+
+def is_outside(file: str) -> bool:
+    """Of the repository."""
+    return file.startswith(("~", "..", "/", "\\")) or file[1:2] == ":"
 
 
 def request_of(exchange: Exchange) -> str:
