@@ -4,7 +4,7 @@ A commit is each hash that a transcript announces as git does, found in its raw 
 the transcripts that did so first. The samples come without repositories, so a rebase is simulated:
 each commit is made again with its subject and time, under another hash and with an unrelated file.
 
-Costs are beside `activity: false`, or with `--before PROGRAM` beside another release.
+Costs are beside an import whose readers know no shell, or with `--before` beside another release.
 Needs `TEST_DATA`, with `samples/projects/NAME.tar.xz`.
 """
 
@@ -13,6 +13,7 @@ import os
 import re
 import shutil
 import statistics
+import sys
 import tarfile
 from argparse import ArgumentParser
 from collections.abc import Iterable, Sequence
@@ -28,6 +29,17 @@ from pipeline.search.why import Why
 
 HISTORIES = {"cli": "tuned on", "cc-backend": "tuned on", "oh-my-posh": "", "agentv": ""}
 RUNS = 5
+# `activity: false` alone would still read every command's output.
+WITHOUT_ACTIVITY = """
+import os, re, sys
+from pipeline import cli
+from pipeline.hosts.claude_code import skimming
+from pipeline.hosts.reading import tools
+os.environ["PALACE_KEEPER_ACTIVITY"] = "0"
+tools.is_shell = lambda tool: False
+skimming._KIND = re.compile(skimming._KIND.pattern.replace(b"Read|", b"Read|Bash|"))
+sys.exit(cli.main())
+"""
 
 _ANNOUNCED = re.compile(
     r"\[[\w/.+-]+(?: HEAD| \(root-commit\))? ([0-9a-f]{7,12})\] (.*?)\\+[rn] \d"
@@ -90,7 +102,7 @@ def _costs(home: Home, transcripts: Path, before: str | None, runs: int) -> tupl
         files = (home.data / "archive" / "sessions").rglob("*.json")
         return sum(file.stat().st_size for file in files), cost.cpu_seconds
 
-    without = [before] if before else ["env", "PALACE_KEEPER_ACTIVITY=0", "palace-keeper"]
+    without = [before] if before else [sys.executable, "-c", WITHOUT_ACTIVITY]
     pairs = [(imported(*without), imported("palace-keeper")) for _ in range(runs)]
     size, seconds = (statistics.median(new[n] / old[n] - 1 for old, new in pairs) for n in (0, 1))
     return size, seconds

@@ -180,7 +180,7 @@ class _Chat:
         is_hosts = record.get("promptSource") == "system" or (results and whole == _TOOL_LOADED)
         if is_hosts:
             self.dialogue.host_turn(prompts.prompt_in(whole).text, record_id)
-        has_begun = not is_hosts and self._ask(texts, record_id)
+        has_begun = not is_hosts and any(texts) and self._ask(texts, record_id)
         if plan:
             if not has_begun:
                 self.dialogue.begin("", record_id)

@@ -37,7 +37,8 @@ def skim(dialogue: Dialogue, line: bytes) -> bool:
     if (b'"type": "text"' if kind["gap"] else b'"type":"text"') in line:
         return False
     if kind["result"]:
-        return not (dialogue.awaited or _is_telling(line, start) or _is_glued(line))
+        is_awaited = any(call.encode(errors="replace") in line for call in dialogue.awaited)
+        return not (is_awaited or _is_telling(line, start) or _is_glued(line))
     if not kind["call"]:
         return b'"input":' not in line and not _is_glued(line)
     is_own = b'"isSidechain":%sfalse' % kind["gap"] in line and b'"progress"' not in line

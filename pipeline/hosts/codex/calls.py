@@ -82,15 +82,11 @@ class Calls:
             self._running[running[1]] = steps
             return
         text, exit_code = _decoded(output)
+        failed, refused = bool(_FAILURE.match(output)), bool(_REFUSAL.match(output))
         for step in steps:
+            code = 0 if ":patch" in step else exit_code
             for dialogue in self._dialogues:
-                dialogue.result(
-                    step,
-                    text,
-                    failed=bool(_FAILURE.match(output)),
-                    exit_code=0 if ":patch" in step else exit_code,
-                    refused=bool(_REFUSAL.match(output)),
-                )
+                dialogue.result(step, text, failed=failed, exit_code=code, refused=refused)
 
     def patched(self, event: Record) -> None:
         """Codex's own account of a patch, which takes the place of a script's."""
@@ -149,8 +145,10 @@ def _calls_in(script: str, call_id: str) -> Iterator[tuple[str, tuple[str, Recor
 def _decoded(output: str) -> tuple[str, int]:
     """An output in which results may be JSON: as text without its heading, and its exit code."""
     heading = _HEADING.match(output)
-    codes = [int(code) for code in _EXIT_CODE.findall(heading[0])] if heading else []
-    lines = output[heading.end() if heading else 0 :].split("\n")
+    body = output[heading.end() :] if heading else output
+    if status := heading and _EXIT_CODE.search(heading[0]):
+        return body, int(status[1])
+    lines, codes = body.split("\n"), []
     for number, line in enumerate(lines):
         if line.startswith("{") and (result := as_arguments(line)):
             lines[number] = text_at(result, "output") or line

@@ -4,8 +4,9 @@ All of this is cut before it is scrubbed, so no cut may fall inside what could b
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import islice
 
 from pipeline.base import times
 from pipeline.hosts.reading.wrappers import without_injected, without_spans
@@ -40,16 +41,17 @@ _COMPLAINT = re.compile(
     | npm[ ]error | make(?:\[\d+\])?:[ ]\*\*\* | CONFLICT[ ]\( | E[ ]{3}
     | [\w.]*(?:Error|Exception)(?:[ ]\[\w+\])?:[ ]
     | [^\s:]*(?::[^\s:]+)?\.\w+ (?: :\d+:\d+:?[ ] | (?::\d+|\(\d+,\d+\)):?[ ]error\b )
-    | .{0,200}? (?: is[ ]not[ ]recognized[ ]as | No[ ]module[ ]named | Missing[ ]script
-                  | matched[ ]no[ ]packages | build[ ]constraints[ ]exclude | \(HTTP[ ][45]\d\d\)
-                  | (?:not[ ]contain|cannot[ ]find)[ ]main[ ]module | go\.mod[ ]file[ ]not )
     """
 )
+_KNOWN_TROUBLE = re.compile(
+    r"is not recognized as|No module named|Missing script|\(HTTP [45]\d\d\)|matched no packages"
+    r"|build constraints exclude|not contain main module|find main module|go\.mod file not"
+)
 _FAILED_CHECK = re.compile(
-    r"""(?mx) ^[ ]* (?: (?:---[ ])?FAIL(?:ED)?:?[ \t]\S | test[ ]result:[ ]FAILED
-                      | (?:=+[ ]|Tests:?[ ]+)?[1-9]\d*[ ](?:failed|failing)\b
-                      | \[[\w:-]+\][ ]ERROR\b | Found[ ][1-9]\d*[ ]error
-                      | [A-Z]\w*(?:Error|Exception):[ ] ) .*"""
+    r"""(?x) \n[ ]* ( (?: (?:---[ ])?FAIL(?:ED)?:?[ \t]\S | test[ ]result:[ ]FAILED
+                        | (?:=+[ ]|Tests:?[ ]+)?[1-9]\d*[ ](?:failed|failing)\b
+                        | \[[\w:-]+\][ ]ERROR\b | Found[ ][1-9]\d*[ ]error
+                        | [A-Z]\w*(?:Error|Exception):[ ] ) .* )"""
 )
 _MAKES_COMMITS = re.compile(r"\bgit\b.*?\b(?:commit|cherry-pick|revert|continue)\b")
 _NEW_COMMIT = re.compile(r"(?m)^\[(?:\S+|detached HEAD) (?:\(.+\) )?([0-9a-f]{7,64})\] (.*)")
@@ -66,22 +68,19 @@ def shortened(command: str) -> str:
     return _cut(_HERE_DOCUMENT.sub(r"\1\n…\3", _cut(command, 5 * _SEARCHED)), LONGEST_COMMAND)
 
 
+@lru_cache(maxsize=1)  # Codex's reader keeps two copies of a chat
 def error_lines(command: str, output: str, *, failed: bool) -> str:
     """The lines that say what went wrong, if anything did. A pipe can hide a failure's status."""
-    if not (failed or any(sign in command for sign in "|;\n")):
+    if not (failed or "|" in command or ";" in command or "\n" in command):
         return ""
-    start, end = _ends(output)
-    first = list(islice(filter(None, map(str.strip, start.split("\n"))), _FIRST_LINES))
-    found: Iterator[str]
     if _VIEWER.match(command):  # it prints a file, whose errors are not its own
-        found = filter(_MISUSE.match, first)
+        found = list(filter(_MISUSE.match, _first_lines(_start_of(_plain(output)))))
     else:
-        whole = f"{start}\n{end}"
-        lines = list(filter(None, map(str.strip, whole.split("\n")))) if failed else first
-        complaints = (line for line in lines if _MISUSE.match(line) or _COMPLAINT.match(line))
-        found = chain(islice(complaints, ERROR_LINES), map(str.strip, _FAILED_CHECK.findall(whole)))
-        if failed:
-            found = iter([*found] or _last_sentence(lines))
+        text = _ends_of(_plain(output))
+        lines = _filled(text.split("\n")) if failed else _first_lines(text)
+        found = list(islice(filter(_is_complaint, lines), ERROR_LINES))
+        found += map(str.strip, _FAILED_CHECK.findall(f"\n{text}"))
+        found = found or (_last_sentence(lines) if failed else [])
     kept = islice(dict.fromkeys(found), ERROR_LINES)
     return "\n".join(_cut(line, LONGEST_ERROR) for line in kept)
 
@@ -89,8 +88,8 @@ def error_lines(command: str, output: str, *, failed: bool) -> str:
 def commits(command: str, output: str, subjects: Sequence[str], time: object) -> list[Action]:
     """Those that git announced, or else those that the command gave these subjects."""
     # A script or an alias can commit too. A log that is printed only quotes.
-    is_announced = "] " in output and (
-        _MAKES_COMMITS.search(command) or (" changed" in output and not _VIEWER.match(command))
+    is_announced = ("git" in command and _MAKES_COMMITS.search(command)) or (
+        not _VIEWER.match(command) and " changed" in output
     )
     made = _NEW_COMMIT.findall(_plain(output)) if is_announced else []
     made = made or [(_listed_hash(subject, output), subject) for subject in subjects]
@@ -111,12 +110,27 @@ def _last_sentence(lines: list[str]) -> list[str]:
     return [line for line in lines[-1:] if line.count(" ") >= 2 and not line.startswith("Exit ")]
 
 
-def _ends(output: str) -> tuple[str, str]:
+def _is_complaint(line: str) -> bool:
+    return bool(_MISUSE.match(line) or _COMPLAINT.match(line) or _KNOWN_TROUBLE.search(line))
+
+
+def _first_lines(text: str) -> list[str]:
+    return _filled(text.split("\n", 2 * _FIRST_LINES)[: 2 * _FIRST_LINES])[:_FIRST_LINES]
+
+
+def _filled(lines: list[str]) -> list[str]:
+    return list(filter(None, map(str.strip, lines)))
+
+
+def _start_of(output: str) -> str:
+    return output if len(output) <= _SEARCHED else output[:_SEARCHED].rpartition("\n")[0]
+
+
+def _ends_of(output: str) -> str:
     """The whole lines at the start and at the end."""
-    output = _plain(output)
     if len(output) <= 2 * _SEARCHED:
-        return output, ""
-    return output[:_SEARCHED].rpartition("\n")[0], output[-_SEARCHED:].partition("\n")[2]
+        return output
+    return "\n".join((_start_of(output), output[-_SEARCHED:].partition("\n")[2]))
 
 
 def _plain(output: str) -> str:

@@ -168,7 +168,8 @@ class Dialogue:
         is_parallel = self._last_command in self._calls
         if is_command := bool(command.strip()) and tools.is_shell(tool):
             folder = tools.working_folder(given, self.folder)
-            made = commands.commits(command, "", [each.text for each in commits], self.time)
+            subjects = [each.text for each in commits]
+            made = commands.commits(command, "", subjects, self.time) if subjects else []
             actions = [Action("command", commands.shortened(command), "unknown", folder=folder)]
             actions += [commit._replace(outcome="unknown") for commit in made]
             self._last_command = call_id

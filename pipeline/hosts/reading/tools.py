@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 from pipeline.hosts.reading.fields import Record, list_at, records_at, text_at
 from pipeline.hosts.reading.records import parse
@@ -62,6 +63,7 @@ def patched_files(patch: str) -> list[str]:
     return _PATCHED_FILE.findall(patch)
 
 
+@lru_cache
 def is_shell(tool: str) -> bool:
     """Whether its `command` is one for a shell. Editors and MCP tools have that argument too."""
     # What is sent to a terminal that is waiting may well be a password.
@@ -69,8 +71,8 @@ def is_shell(tool: str) -> bool:
 
 
 def working_folder(arguments: Record, current: str) -> str:
-    named = next(filter(None, (text_at(arguments, key) for key in _FOLDER_ARGUMENTS)), "")
-    if current and named and not re.match(r"[/\\~]|[A-Za-z]:", named):
+    named = next((text_at(arguments, key) for key in _FOLDER_ARGUMENTS if key in arguments), "")
+    if current and named and not (named[0] in "/\\~" or named[1:2] == ":"):
         return posixpath.normpath(f"{current}/{named}")
     return named or current
 
