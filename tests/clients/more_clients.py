@@ -52,6 +52,16 @@ class Opencode2(Opencode):
         return "subagent", {"description": "Look", "prompt": prompt, "agent": "general"}
 
 
+class Opencode2Service(Opencode2):
+    """Two chats through the background service, as 2.x runs by default."""
+
+    options = ("--auto",)
+
+    def command(self):
+        script = '"$0" "$@" && "$0" "$@"; status=$?; "$0" service stop; exit $status'
+        return ["/bin/sh", "-c", script, *super().command()]
+
+
 class Kilo(Opencode):
     host, program = "kilo", "@kilocode/cli-linux-x64/bin/kilo"
     options = ("--auto",)

@@ -7,7 +7,7 @@ import pytest
 
 from tests.clients import recordings, scenario
 from tests.clients.clients import ClaudeCode, Codex, CopilotCli, Gemini
-from tests.clients.more_clients import MORE, Opencode
+from tests.clients.more_clients import MORE, Opencode, Opencode2Service
 from tests.clients.test_memory import BRIEF, FACT, KEY, OTHER_FACT, assert_all_is_well, install
 from tests.support.chats import Chat
 
@@ -103,3 +103,11 @@ def test_a_fork_is_briefed_through_a_compaction_and_side_requests_are_not(user, 
     assert [each["prompt"] for each in fork] == [OTHER_FACT, "Go on."]
     assert fork[0] == original[0]
     assert not user.files_holding(BRIEF, under=user.data / "archive")
+
+
+def test_opencodes_shared_service_briefs_and_captures_each_chat(user, shop):
+    client = Opencode2Service(user)
+    Chat(user, shop).say(FACT, "Done. The invoice queue is now called zebra-jobs.")
+    install(user, shop, client, options=["--user"])
+    assert sum(briefs(client.chat(shop, OTHER_FACT))) == 2
+    assert_all_is_well(user, ["claude-code", "opencode", "opencode"])
