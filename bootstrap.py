@@ -7,6 +7,7 @@ python3 bootstrap.py test       the tests; further arguments go to pytest
 
 import hashlib
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -17,6 +18,7 @@ VENV = CHECKOUT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 SUFFIX = ".exe" if os.name == "nt" else ""
 PYTHON = PROGRAMS / f"python{SUFFIX}"
+DOWNLOAD = {"": 120, "test": 175}  # MB, on Linux
 
 
 def main(arguments: "list[str]") -> int:
@@ -37,25 +39,44 @@ def install(extra: str) -> None:
     receipt = VENV / f"installed-{extra or 'plain'}"
     if receipt.exists() and receipt.read_text() == version:
         return
-    print(f"Installing into {VENV}. This takes a minute or two, once.", file=sys.stderr)
-    step(
-        [sys.executable, "-m", "venv", VENV],
-        "Python could not make a virtual environment. On Debian or Ubuntu, install python3-venv.",
+    print(
+        f"Installing palace-keeper and MemPalace into {VENV}, once. That downloads about "
+        f"{DOWNLOAD[extra]} MB. The first reseed adds about 110 MB for the embedding model.",
+        file=sys.stderr,
     )
-    package = f"{CHECKOUT}[{extra}]" if extra else CHECKOUT
-    step(
-        [PYTHON, "-m", "pip", "install", "--quiet", "--editable", package],
-        "pip could not install palace-keeper. See above, check the network and try again. "
-        "docs/platforms.md says which Pythons have all that it needs.",
-    )
+    package = f"{CHECKOUT}[{extra}]" if extra else str(CHECKOUT)
+    if not install_with_uv(package):
+        install_with_pip(package)
     for each in (receipt, VENV / "installed-plain"):
         each.write_text(version)
     print(f"palace-keeper, mempalace and doit are in {PROGRAMS}.", file=sys.stderr)
 
 
-def step(command: "list[str | Path]", failure: str) -> None:
-    if subprocess.call(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, cwd=CHECKOUT):
-        sys.exit(failure)
+def install_with_uv(package: str) -> bool:
+    """uv is far quicker, but does not read pip's settings. So where it fails, pip may not."""
+    if not (uv := shutil.which("uv")):
+        return False
+    create = [uv, "venv", "--quiet", "--seed", "--allow-existing", "--python", sys.executable]
+    add = [uv, "pip", "install", "--quiet", "--compile-bytecode", "--python", str(PYTHON)]
+    return step("Making a virtual environment with uv", [*create, str(VENV)]) and step(
+        "Installing the packages with uv", [*add, "--editable", package]
+    )
+
+
+def install_with_pip(package: str) -> None:
+    if not step("Making a virtual environment", [sys.executable, "-m", "venv", str(VENV)]):
+        sys.exit("That failed. On Debian or Ubuntu, install python3-venv.")
+    add = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", package]
+    if not step("Installing the packages with pip, for a minute or two", add):
+        sys.exit(
+            "pip could not install palace-keeper. See above, check the network and try again. "
+            "docs/platforms.md says which Pythons have all that it needs."
+        )
+
+
+def step(doing: str, command: "list[str]") -> bool:
+    print(f"{doing}...", file=sys.stderr, flush=True)
+    return not subprocess.call(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, cwd=CHECKOUT)
 
 
 def run(command: "list[str | Path]", folder: Path) -> int:

@@ -224,3 +224,11 @@ def test_the_name_of_a_project_that_a_job_passed_over_is_not_kept(user):
     assert user.files_holding("okapi") == []
     wanted = frozenset({str(user.home / "okapi")})
     assert tasks.run(Job(mine=False, projects=wanted)).converted == 1
+
+
+def test_status_says_how_many_chats_wait_and_what_imports_them(user, chat):
+    Chat(user, chat.folder).say("Another chat.")
+    told = user.run("status").stdout
+    assert "2 chats waiting: run `palace-keeper reseed`" in told and "up to date" not in told
+    user.run("reseed", "--convert-only", chat.path)
+    assert user.json("status")["unimported"] == 1

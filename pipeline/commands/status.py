@@ -47,11 +47,15 @@ def _rows(state: Status) -> list[tuple[str, str]]:
         counted(sum(state.redactions.values()), "redaction"),
     )
     waiting = f"{counted(state.unfiled, 'session')} waiting. {state.unfiled_reason}"
+    unimported = f"{counted(state.unimported, 'chat')} waiting: run `palace-keeper reseed`"
+    filed = "has all that is imported" if state.unimported else "up to date"
+    filed = filed if state.sessions else "has nothing of ours yet"
     sizes = ", ".join(f"{part} {size / 1e6:,.1f} MB" for part, size in state.disk_bytes.items())
     rows += [
         ("Archive", f"{', '.join(counts)}, in {state.home}"),
         ("Queue", f"{counted(state.queued, 'hook call')} waiting" if state.queued else "empty"),
-        ("Palace", terminal.inert(waiting) if state.unfiled else f"up to date, in {state.palace}"),
+        *([("Import", styled(unimported, "yellow"))] if state.unimported else []),
+        ("Palace", terminal.inert(waiting if state.unfiled else f"{filed}, in {state.palace}")),
         *([("Team", terminal.inert(state.team.summary))] if state.team else []),
         ("Disk", sizes),
         *(("Warning", styled(terminal.inert(warning), "yellow")) for warning in state.warnings),

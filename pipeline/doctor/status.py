@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pipeline import health, notices
+from pipeline import health, notices, tasks
 from pipeline.base import folders, locks
 from pipeline.base.errors import UserError
 from pipeline.base.files import size_of
@@ -46,6 +46,7 @@ class Status:
     hosts: list[HostStatus]
     paused: bool
     queued: int  # hook calls
+    unimported: int  # transcripts
     unfiled: int  # sessions
     unfiled_reason: str
     steps: list[Outcome]
@@ -79,6 +80,7 @@ def gather(folder: Path) -> Status:
         hosts=hosts,
         paused=pauses.is_paused(),
         queued=queue.size(),
+        unimported=_unimported(),
         unfiled=unfiled,
         unfiled_reason=_why_unfiled(scope.settings, outcomes.get("mine")) if unfiled else "",
         steps=sorted(outcomes.values()),
@@ -99,6 +101,13 @@ def gather(folder: Path) -> Status:
         },
         team=_team(scope.settings),
     )
+
+
+def _unimported() -> int:
+    try:
+        return tasks.count_unimported()
+    except UserError:  # broken settings, which are among the warnings
+        return 0
 
 
 def _team(settings: Settings) -> "TeamStatus | None":

@@ -9,7 +9,9 @@ from doit.loader import load_tasks
 from doit.runner import Runner
 
 from pipeline.ingest.job import Job, Report
+from pipeline.ingest.memo import Memo
 from pipeline.tasks import state
+from pipeline.tasks.actions import Actions
 from pipeline.tasks.loader import Loader
 from pipeline.tasks.reporter import Reporter
 
@@ -23,6 +25,16 @@ def run(job: Job) -> Report:
     control.process([goal])
     Runner(record, Reporter(loader.actions)).run_all(control.task_dispatcher())
     return loader.actions.report
+
+
+def count_unimported() -> int:
+    """How many transcripts no run has taken in yet. Nothing is written."""
+    names = [name for name, _ in Actions(Job(mine=False)).transcripts()]
+    if not state.exists():
+        return len(names)
+    record = Dependency(state.State, str(state.file()))
+    memos = (Memo.saved_as(record.get_values(name)) for name in names)
+    return sum(not memo or bool(memo.elsewhere) for memo in memos)
 
 
 def clean_up(job: Job, keys: Iterable[str]) -> Report:

@@ -17,9 +17,15 @@ from pipeline.base import folders
 from pipeline.base.files import delete, make_private_folder, short_name, stamp
 from pipeline.base.locks import lock
 
+_NAME = "tasks.db"
+
+
+def exists() -> bool:
+    return (folders.derived() / _NAME).exists()
+
 
 def file() -> Path:
-    path = make_private_folder(folders.derived()) / "tasks.db"
+    path = make_private_folder(folders.derived()) / _NAME
     if not path.exists():
         path.touch(mode=0o600)
     return path

@@ -37,6 +37,7 @@ def read() -> tuple[Status, list[Step]]:
     state, actions = status.gather(Path.cwd()), Actions(Job())
     backlogs = {
         "capture": counted(state.queued, "hook call") if state.queued else "",
+        "convert": counted(state.unimported, "chat") if state.unimported else "",
         "scrub": "changed rules" if state.sessions and not rules_in_force.are_current() else "",
         "index": "changed sessions" if state.sessions and not actions.is_indexed() else "",
         "instructions": "" if actions.are_learnings_filed() else "changed sessions or logs",
