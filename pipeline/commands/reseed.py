@@ -5,6 +5,7 @@ examples:
   palace-keeper reseed                    every chat of every host
   palace-keeper reseed --dry-run          what that would do, project by project
   palace-keeper reseed ~/exports/chat.json
+  palace-keeper reseed ~/Downloads/chatgpt-export.zip --into ~/work/shop
 """
 
 from argparse import ArgumentParser, Namespace
@@ -20,12 +21,14 @@ from pipeline.commands.reports import Run, print_problems, report_fields
 from pipeline.ingest.job import Job, Report
 from pipeline.memory import Memory
 from pipeline.privacy import rereading
+from pipeline.privacy.scope import known_scopes, project_named
 from pipeline.views.palace import record
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("sources", nargs="*", metavar="SOURCE", help="a file or folder to read, and no other")
+    add("--into", metavar="PROJECT", help="the project of a SOURCE's chats that name no folder")
     add("--dry-run", action="store_true", help="say what would happen, and write nothing")
     add("--convert-only", action="store_true", help="do everything but mine")
     add("--extract", choices=("exchange", "general"), help="MemPalace's extraction mode")
@@ -50,6 +53,7 @@ def run(arguments: Namespace) -> int:
 def plan(arguments: Namespace) -> Run:
     job = Job(
         sources=tuple(user_path(source, named_in="SOURCE") for source in arguments.sources),
+        folder=_folder_of(arguments.into) if arguments.into else "",
         mine=not arguments.convert_only,
         extract=arguments.extract,
         existing=arguments.existing,
@@ -58,9 +62,21 @@ def plan(arguments: Namespace) -> Run:
     )
     if "" in arguments.sources:
         raise UserError("A SOURCE is empty. Name a file or a folder, or none to read every host's.")
+    if arguments.into and not arguments.sources:
+        raise UserError("--into is for the chats of a SOURCE. Name one.")
     if arguments.dry_run:
         return Run(None, lambda _: int(_preview(job, as_json=arguments.json).has_failed))
     return Run(job, partial(_sum_up, job, as_json=arguments.json))
+
+
+def _folder_of(project: str) -> str:
+    """A project is named by its folder, wing or remote."""
+    if (folder := user_path(project, named_in="--into")).is_dir():
+        return str(folder)
+    scope = known_scopes().get(project_named(project))
+    if not (scope and scope.project.root):
+        raise UserError(f"--into: {project} has no folder on this computer. Name one that has.")
+    return scope.project.root
 
 
 def _sum_up(job: Job, report: Report, *, as_json: bool) -> int:

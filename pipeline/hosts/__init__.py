@@ -27,9 +27,9 @@ HOSTS: dict[str, Host] = {host.NAME: host for host in (*_FILE_HOSTS, *DATABASE_H
 
 def readers() -> tuple[Reader, ...]:
     """The hosts, and the formats that no host writes."""
-    from pipeline.hosts import archived, text
+    from pipeline.hosts import archived, text, web
 
-    return (*_FILE_HOSTS, archived, text)
+    return (archived, web, *_FILE_HOSTS, text)
 
 
 def read_transcript(path: Path) -> Iterator[Session]:

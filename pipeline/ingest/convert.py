@@ -11,7 +11,7 @@ from pipeline.archive import pinned, projects, store
 from pipeline.base.errors import UserError
 from pipeline.base.git import normalise_remote
 from pipeline.hosts import quirks_of, read_turns
-from pipeline.hosts.reading.opening import MEBIBYTE, opened
+from pipeline.hosts.reading.opening import MEBIBYTE, RECORD_LIMIT, opened
 from pipeline.ingest import secrets
 from pipeline.learnings import stored
 from pipeline.model.project import GENERAL, UNASSIGNED, Project
@@ -185,15 +185,18 @@ class Converter:
 
 def _sessions_in(transcript: Path) -> Iterator[tuple[Session, Iterable[bytes]]]:
     """Each with the raw file, if that is its own. One that holds many chats is not read again."""
-    raw = _chunks(transcript) if ".json" in transcript.name.lower() else ()
+    raw: Iterable[bytes] = _chunks(transcript)
     for read in read_turns(transcript):
         yield read._replace(folder=read.folder or exclusions.folder_of(transcript)), raw
         raw = ()
 
 
 def _chunks(path: Path) -> Iterator[bytes]:
-    with suppress(OSError, UserError, EOFError), opened(path) as file:  # its reader tells of those
-        yield from iter(lambda: file.read(MEBIBYTE), b"")
+    name = path.name.lower()
+    with suppress(OSError, UserError, EOFError):  # its reader tells of those
+        if ".jsonl" in name or (name.endswith(".json") and path.stat().st_size < RECORD_LIMIT):
+            with opened(path) as file:
+                yield from iter(lambda: file.read(MEBIBYTE), b"")
 
 
 def _new_ids(session: Session, before: Sequence[Exchange]) -> tuple[str, ...]:

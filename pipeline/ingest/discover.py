@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from pipeline.base import folders
 from pipeline.base.errors import UserError
-from pipeline.hosts import DATABASE_HOSTS, HOSTS, read_transcript, readers
+from pipeline.hosts import DATABASE_HOSTS, HOSTS, read_transcript, readers, web
 from pipeline.hosts.host import Host, Place
 from pipeline.hosts.reading import databases
 from pipeline.hosts.reading.opening import head_of, stem_of
@@ -176,7 +176,7 @@ class _Search:
         pending, seen = [(top, real_top)], {real_top, os.path.realpath(folders.home())}
         for folder, real in pending:
             entries = self._entries(folder)
-            entries = _databases_among(folder, entries) or entries
+            entries = _databases_among(folder, entries) or _export_among(entries) or entries
             wanted = _folders_to_enter(folder, {entry.name for entry in entries})
             for entry in entries:
                 child = _real_path(entry, real)
@@ -202,6 +202,12 @@ def _databases_among(folder: str, entries: list[os.DirEntry[str]]) -> list[os.Di
     if os.path.basename(folder) not in (host.NAME for host in DATABASE_HOSTS):
         return []
     return [entry for entry in entries if databases.list_chats(entry.path) is not None]
+
+
+def _export_among(entries: list[os.DirEntry[str]]) -> list[os.DirEntry[str]]:
+    """The chats of a web assistant's unpacked export, which also has the account and files."""
+    is_export = any(entry.name in ("user.json", "users.json") for entry in entries)
+    return [each for each in entries if is_export and re.fullmatch(web.CONVERSATIONS, each.name)]
 
 
 def _folders_to_enter(folder: str, names: set[str]) -> set[str]:
