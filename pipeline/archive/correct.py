@@ -9,11 +9,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from pipeline.archive.merge import could_be_one, is_copy_of, split_at_gaps
+from pipeline.archive.merge import at_one_moment, could_be_one, is_copy_of, split_at_gaps
 from pipeline.model.session import Exchange, Note, Session
 from pipeline.model.turns import (
     BY_HOST,
     DISCARDED,
+    ORIGINAL,
     RECOVERED,
     exchange_of,
     groups,
@@ -208,8 +209,16 @@ def _is_of(stored: Exchange, turn: Exchange) -> bool:
         return False
     if stored.time != turn.time and not "".join(split_at_gaps(stored.prompt)).strip():
         return False  # nothing is left to tell it by
+    is_timed = stored.time != turn.time and stored.time and turn.time
+    if is_timed and not (_may_be_redated(turn) or at_one_moment(stored, turn)):
+        return False  # the same words, said again
     prompts = ["" if BY_HOST in turn.marks else turn.prompt, turn.prompt, *_discarded([turn])]
     return any(is_copy_of(stored.prompt, prompt) for prompt in prompts)
+
+
+def _may_be_redated(turn: Exchange) -> bool:
+    """Whether an earlier reader may have given this turn another time."""
+    return bool({BY_HOST, RECOVERED}.intersection(turn.marks)) or ORIGINAL in dict(turn.notes)
 
 
 def _discarded(turns: Iterable[Exchange]) -> list[str]:

@@ -77,6 +77,9 @@ def _by_time(old: list[Exchange], new: list[Exchange]) -> list[Exchange]:
 def _pair(old: Sequence[Exchange], new: Sequence[Exchange]) -> dict[int, int]:
     """For each new exchange that is archived already, the position that it has there."""
     partners: dict[int, int] = {}
+    # An answer that was written anew left the old one without an id. It is no other exchange's.
+    named = {(each.time, each.prompt): each.id for each in old if each.id and each.time}
+    owners = [named.get((each.time, each.prompt)) if not each.id else None for each in old]
 
     def pair_by(
         key: Callable[[Exchange], Hashable], fits: Callable[[Exchange, Exchange], bool]
@@ -86,7 +89,8 @@ def _pair(old: Sequence[Exchange], new: Sequence[Exchange]) -> dict[int, int]:
             free[key(old[position])].append(position)
         for position, exchange in enumerate(new):
             candidates = [] if position in partners else free[key(exchange)]
-            found = next((each for each in candidates if fits(old[each], exchange)), None)
+            own = (n for n in candidates if not exchange.id or owners[n] in (None, exchange.id))
+            found = next((each for each in own if fits(old[each], exchange)), None)
             if found is not None:
                 candidates.remove(found)
                 partners[position] = found
@@ -118,7 +122,7 @@ def _are_one(old: Exchange, new: Exchange) -> bool:
         return False
     if not old.prompt and not (old.answer and new.answer):
         return bool(set(old.notes) & set(new.notes))
-    return _answers_agree(old, new) or (bool(old.id) != bool(new.id) and _at_one_moment(old, new))
+    return _answers_agree(old, new) or (bool(old.id) != bool(new.id) and at_one_moment(old, new))
 
 
 def _after_command(prompt: str) -> str:
@@ -147,7 +151,7 @@ def _is_flat_copy(copy: Exchange, original: Exchange) -> bool:
 
 def _are_one_but_for_gaps(old: Exchange, new: Exchange) -> bool:
     """Whether one's prompt is the other's with a part of it, or its end, missing."""
-    if PRIVATE in old.prompt and old.time and new.time and not _at_one_moment(old, new):
+    if PRIVATE in old.prompt and old.time and new.time and not at_one_moment(old, new):
         return False  # nothing may be left of it to tell it by
     for part, whole in ((old, new), (new, old)):
         if "cut" in part.marks or len(split_at_gaps(part.prompt)) > 1:
@@ -196,7 +200,7 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"\w+", text.replace(REDACTED, " ").replace(PRIVATE, " ")))
 
 
-def _at_one_moment(old: Exchange, new: Exchange) -> bool:
+def at_one_moment(old: Exchange, new: Exchange) -> bool:
     if not (old.time and new.time):
         return False
     return abs(times.parse(old.time) - times.parse(new.time)).total_seconds() <= SAME_MOMENT_SECONDS

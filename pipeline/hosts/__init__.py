@@ -23,6 +23,7 @@ _FILE_HOSTS: tuple[FileHost, ...] = (
 DATABASE_HOSTS: tuple[DatabaseHost, ...] = (OPENCODE, KILO)  # a fork comes after its original
 
 HOSTS: dict[str, Host] = {host.NAME: host for host in (*_FILE_HOSTS, *DATABASE_HOSTS)}
+_NO_QUIRKS = Quirks()
 
 
 def readers() -> tuple[Reader, ...]:
@@ -59,9 +60,12 @@ def sender_of(payload: Mapping[str, Any]) -> Host | None:
 
 
 def quirks_of(host: str) -> Quirks:
-    return getattr(HOSTS.get(host), "QUIRKS", Quirks())
+    return getattr(HOSTS.get(host), "QUIRKS", _NO_QUIRKS)
 
 
-def latest_time(host: str, time: str) -> str:
-    """The last moment that a time of this host's may stand for. Cursor gives only the minute."""
-    return time.replace(":00.000Z", ":59.999Z") if host == cursor.NAME else time
+_SIDE_STAMPS = [stamp for host in HOSTS if (stamp := quirks_of(host).side_stamp)]
+
+
+def reading_of(file: str) -> str:
+    """All but a transcript's own bytes that its reading depends on."""
+    return f"{READER_VERSION} {[stamp(file) for stamp in _SIDE_STAMPS]}"

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pipeline.hosts.host import Event
+from pipeline.model.session import Session
 
 Payload = Mapping[str, Any]
 
@@ -22,3 +23,9 @@ class Quirks(NamedTuple):
     fuller_copies: Callable[[Path], list[Path]] = lambda transcript: []
     # The folders that were open beside a transcript, of which a chat belongs to one.
     roots: Callable[[Path], list[str]] = lambda transcript: []
+    # The last moment that one of its times may stand for.
+    latest_time: Callable[[str], str] = lambda time: time
+    # For any file: what changes when it notes something of that transcript in another.
+    side_stamp: Callable[[str], str] | None = None
+    # The turns in some earlier parts and in the rest from an offset on: see `ingest.bookmarks`.
+    read_on: Callable[[Path, bytes, bytes, int], Session | None] = lambda *parts: None

@@ -9,17 +9,19 @@ from typing import Literal, NamedTuple
 from pipeline import notices
 from pipeline.archive import pinned, projects, store
 from pipeline.base.errors import UserError
+from pipeline.base.files import stamp
 from pipeline.base.git import normalise_remote
 from pipeline.hosts import quirks_of, read_turns
 from pipeline.hosts.reading.opening import MEBIBYTE, RECORD_LIMIT, opened
-from pipeline.ingest import secrets
+from pipeline.ingest import bookmarks, secrets
+from pipeline.ingest.bookmarks import Bookmark, Resumed
 from pipeline.learnings import stored
 from pipeline.model.project import GENERAL, UNASSIGNED, Project
 from pipeline.model.session import Exchange, Session
 from pipeline.model.turns import finished, originals_of
 from pipeline.notices import Notice
 from pipeline.privacy import erasures, exclusions
-from pipeline.privacy.admit import Admission, admit
+from pipeline.privacy.admit import Admission, admit, admit_spliced
 from pipeline.privacy.scope import Scope, surveyed_scope_of
 from pipeline.privacy.visits import Visits
 from pipeline.scrub import scrub
@@ -39,6 +41,7 @@ class Converted(NamedTuple):
     entered: Collection[str] = ()  # excluded folders, for whose sake exchanges are left out
     withheld: int = 0  # exchanges that wait for `reseed --reread`
     originals: Sequence[str] = ()  # keys of the sessions that the host copied turns from
+    bookmark: Bookmark | None = None
 
 
 class Converter:
@@ -61,9 +64,16 @@ class Converter:
         self.warnings: list[str] = []
         self.secrets: set[str] = set()  # that are too random to guess
 
-    def convert(self, transcript: Path) -> Iterator[Converted]:
-        for read, raw in _sessions_in(transcript):
-            yield self._archive(read, raw, transcript)[0]
+    def convert(self, transcript: Path, bookmark: Bookmark | None = None) -> Iterator[Converted]:
+        before = stamp(transcript)
+        resumed = bookmark and bookmarks.resume(transcript, bookmark)
+        if resumed and (converted := self._archive_rest(resumed, transcript)):
+            results: Iterable[Converted] = [converted]
+        else:
+            results = (self._archive(*each, transcript)[0] for each in _sessions_in(transcript))
+        for each in results:
+            is_torn = each.bookmark and stamp(transcript) != before
+            yield each._replace(bookmark=None) if is_torn else each
 
     def preview(self, transcript: Path, is_wanted: Callable[[Session], bool]) -> Iterator[Session]:
         """The wanted sessions as a dry run would leave them."""
@@ -119,7 +129,30 @@ class Converter:
                 case admission:
                     converted = self._store(admission, archived, scope)
                     converted = converted._replace(originals=originals_of(read), entered=entered)
+                    if transcript and not (self.dry_run or entered or admission.withheld):
+                        bookmark = bookmarks.place(transcript, read, admission.session, scope)
+                        converted = converted._replace(bookmark=bookmark)
                     return converted, admission.session
+
+    def _archive_rest(self, resumed: Resumed, transcript: Path) -> Converted | None:
+        """None, with nothing written, if the whole transcript has to be read after all."""
+        bookmark, read = resumed.bookmark, _tidied(resumed.turns)
+        if not read.folder or read.key != bookmark.key or self.visits.to_excluded(read):
+            return None
+        with store.locked(read.key):
+            scope = self._scope(read.folder, read.remote)
+            is_valid = bookmark.conditions == bookmarks.conditions(read.key, scope)
+            if not (archived := store.load_or_set_aside(read.key) if is_valid else None):
+                return None
+            excerpt = bookmark.excerpt_of(archived)
+            part = admit(read, excerpt, scope, transcript=_chunks(transcript))
+            if isinstance(part, str) or part.takes_text_back or part.withheld:
+                return None
+            if not resumed.fits(archived, excerpt, part.session):
+                return None
+            admission = admit_spliced(archived, part, bookmark.place.position, bookmark.reread)
+            converted = self._store(admission, archived, scope)
+            return converted._replace(bookmark=resumed.moved_on(admission.session, scope))
 
     def _to_merge_with(
         self, archived: Session | None, folder: str, roots: list[str]

@@ -22,6 +22,7 @@ class Memo(NamedTuple):
     excluded: list[str]  # of the excluded folders
     withheld: int  # exchanges that wait for `reseed --reread`
     originals: list[str]  # keys of the sessions that it has copies from, and that we lack
+    bookmark: Sequence[Any] | None
 
     @classmethod
     def saved_as(cls, values: dict[str, Any]) -> "Memo | None":
@@ -42,6 +43,7 @@ class Memo(NamedTuple):
             ),
             sum(each.withheld for each in converted),
             [key for each in converted for key in each.originals if not store.stamps([key])],
+            next((each.bookmark for each in converted), None),
         )
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pipeline import settings
 from pipeline.base.errors import describe
+from pipeline.ingest.bookmarks import Bookmark
 from pipeline.ingest.convert import Converted, Converter
 from pipeline.ingest.discover import Discovery, discover
 from pipeline.ingest.job import Job, Report, Skipped
@@ -33,11 +34,13 @@ def passed_over(report: Report, memo: Memo) -> None:
         report.unchanged += 1
 
 
-def convert(report: Report, converter: Converter, path: Path) -> tuple[list[Converted], bool]:
+def convert(
+    report: Report, converter: Converter, path: Path, bookmark: Bookmark | None = None
+) -> tuple[list[Converted], bool]:
     """What became of a transcript's sessions, and whether all of it could be read."""
     converted: list[Converted] = []
     try:
-        for each in converter.convert(path):
+        for each in converter.convert(path, bookmark):
             converted.append(each)
             report.withheld += each.withheld
             if each.outcome not in ("excluded", "elsewhere"):

@@ -16,6 +16,8 @@ RECOVERED = cast(Mark, "recovered")  # an earlier reader missed its prompt
 DISCARDED = cast(NoteKind, "discarded")  # the host's text, or an edit or commit that failed
 ORIGINAL = cast(NoteKind, "original")  # the key of the session that the host copied it from
 TIMES = cast(NoteKind, "times")  # when each piece of its narration came, and the last of all
+OFFSET = cast(NoteKind, "offset")  # where it starts in its file, if a reading could start there
+_NEVER_STORED = (DISCARDED, ORIGINAL, TIMES, OFFSET)
 
 ENDINGS = ("interrupted", "compacted")  # marks that hold until the assistant goes on
 
@@ -49,7 +51,7 @@ def exchange_of(turns: Sequence[Exchange]) -> Exchange:
         return whole
     return whole._replace(
         prompt="" if BY_HOST in turns[0].marks else whole.prompt,
-        notes=tuple(note for note in whole.notes if note.kind not in (DISCARDED, ORIGINAL, TIMES)),
+        notes=tuple(note for note in whole.notes if note.kind not in _NEVER_STORED),
         marks=tuple(mark for mark in whole.marks if mark not in (BY_HOST, RECOVERED)),
     )
 
@@ -72,7 +74,11 @@ def joined(first: Exchange, later: Exchange) -> Exchange:
 
 def disowned(turn: Exchange) -> Exchange:
     """The turn with all of its text reported as the host's."""
-    texts = (turn.answer, *turn.files, *(note.text for note in turn.notes if note.kind != TIMES))
+    texts = (
+        turn.answer,
+        *turn.files,
+        *(note.text for note in turn.notes if note.kind not in (TIMES, OFFSET)),
+    )
     notes = tuple(Note(DISCARDED, text) for text in texts)
     return Exchange(turn.prompt, time=turn.time, id=turn.id, notes=notes, marks=(BY_HOST,))
 

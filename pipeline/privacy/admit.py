@@ -102,6 +102,15 @@ def admit(
     return Admission(Admitted(merged), earlier != archived, corrected.withheld, secrets, warnings)
 
 
+def admit_spliced(archived: Session, part: Admission, skipped: int, reread: int) -> Admission:
+    """An archived session with a new end, from the admission of an excerpt of it.
+
+    The end follows `skipped` exchanges of the session, and `reread` of the excerpt.
+    """
+    exchanges = (*archived.exchanges[:skipped], *part.session.exchanges[reread:])
+    return part._replace(admitted=Admitted(part.session._replace(exchanges=exchanges)))
+
+
 def admit_scrubbed_again(archived: Session) -> tuple[Admitted, Counter[str]]:
     """An archived session under today's rules, and the kinds of secret that it lost."""
     result = scrub_together(archived.texts(), is_known=digests.recogniser())

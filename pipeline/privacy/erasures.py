@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from pipeline.archive import ledger, projects
-from pipeline.hosts import latest_time
+from pipeline.hosts import quirks_of
 from pipeline.model.session import ExchangeRef, Session
 
 PAGE = "erased"
@@ -22,7 +22,7 @@ class Span(NamedTuple):
     def holds(self, session: Session, position: int) -> bool:
         """Whether this exchange may have been said in it."""
         time = session.exchanges[position].time or session.updated
-        latest = latest_time(session.host, time)
+        latest = quirks_of(session.host).latest_time(time)
         return self.covers(time, session.project) or self.covers(latest, session.project)
 
 

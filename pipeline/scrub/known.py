@@ -1,13 +1,12 @@
 """Secrets that are already known, and finding them again where nothing labels them."""
 
-import re
 from base64 import b64encode
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from os.path import commonprefix
 from typing import NamedTuple
 
-from pipeline.scrub.literal import trie
+from pipeline.scrub.literal import Finder, finder, hits_in, lowered
 from pipeline.scrub.model import regex
 from pipeline.scrub.readings import unboxed, unescaped
 from pipeline.scrub.words import (
@@ -23,6 +22,7 @@ from pipeline.scrub.words import (
 )
 
 _SHORTEST, _LONGEST = 6, 4000
+_HEAD = 12  # characters of each value, which are searched for
 _UNMISTAKABLE = 16  # a value this long is removed even from inside a word
 _ESCAPE_BEFORE = r"(?:\\[nrt]|%[0-9A-F]{2}|\[[0-9;]*m)\Z"
 _TERM = r"[A-Z][A-Za-z]+[0-9]{1,2}[a-z]?|[a-z]+(?:[ -][a-z]+)+"
@@ -60,7 +60,7 @@ class Known:
         self.certain: set[str] = set()  # those that were found beyond doubt at least once
         self._encoded: dict[str, str] = {}  # what a value leaves in base64, and its kind
         self._sorted: list[str] = []
-        self._head: re.Pattern[str] | None = None
+        self._heads: Finder | None = None
 
     def learn(self, lessons: Iterable[Lesson]) -> bool:
         """Take the values that are distinctive, and say if any was new."""
@@ -75,12 +75,12 @@ class Known:
         if (len(self.kinds), len(self.certain)) == before:
             return False
         self._sorted = sorted({*self.kinds, *self._encoded})
-        self._head = re.compile(trie({value[:_SHORTEST] for value in self._sorted}))
+        self._heads = finder(list({lowered(value[:_HEAD]) for value in self._sorted}))
         return True
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """The start, end and kind of each, also where it is escaped, encoded or wrapped."""
-        if not self._head:
+        if not self._heads:
             return
         yield from self._as_written(text)
         for reading in filter(None, (unescaped(text), unboxed(text))):
@@ -88,9 +88,10 @@ class Known:
                 yield from ((*span, kind) for span in reading.originals(start, end))
 
     def _as_written(self, text: str) -> Iterator[tuple[int, int, str]]:
-        position = 0
-        while self._head and (head := self._head.search(text, position)):
-            start = head.start()
+        position, hits = 0, hits_in(text, self._heads) if self._heads else ()
+        for start in sorted(start for _, start, _ in hits):
+            if start < position:
+                continue
             value = self._longest_start_of(text[start : start + _LONGEST])
             end, position = start + len(value), start + 1
             if value in self.kinds:

@@ -40,16 +40,16 @@ def portable_finder(literals: Sequence[str]) -> Finder:
 def hits_in(text: str, find: Finder) -> Iterable[Hit]:
     """In any letter case. A huge text is searched in pieces, so that it is never copied whole."""
     if len(text) <= _PIECE:
-        return find(_lowered(text))
+        return find(lowered(text))
     return (
         (literal, offset + start, offset + end)
         for offset in range(0, len(text), _PIECE)
-        for literal, start, end in find(_lowered(text[offset : offset + _PIECE + _LONGEST_LITERAL]))
+        for literal, start, end in find(lowered(text[offset : offset + _PIECE + _LONGEST_LITERAL]))
         if start < _PIECE
     )
 
 
-def _lowered(text: str) -> str:
+def lowered(text: str) -> str:
     """Unlike `str.lower`, this never changes the length. A lone surrogate becomes `?`."""
     return text.lower() if text.isascii() else text.encode(errors="replace").lower().decode()
 

@@ -37,7 +37,7 @@ _DISGUISE = re.compile(
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 # How addresses, shells and JSON write a character that means something to them.
 _ESCAPE = (
-    r"%(?:25(?=[2-7][0-9A-F]))?(?P<ascii>[2-7][0-9A-Fa-f])|(?P<utf8>%[C-Fc-f]\w(?:%[89ABab]\w){1,3})"
+    r"%(?:25(?=[2-7][0-9A-F]))?(?P<ascii>[2-7][0-9A-Fa-f])|%(?P<utf8>[C-Fc-f]\w(?:%[89ABab]\w){1,3})"
     r"""|'\\''|'"'"'|\\u(?P<code>[0-9a-fA-F]{4})|\\{1,3}[ -/:-@\[-`{-~]|`[$"`]|\^[&|<>^]"""
 )
 _BORDER = r"\n(?:(?<=[│┃║|]\n)|(?<=[│┃║|][ \r]\n)) {0,8}[│┃║|] {1,8}(?=(?P<next>[\w+/.=-]+))"

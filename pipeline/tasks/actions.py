@@ -16,9 +16,10 @@ from pipeline.archive import store
 from pipeline.base import folders, terminal
 from pipeline.base.errors import UserError, describe
 from pipeline.base.files import clear_partial_files
-from pipeline.hosts import READER_VERSION
+from pipeline.hosts import reading_of
 from pipeline.hosts.reading.databases import stamp_of
 from pipeline.ingest import secrets, tally, upgrade
+from pipeline.ingest.bookmarks import Bookmark
 from pipeline.ingest.convert import Converter
 from pipeline.ingest.discover import Discovery, discover
 from pipeline.ingest.job import Job, Report
@@ -105,10 +106,10 @@ class Actions:
 
     def transcripts(self) -> Iterator[tuple[str, Transcript]]:
         """Each with its task's name."""
-        reader = f"{READER_VERSION} {self.settings.activity}"
         for file in self.discovery.files:
             try:
-                version = f"{self.discovery.stamps.get(file) or stamp_of(file)} {reader}"
+                mark = self.discovery.stamps.get(file) or stamp_of(file)
+                version = f"{mark} {reading_of(file)} {self.settings.activity}"
             except OSError:  # reading it will fail too, and say why
                 version = ""
             yield f"convert:{sha256(os.fsencode(file)).hexdigest()[:16]}", Transcript(file, version)
@@ -120,8 +121,11 @@ class Actions:
         tally.passed_over(self.report, memo)
         return True
 
-    def convert(self, transcript: Transcript) -> Values:
-        converted, is_whole = tally.convert(self.report, self.converter, Path(transcript.file))
+    def convert(self, transcript: Transcript, saved: Values) -> Values:
+        memo = None if self.job.rebuild or self.job.reread else Memo.saved_as(saved)
+        bookmark = Bookmark.saved_as(memo.bookmark) if memo and memo.bookmark else None
+        path = Path(transcript.file)
+        converted, is_whole = tally.convert(self.report, self.converter, path, bookmark)
         # One with a fault is read again, since the fault may go away.
         return Memo.of(transcript.version, converted)._asdict() if is_whole else {}
 

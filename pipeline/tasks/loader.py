@@ -64,7 +64,7 @@ class Loader:
         subtasks = [
             self._task(
                 name,
-                [(actions.convert, [transcript])],
+                [(actions.convert, [transcript, self._saved(name)])],
                 task_dep=["scrub"],
                 uptodate=[is_converted or Unless("the transcript, or its reader, has changed")],
             )

@@ -72,6 +72,13 @@ def test_what_the_transcript_no_longer_holds_stays():
     assert said(store.load(KEY)) == [("Go", "One."), (TEAMMATE, "Two."), ("On", "Three.")]
 
 
+def test_an_answer_that_was_written_anew_is_not_taken_for_a_later_exchange():
+    archived_earlier(stored(0, "Go", "Done.")._replace(id=""), stored(0, "Go", "Redone."))
+    write(TRANSCRIPT, [*turn(0, "Go", "Redone."), *turn(1, "Go", "Done.")])
+    reseed()
+    assert said(store.load(KEY)) == [("Go", "Done."), ("Go", "Redone."), ("Go", "Done.")]
+
+
 def test_an_erased_turn_of_the_hosts_does_not_come_back_in_the_exchange_before():
     archived_earlier(stored(0, "Go", "One."))
     erasures.record(erasures.Erasures(exchanges=frozenset({f"claude-code:u1@{clock(1)}"})))

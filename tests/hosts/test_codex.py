@@ -3,8 +3,11 @@ import random
 
 import pytest
 
+from pipeline import tasks
+from pipeline.archive import store
 from pipeline.base.errors import UserError
 from pipeline.hosts import read_transcript
+from pipeline.ingest.job import Job
 from tests.hosts.formats import (
     FORMATS,
     ID,
@@ -272,3 +275,13 @@ def test_a_rollout_whose_messages_are_all_of_a_new_kind_is_reported(kind):
     turns = [line(kind, type="utterance", role=role, parts=["Go"]) for role in ("user", "model")]
     with pytest.raises(UserError, match="upgrade palace-keeper"):
         read_one([line("session_meta", id=ID), *turns])
+
+
+def test_a_chat_that_is_renamed_later_is_read_again(user):
+    FORMATS["codex-paginated"].write()
+    names = []
+    for name in ("Fix the rounding", "Round per line"):
+        names.append({"id": ID, "thread_name": name})
+        write(".codex/session_index.jsonl", names)
+        tasks.run(Job(mine=False))
+        assert store.load(f"codex/{ID}").title == name

@@ -7,6 +7,7 @@ from typing import Any
 
 from pipeline.hosts import dialect
 from pipeline.hosts.host import Event, Instructions, Place, Setup
+from pipeline.hosts.quirks import Quirks
 from pipeline.model.session import Session
 
 NAME = "claude-code"
@@ -73,3 +74,12 @@ def read(path: Path) -> Iterator[Session]:
     from pipeline.hosts.claude_code import reader
 
     return reader.read(path)
+
+
+def _read_on(path: Path, earlier: bytes, rest: bytes, offset: int) -> Session | None:
+    from pipeline.hosts.claude_code import reader
+
+    return reader.read_on(path, earlier, rest, offset)
+
+
+QUIRKS = Quirks(read_on=_read_on)

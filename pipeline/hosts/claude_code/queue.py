@@ -66,6 +66,9 @@ class Queue:
         elif not self.recorded(text) and self._waiting and self._waiting[0].startswith(("/", "!")):
             del self._waiting[0]  # a command, whose record is worded in another way
 
+    def is_empty(self) -> bool:
+        return not (self._waiting or self._absorbed or self._asked or self._early)
+
     def flush(self) -> None:
         """Give the dialogue the absorbed messages that have no record so far."""
         for text in self._absorbed:

@@ -11,13 +11,15 @@ from pipeline.hosts.claude_code.skimming import skim
 from pipeline.hosts.reading.dialogue import Dialogue, Draft
 from pipeline.hosts.reading.fields import Record, blocks_at, prose_at, record_at, text_at, words_of
 from pipeline.hosts.reading.records import Records, first_record
-from pipeline.model.session import Session
+from pipeline.model.session import Note, Session
+from pipeline.model.turns import OFFSET
 
 _BOOKKEEPING = {
     *("summary", "ai-title", "custom-title", "agent-name", "last-prompt", "queue-operation"),
     *("file-history-snapshot", "mode", "permission-mode", "api-request-route", "pr-link"),
     *("api-request-blob", "progress", "system", "attachment"),
 }
+_TITLES = {"custom-title", "ai-title"}
 _KNOWN_BLOCKS = {"text", "tool_use", "tool_result", "thinking", "redacted_thinking", "image"}
 _QUESTION_TOOL, _PLAN_TOOL = "AskUserQuestion", "ExitPlanMode"
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\b")
@@ -37,12 +39,19 @@ def recognises(head: bytes) -> bool:
 
 def read(path: Path) -> Iterator[Session]:
     chat = _Chat()
-    records = Records(path, skim=partial(skim, chat.dialogue))
-    for record in records:
-        if record.get("isSidechain") is not True:
-            chat.take(record)
+    records = chat.read(path)
     yield chat.session(path)
     records.check_complete()
+
+
+def read_on(path: Path, earlier: bytes, rest: bytes, offset: int) -> Session | None:
+    """The turns in parts of a file. None if `rest` refers to a record that may be missing."""
+    chat = _Chat()
+    chat.read(path, earlier, offset=None)
+    chat.dialogue.called.clear()
+    chat.refers_back = False
+    chat.read(path, rest, offset).check_complete()
+    return None if chat.refers_back else chat.session(path)
 
 
 class _Chat:
@@ -57,6 +66,32 @@ class _Chat:
         self._record_ids: set[int] = set()  # as hashes, which are small
         self._said: set[int] = set()
         self._proposals: dict[str, tuple[str, str]] = {}  # a call's id -> its tool and its plan
+        self.refers_back = False  # whether a record has, to one before those that are being read
+        self._latest = ""  # of the times of all turns so far
+        self._fresh_start: Draft | None = None  # the record in hand began it, and did no more
+
+    def read(self, path: Path, content: bytes | None = None, offset: int | None = 0) -> Records:
+        """Take the file's records, or those in a part of it that starts at `offset`."""
+        records = Records(path, skim=partial(skim, self.dialogue), content=content)
+        first = ""
+        for record in records:
+            if record.get("isSidechain") is True:
+                continue
+            self._fresh_start = None
+            self.take(record)
+            if record.get("type") in ("user", "assistant"):
+                time = text_at(record, "timestamp")
+                first = first or time
+                self.refers_back |= time < first  # a repeat has the time of its original
+                if self._fresh_start and time > self._latest and offset is not None:
+                    self._note_start(self._fresh_start, records.offset(), offset)
+                self._latest = max(self._latest, time)
+        return records
+
+    def _note_start(self, draft: Draft, start: int | None, offset: int) -> None:
+        # An old version's title counts only if the message that it names is in the file.
+        if start is not None and self._titles.keys() <= _TITLES:
+            draft.notes.append(Note(OFFSET, str(offset + start)))
 
     def session(self, path: Path) -> Session:
         self._queue.flush()
@@ -83,6 +118,7 @@ class _Chat:
         elif title := text_at(record, "customTitle") or text_at(record, "aiTitle"):
             self._titles[kind] = title
         elif kind == "summary":
+            self.refers_back = True
             self._titles[text_at(record, "leafUuid")] = text_at(record, "summary")
         elif kind == "pr-link":
             self.dialogue.note("pull-request", text_at(record, "prUrl"))
@@ -180,15 +216,20 @@ class _Chat:
         is_hosts = record.get("promptSource") == "system" or (results and whole == _TOOL_LOADED)
         if is_hosts:
             self.dialogue.host_turn(prompts.prompt_in(whole).text, record_id)
-        has_begun = not is_hosts and any(texts) and self._ask(texts, record_id)
+        draft = None if is_hosts or not any(texts) else self._ask(texts, record_id)
+        if draft and not results:
+            self.dialogue.stop_waiting()
+            if draft.start.id and not draft.needs_answer and self._queue.is_empty():
+                self._fresh_start = draft
         if plan:
-            if not has_begun:
+            if not draft:
                 self.dialogue.begin("", record_id)
             self.dialogue.note("plan", plan)
 
     def _take_result(self, record: Record, block: Record) -> tuple[str, str]:
         """The reason for which the person refused the tool, and the plan that they approved."""
         call_id, output = text_at(block, "tool_use_id"), prose_at(block, "content")
+        self.refers_back |= call_id not in self.dialogue.called
         is_refused = output.startswith(prompts.REFUSALS)
         failed = is_refused or block.get("is_error") is True
         if output.startswith(_IN_BACKGROUND):

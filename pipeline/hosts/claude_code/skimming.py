@@ -14,7 +14,7 @@ _KIND = re.compile(
     "content":(?P<gap>[ ]?)\[\{
     (?: (?P<result>"tool_use_id"|"type":[ ]?"tool_result")
       | "type":[ ]?"thinking"
-      | "type":[ ]?"tool_use",[ ]?"id":[ ]?"[^"]*",[ ]?"name":[ ]?
+      | "type":[ ]?"tool_use",[ ]?"id":[ ]?"(?P<id>[^"]*)",[ ]?"name":[ ]?
         "(?P<call>Read|Grep|Glob|TodoWrite|Task|WebFetch|WebSearch)" )"""
 )
 _BOOKKEEPING = re.compile(
@@ -44,7 +44,7 @@ def skim(dialogue: Dialogue, line: bytes) -> bool:
     is_own = b'"isSidechain":%sfalse' % kind["gap"] in line and b'"progress"' not in line
     if not is_own or line.count(b'"input":') != 1 or _is_glued(line):
         return False
-    dialogue.call()
+    dialogue.call(call_id=kind["id"].decode(errors="replace"))
     return True
 
 

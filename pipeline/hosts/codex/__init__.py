@@ -7,6 +7,7 @@ from typing import Any
 
 from pipeline.hosts import dialect
 from pipeline.hosts.host import Event, Instructions, Place, Setup
+from pipeline.hosts.quirks import Quirks
 from pipeline.model.session import Session
 
 NAME = "codex"
@@ -76,3 +77,14 @@ def read(path: Path) -> Iterator[Session]:
     from pipeline.hosts.codex import reader
 
     return reader.read(path)
+
+
+def _renamings(file: str) -> str:
+    if f"{os.sep}rollout-" not in file:
+        return ""
+    from pipeline.hosts.codex.names import names_of
+
+    return str(len(names_of(file, file.removesuffix(".zst").removesuffix(".jsonl")[-36:])))
+
+
+QUIRKS = Quirks(side_stamp=_renamings)

@@ -2,15 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 
-from pipeline.base.errors import UserError
-from pipeline.base.files import stamp
 from pipeline.base.git import normalise_remote
 from pipeline.hosts import claude_code, codex, cursor, editors
-from pipeline.hosts.codex import messages
+from pipeline.hosts.codex import messages, names
 from pipeline.hosts.codex.calls import Calls
 from pipeline.hosts.reading.dialogue import Dialogue
 from pipeline.hosts.reading.fields import (
@@ -120,7 +117,7 @@ class _Rollout:
     def session(self) -> Session:
         is_whole = self._shown.roles and self._shown.roles >= self._sent.roles
         session = (self._shown if is_whole else self._sent).session(codex.NAME, self._id())
-        title = _names(*self._beside("session_index.jsonl")).get(session.id) or self._title
+        title = "".join(names.names_of(self._path, session.id)[-1:]) or self._title
         return session._replace(
             title=messages.request_in(title) if not title.startswith(("<", "# ")) else "",
             folder=text_at(self._header, "cwd") or self._folder,
@@ -129,11 +126,6 @@ class _Rollout:
 
     def _id(self) -> str:
         return text_at(self._header, "id") or stem_of(self._path)[-36:]
-
-    def _beside(self, name: str) -> tuple[Path, str]:
-        """A file of the Codex folder that holds this rollout, and its stamp."""
-        path = home_of(self._path) / name
-        return path, stamp(path)
 
     def take(self, record: Record) -> None:
         kind, payload = text_at(record, "type"), record_at(record, "payload")
@@ -185,7 +177,9 @@ class _Rollout:
         is_imported = text_at(event, "turn_id").startswith(_IMPORTED_TURN)
         self._imported_at = event.get("started_at") if is_imported else None
         imports = (
-            _imports(*self._beside("external_agent_session_imports.json")) if is_imported else {}
+            _imports(*names.beside(self._path, "external_agent_session_imports.json"))
+            if is_imported
+            else {}
         )
         self._shown.original = self._sent.original = imports.get(self._id(), "")
         self._last_shown = ("", "")
@@ -245,31 +239,14 @@ def _looks_spoken(item: Record) -> bool:
     return any(item.get(key) for key in ("role", "content", "text"))
 
 
-def home_of(rollout: Path) -> Path:
-    """The Codex folder that a rollout is in, which may be a copy of another machine's."""
-    folders = rollout.absolute().parents
-    homes = (each.parent for each in folders if each.name in ("sessions", "archived_sessions"))
-    return next(homes, None) or codex.home()
-
-
 @lru_cache(maxsize=1)
-def _names(index: Path, version: str) -> dict[str, str]:
-    """Each chat's latest name. Codex adds a line at every renaming."""
-    return {text_at(line, "id"): text_at(line, "thread_name") for line in _records(index)}
-
-
-@lru_cache(maxsize=1)
-def _imports(listing: Path, version: str) -> dict[str, str]:
+def _imports(listing: str, version: str) -> dict[str, str]:
     """For each imported chat, the key of the session that it was copied from."""
     originals = {}
-    for entry in (each for whole in _records(listing) for each in records_at(whole, "records")):
+    for entry in (
+        each for whole in names.records_in(listing) for each in records_at(whole, "records")
+    ):
         source = PureWindowsPath(text_at(entry, "source_path"))
         host = cursor if "agent-transcripts" in source.parts else claude_code
         originals[text_at(entry, "imported_thread_id")] = session_key(host.NAME, source.stem)
     return originals
-
-
-def _records(path: Path) -> list[Record]:
-    with suppress(OSError, UserError):
-        return list(Records(path)) if path.is_file() else []
-    return []

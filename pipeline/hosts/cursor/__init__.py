@@ -7,6 +7,7 @@ from typing import Any
 
 from pipeline.hosts import dialect, editors
 from pipeline.hosts.host import Event, Instructions, Place, Setup
+from pipeline.hosts.quirks import Quirks
 from pipeline.model.session import Session
 
 NAME = "cursor"
@@ -19,6 +20,7 @@ EVENTS: Mapping[Event, str] = {
     "SessionEnd": "sessionEnd",
 }
 CONTEXT_LIMITS: Mapping[Event, float] = {"SessionStart": float("inf")}
+QUIRKS = Quirks(latest_time=lambda time: time.replace(":00.000Z", ":59.999Z"))  # it gives minutes
 
 
 def home() -> Path:

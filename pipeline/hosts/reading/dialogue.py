@@ -82,6 +82,7 @@ class Dialogue:
         self.is_scripted = False  # whether a program gives the prompts, as under `-p`
         self.original = ""  # the key of the session that the host copied these turns from
         self.awaited: set[str] = set()  # the calls whose result the reader must not skip
+        self.called: set[str] = set()  # the ids of all calls
         self._drafts: list[Draft] = []
         self._ids: set[str] = set()
         self._calls: dict[str, _Call] = {}
@@ -153,6 +154,7 @@ class Dialogue:
         """The assistant used a tool, so its prose up to here was narration."""
         draft = self._current()
         draft.narrated, draft.ended = len(draft.prose), self.time
+        self.called.add(call_id)
         if not (tool or arguments):
             return
         given = tools.as_arguments(arguments)
@@ -232,6 +234,11 @@ class Dialogue:
         """Stop waiting for a call's result, as when it runs on in the background."""
         self.awaited.discard(call_id)
         return self._calls.pop(call_id, None)
+
+    def stop_waiting(self) -> None:
+        """The person has spoken again, so no result that is still missing is likely to come."""
+        self.awaited.clear()
+        self._last_command = ""
 
     def is_open(self, call_id: str) -> bool:
         """Whether this call's result could change what is noted."""

@@ -4,8 +4,9 @@ import codecs
 import json
 import re
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import cache, lru_cache, partial
+from io import BytesIO
 from itertools import chain
 from operator import itemgetter
 from pathlib import Path
@@ -29,6 +30,7 @@ class Records:
     """A file's records. Junk and half-written ones are left out, and so are those past `limit`.
 
     `skim` sees each line's bytes first. A line for which it is true is not parsed.
+    With `content`, that is read in place of the file.
     """
 
     def __init__(
@@ -37,8 +39,12 @@ class Records:
         *,
         skim: Callable[[bytes], bool] = lambda line: False,
         limit: int = RECORD_LIMIT,
+        content: bytes | None = None,
     ) -> None:
-        self._path, self._skim, self._limit = path, skim, limit
+        self._open: Callable[[], AbstractContextManager[BinaryIO]]
+        self._open = partial(opened, path) if content is None else partial(BytesIO, content)
+        self._line: tuple[BinaryIO, int] | None = None  # the file, and the length of what was taken
+        self._skim, self._limit = skim, limit
         self._fault: UserError | None = None
         self._tried_up_to = 0  # or junk with many opening braces would be read again for each
 
@@ -51,6 +57,10 @@ class Records:
             records.clear()
             yield data
 
+    def offset(self) -> int | None:
+        """Where the latest record's line starts, if it has that to itself."""
+        return self._line and self._line[0].tell() - self._line[1]
+
     def check_complete(self) -> None:
         """Call this last, when all that could be read has been handed over."""
         if self._fault:
@@ -59,9 +69,9 @@ class Records:
     def _parsed(self) -> Iterator[tuple[bytes, list[Record]]]:
         try:
             with ExitStack() as stack:
-                file = stack.enter_context(opened(self._path))
+                file = stack.enter_context(self._open())
                 # It looks ahead, so that `file` need not go back: that would unpack it all again.
-                scout = cache(lambda: stack.enter_context(opened(self._path)))
+                scout = cache(lambda: stack.enter_context(self._open()))
                 while data := file.readline(_BLOCK):
                     if len(data) == _BLOCK and not data.endswith(b"\n"):
                         data = self._extended(data, _LINE_END, file, scout())
@@ -72,6 +82,7 @@ class Records:
                     if not records and data.lstrip(codecs.BOM_UTF8).startswith(b"{"):
                         data, records = self._spread_over_lines(data, file, scout())
                     if records:
+                        self._line = (file, len(data)) if len(records) == 1 else None
                         yield data, records
         except DamagedCompression as error:
             self._fault = error
