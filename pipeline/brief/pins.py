@@ -69,6 +69,13 @@ def set_state(handle: str, state: State | None) -> None:
             states[handle] = state
 
 
+def follow_learning(old_id: str, new_id: str) -> None:
+    """An edited learning stays pinned or hidden."""
+    with ledger.editing(PAGE) as states:
+        if state := states.pop(handle_of_learning(old_id), None):
+            states[handle_of_learning(new_id)] = state
+
+
 def handle_of(statement: Statement) -> str:
     kind = "topic" if statement.kind in HEADS else statement.kind
     return f"{statement.key}:{kind}:{statement.place}"

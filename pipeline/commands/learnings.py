@@ -4,6 +4,7 @@ examples:
   palace-keeper learnings
   palace-keeper learnings --replaced
   palace-keeper learnings check --topic Ports --decision "The dev server listens on 8080"
+  palace-keeper learnings edit 3fa85f64 --rationale "8080 is taken by the proxy"
   palace-keeper learnings remove 3fa85f64
   palace-keeper learnings --suggest
   palace-keeper learnings --suggest --accept 9c1d02be
@@ -15,11 +16,12 @@ from pathlib import Path
 
 from pipeline.base import terminal
 from pipeline.base.errors import UserError
+from pipeline.brief import pins
 from pipeline.commands import remember
-from pipeline.learnings import deciding, replies, saving, upkeep
+from pipeline.learnings import deciding, editing, replies, saving, upkeep
 from pipeline.learnings.deciding import Suggestion
 from pipeline.memory import Memory
-from pipeline.model.learning import Learning
+from pipeline.model.learning import KnownLearning, Learning
 from pipeline.privacy.scope import Scope, scope_of
 
 
@@ -32,15 +34,16 @@ def add_arguments(parser: ArgumentParser) -> None:
         default="list",
         help="what to do (default: list)",
     )
-    add("words", nargs="*", metavar="ID", help="the learnings to remove, or a decision to check")
+    add("words", nargs="*", metavar="ID", help="what to edit or remove, or a decision to check")
     add("--replaced", action="store_true", help="list replaced learnings too")
-    add("--topic", default="", help="the topic to check")
-    add("--decision", help="the decision to check")
+    add("--topic", help="the topic to check, or the new one")
+    add("--decision", help="the decision to check, or the new one")
+    add("--rationale", help="the new rationale")
     add("--suggest", action="store_true", help="offer likely decisions from past chats")
     add("--accept", nargs="+", default=[], metavar="ID", help="save these suggestions")
     add("--limit", type=int, default=20, metavar="N", help="how many to suggest (default: 20)")
     remember.add_audience(parser)
-    add("--dry-run", action="store_true", help="remove and save nothing")
+    add("--dry-run", action="store_true", help="change nothing")
     add("--json", action="store_true", help="print the result as JSON")
     parser.set_defaults(refuse=parser.error)
 
@@ -51,10 +54,12 @@ def run(arguments: Namespace) -> int:
         if action not in ("list", "suggest"):
             arguments.refuse(f"`{action}` cannot be combined with --suggest or --accept.")
         action = "suggest"
-    if arguments.words and action not in ("remove", "check"):
+    if arguments.words and action not in ("edit", "remove", "check"):
         arguments.refuse(f"`{action}` takes no further words.")
-    if arguments.audience and action in ("remove", "check"):
+    if arguments.audience and action in ("edit", "remove", "check"):
         arguments.refuse(f"`{action}` cannot be combined with --{arguments.audience}.")
+    if arguments.rationale is not None and action != "edit":
+        arguments.refuse("--rationale is only for `edit`.")
     _ACTIONS[action](arguments, scope_of(Path.cwd()))
     return 0
 
@@ -69,8 +74,7 @@ def _list(arguments: Namespace, scope: Scope) -> None:
     if not arguments.dry_run:
         upkeep.refresh(scope)
     if arguments.json:
-        fields = ("id", *Learning._fields, "audience", "replaced_by")
-        terminal.print_json([{name: getattr(known, name) for name in fields} for known in shown])
+        terminal.print_json(list(map(_fields, shown)))
         return
     for known in shown:
         label = f"replaced by {known.replaced_by}" if known.replaced_by else known.audience
@@ -82,7 +86,7 @@ def _list(arguments: Namespace, scope: Scope) -> None:
 def _check(arguments: Namespace, scope: Scope) -> None:
     if not (decision := arguments.decision or " ".join(arguments.words)):
         arguments.refuse("`check` needs --decision.")
-    learning = deciding.proposed(arguments.topic, decision).learning
+    learning = deciding.proposed(arguments.topic or "", decision).learning
     match = deciding.closest(
         learning, Memory(scope, "person").learnings(), scope.settings.duplicate_threshold
     )
@@ -95,17 +99,26 @@ def _check(arguments: Namespace, scope: Scope) -> None:
         print(_described(match.known.learning, match.known.audience))
 
 
+def _edit(arguments: Namespace, scope: Scope) -> None:
+    texts = {name: getattr(arguments, name) for name in ("topic", "decision", "rationale")}
+    if len(arguments.words) != 1 or all(text is None for text in texts.values()):
+        arguments.refuse("`edit` needs one id, and --topic, --decision or --rationale.")
+    before, after = editing.edit(scope, arguments.words[0], **texts, dry_run=arguments.dry_run)
+    if not arguments.dry_run:
+        pins.follow_learning(before.id, after.id)
+    if arguments.json:
+        terminal.print_json({**_fields(after), "previous_id": before.id})
+    else:
+        done = "would be edited" if arguments.dry_run else "edited"
+        print(_described(after.learning, "unchanged" if after == before else done))
+
+
 def _remove(arguments: Namespace, scope: Scope) -> None:
     if not arguments.words:
         arguments.refuse("`remove` needs the id of a learning.")
-    known, doomed = Memory(scope, "person").learnings(), {}
-    for name in arguments.words:
-        if len(found := deciding.named(name, known)) != 1:
-            raise UserError(
-                f"{terminal.counted(len(found), 'learning')} here go by {name!r}, so nothing was "
-                "removed. `palace-keeper learnings` lists their ids."
-            )
-        doomed[found[0].id] = found[0]
+    known = Memory(scope, "person").learnings()
+    found = (deciding.only_named(name, known, "nothing was removed") for name in arguments.words)
+    doomed = {learning.id: learning for learning in found}
     if not arguments.dry_run:
         saving.remove(scope, doomed)
     if arguments.json:
@@ -147,6 +160,11 @@ def _accept(offers: list[Suggestion], arguments: Namespace, scope: Scope) -> Non
         remember.report(saved, dry_run=arguments.dry_run)
 
 
+def _fields(known: KnownLearning) -> dict[str, str]:
+    names = ("id", *Learning._fields, "audience", "replaced_by")
+    return {name: getattr(known, name) for name in names}
+
+
 def _offer_fields(offer: Suggestion) -> dict[str, str]:
     origin = {"evidence": offer.evidence, "session": offer.session}
     return {"id": offer.learning.id, **offer.learning._asdict(), **origin}
@@ -159,4 +177,4 @@ def _described(learning: Learning, label: str) -> str:
     return "\n    ".join([head, *body])
 
 
-_ACTIONS = {"list": _list, "check": _check, "remove": _remove, "suggest": _suggest}
+_ACTIONS = {"list": _list, "check": _check, "edit": _edit, "remove": _remove, "suggest": _suggest}

@@ -103,6 +103,15 @@ def named(name: str, known: Sequence[KnownLearning]) -> list[KnownLearning]:
     return []
 
 
+def only_named(name: str, known: Sequence[KnownLearning], otherwise: str) -> KnownLearning:
+    if len(found := named(name, known)) != 1:
+        subject = f"{len(found)} learnings here go" if found else "No learning here goes"
+        raise UserError(
+            f"{subject} by {name!r}, so {otherwise}. `palace-keeper learnings` lists their ids."
+        )
+    return found[0]
+
+
 def _matches(learning: Learning, known: Sequence[KnownLearning], threshold: float) -> list[Match]:
     current = (other for other in known if not other.replaced_by)
     return [Match(other, compare(other.learning, learning, threshold)) for other in current]

@@ -107,6 +107,18 @@ def write_row(learning: Learning, columns: Columns) -> str:
     return "| " + " | ".join(encoded.get(field, "") for field in columns) + " |"
 
 
+def rewrite_row(line: str, columns: Columns, old: Learning, new: Learning) -> str:
+    """The line with only those cells written again whose text changes."""
+    before, after = (split(write_row(each, columns)) for each in (old, new))
+    typed = _fitted(split(line), columns)
+    typed += [""] * (len(columns) - len(typed))
+    kept = (
+        cell if was == now else now for cell, was, now in zip(typed, before, after, strict=True)
+    )
+    indent, end = line[: -len(line.lstrip(" \t>"))], line[len(line.rstrip("\r\n")) :]
+    return f"{indent}| {' | '.join(kept)} |{end}"
+
+
 def read_row(line: str, columns: Columns) -> Learning:
     found = dict(zip(columns, _fitted(split(line), columns), strict=False))
     decision = found.get("decision", "")

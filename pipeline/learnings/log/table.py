@@ -69,6 +69,7 @@ _TITLE = r"session[\W_]+learnings?[\W_]+log"
 class Row(NamedTuple):
     line: int
     learning: Learning
+    columns: Columns
 
 
 class Log(NamedTuple):
@@ -132,7 +133,7 @@ def _read_tables(blocks: Sequence[Block], lines: list[str]) -> Log | None:
 def _read_rows(body: list[int], lines: list[str], names: Columns) -> Iterator[Row]:
     for number in body:
         if (learning := cells.read_row(lines[number], names)).decision:
-            yield Row(number, learning)
+            yield Row(number, learning, names)
 
 
 def _end_of_introduction(section: Sequence[Block]) -> int:
