@@ -11,8 +11,9 @@ from pipeline.base.errors import UserError
 
 def home() -> Path:
     """The folder that holds all our data, and the user's `config.yaml` and `rules.yaml`."""
-    names = ("PALACE_KEEPER_HOME", "XDG_DATA_HOME", "LOCALAPPDATA", "HOME", "USERPROFILE")
-    return _home(*map(os.environ.get, names))
+    chosen = os.environ.get("PALACE_KEEPER_HOME", "")
+    others = () if chosen[:1] == "/" else ("XDG_DATA_HOME", "LOCALAPPDATA", "HOME", "USERPROFILE")
+    return _home(chosen, *map(os.environ.get, others))
 
 
 @lru_cache(maxsize=1)
@@ -66,7 +67,7 @@ def bundled(*parts: str) -> Path:
 
 def user_path(text: str, *, named_in: str, relative_to: Path | None = None) -> Path:
     """A path as a person wrote it, made absolute."""
-    if sys.platform != "win32" and re.match(r"[A-Za-z]:[\\/]", text):
+    if text[1:2] == ":" and sys.platform != "win32" and re.match(r"[A-Za-z]:[\\/]", text):
         translated = f"/mnt/{text[0].lower()}/" + text[3:].replace("\\", "/")
         raise UserError(f"{named_in}: {text} is a Windows path. Under WSL, write {translated}.")
     return Path(os.path.abspath(os.path.join(relative_to or "", os.path.expanduser(text))))

@@ -21,6 +21,11 @@ def normalise(value: object) -> str:
     from datetime import datetime, timezone
 
     try:
+        if isinstance(value, str) and value[4:20:3] + value[23:] == "--T::.Z":
+            datetime.fromisoformat(
+                value[:-1]
+            )  # most hosts write our form, and a chat has thousands
+            return value
         if isinstance(value, str):
             # Python 3.10 reads only fractions of three or six digits.
             moment = parse(re.sub(r"\.(\d+)", lambda m: f".{m[1][:6]:0<6}", value))
@@ -41,6 +46,12 @@ def parse(time: str) -> "datetime":
 
     moment = datetime.fromisoformat(time.replace("Z", "+00:00"))
     return moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)
+
+
+def days_before(time: str, days: int) -> str:
+    from datetime import timedelta
+
+    return normalise((parse(time) - timedelta(days)).isoformat())
 
 
 def ago(time: str) -> str:

@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from pipeline.brief import Given, tokens
 from pipeline.model.session import ExchangeRef
 
 MOST_MISSES = 12  # lines in a row that did not fit, after which a section stops trying
 MOST_OTHER_WORK = 0.3  # of a brief
+
+if TYPE_CHECKING:
+    _MaybeLine: TypeAlias = "Line | None"
+else:  # for a field whose type is in quotes, `typing` would start the compiler in each hook
+    _MaybeLine = object
 
 
 class Line(NamedTuple):
@@ -20,7 +25,7 @@ class Line(NamedTuple):
     handle: str = ""  # for `pins.set_state`; empty if the line cannot be pinned or hidden
     is_pinned: bool = False
     time: str = ""
-    under: "Line | None" = None  # the line that this one adds detail to
+    under: _MaybeLine = None  # the line that this one adds detail to
     is_other_work: bool = False  # on a branch that has a history of its own
 
 

@@ -30,4 +30,4 @@ def wing_name(name: str) -> str:
 
 def folder_name(path: str) -> str:
     """The last part of a path from any system."""
-    return re.split(r"[\\/]", path.rstrip("\\/"))[-1]
+    return path.replace("\\", "/").rstrip("/").rpartition("/")[2]

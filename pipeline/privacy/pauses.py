@@ -7,7 +7,6 @@ lists its latest exchanges in the ledger (`erase.spans`), with a shorter end tha
 
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import timedelta
 from itertools import compress
 
 from pipeline.archive import ledger
@@ -67,11 +66,11 @@ def _start(since: str, until: str) -> str:
     """If the clock went back during a pause, we cannot tell when. A day ago is on the safe side."""
     if until or since <= times.now():
         return since
-    return times.normalise((times.parse(times.now()) - timedelta(days=1)).isoformat())
+    return times.days_before(times.now(), 1)
 
 
 # What is older stays out, since an import may bring chats that nobody could list.
-RECENT = timedelta(days=30)
+RECENT_DAYS = 30
 
 
 def barred_spans() -> list[Span]:
@@ -138,5 +137,5 @@ def _corrected(span: Span, shorter_ends: Mapping[str, str]) -> Span | None:
         return span
     if end > now:
         return span
-    end = max(end, times.normalise((times.parse(now) - RECENT).isoformat()))
+    end = max(end, times.days_before(now, RECENT_DAYS))
     return span._replace(until=end) if end > span.since else None

@@ -8,40 +8,18 @@ starts from the other end, at each word that looks like a secret. `known` finds 
 
 import os
 import zlib
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from pipeline.base import folders
 from pipeline.base.files import stamp
 
 if TYPE_CHECKING:
-    from pipeline.scrub.engine import Engine
-    from pipeline.scrub.known import Known
+    from pipeline.scrub.engine import Engine, Scrubbed
 
 ENGINE_VERSION = 4  # raise it when the code removes more than before: archives are scrubbed again
-
-
-class Scrubbed(NamedTuple):
-    texts: list[str]
-    earlier: list[str]
-    kinds: Counter[str]  # "GitHub token" -> how many were removed
-    known: "Known"  # the values themselves, which must never be written
-
-    @property
-    def unguessable(self) -> frozenset[str]:
-        """The secrets that are too random to guess: only these may be kept as a keyed digest."""
-        from pipeline.scrub.words import is_unguessable
-
-        return frozenset(filter(is_unguessable, self.known.certain))
-
-    def remove_from(self, text: str) -> str:
-        """Another text without the secrets that were found here. No rule is applied to it."""
-        from pipeline.scrub.engine import without_known
-
-        return without_known(self.known, text)
 
 
 def scrub(text: str) -> str:
@@ -59,7 +37,7 @@ def scrub_together(
     evidence: Iterable[str] = (),
     replies: Iterable[tuple[str, str]] = (),
     is_known: Callable[[str], bool] | None = None,
-) -> Scrubbed:
+) -> "Scrubbed":
     """Scrub the texts of one session, so that a secret found in one goes from all of them.
 
     `earlier` was scrubbed before: it loses only what is now known to be a secret.
@@ -67,6 +45,8 @@ def scrub_together(
     `replies` pairs what the assistant said with the one of `texts` that the person typed next.
     `is_known` is asked about each bare word that is too random to guess, and a yes removes it.
     """
+    from pipeline.scrub.engine import Scrubbed
+
     engine = _engine()
     known = engine.knowledge(evidence, {*texts, *earlier}, is_known)
     return Scrubbed(*engine.scrub_session(texts, earlier, known, replies), known)

@@ -17,7 +17,7 @@ from pipeline.scrub.model import REACH, regex
 from pipeline.scrub.readers import READERS
 from pipeline.scrub.readings import Reading, unboxed, undisguised
 from pipeline.scrub.rules import Rules
-from pipeline.scrub.words import MARKER
+from pipeline.scrub.words import MARKER, is_unguessable
 
 _MOST_PASSES = 30
 
@@ -29,6 +29,22 @@ class Finding(NamedTuple):
     kind: str
     value: str
     is_doubtful: bool = False
+
+
+class Scrubbed(NamedTuple):
+    texts: list[str]
+    earlier: list[str]
+    kinds: Counter[str]  # "GitHub token" -> how many were removed
+    known: Known  # the values themselves, which must never be written
+
+    @property
+    def unguessable(self) -> frozenset[str]:
+        """The secrets that are too random to guess: only these may be kept as a keyed digest."""
+        return frozenset(filter(is_unguessable, self.known.certain))
+
+    def remove_from(self, text: str) -> str:
+        """Another text without the secrets that were found here. No rule is applied to it."""
+        return without_known(self.known, text)
 
 
 class Engine(NamedTuple):
