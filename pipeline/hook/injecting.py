@@ -13,6 +13,7 @@ from pipeline.brief import Given
 from pipeline.hook import state
 from pipeline.hook.payload import Call
 from pipeline.hook.state import State
+from pipeline.hosts import quirks_of
 from pipeline.memory import Memory
 from pipeline.privacy.scope import Scope
 
@@ -93,7 +94,8 @@ def _is_reset(call: Call, current: State) -> bool:
 def _is_brief_due(call: Call, current: State) -> bool:
     if current.compacted or _is_reset(call, current):
         return True
-    if call.source == LOADED:
+    is_forgotten = call.source == "resume" and quirks_of(call.host_name).forgets_brief
+    if call.source == LOADED or is_forgotten:
         return True
     if call.source in EMPTYING:
         is_recent = abs(time.time() - current.briefed) < SAME_EVENT_WITHIN

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from pipeline.hosts import claude_code, codex, copilot_cli, cursor, gemini, vscode
+from pipeline.hosts import claude_code, cline, codex, copilot_cli, cursor, gemini, pi, qwen, vscode
 from pipeline.hosts.host import DatabaseHost, FileHost, Host, Reader
 from pipeline.hosts.opencode import KILO, OPENCODE
 from pipeline.hosts.quirks import Quirks
@@ -19,6 +19,9 @@ _FILE_HOSTS: tuple[FileHost, ...] = (
     codex,
     gemini,
     cursor,
+    cline,
+    pi,
+    qwen,
 )
 DATABASE_HOSTS: tuple[DatabaseHost, ...] = (OPENCODE, KILO)  # a fork comes after its original
 
@@ -30,7 +33,8 @@ def readers() -> tuple[Reader, ...]:
     """The hosts, and the formats that no host writes."""
     from pipeline.hosts import archived, text, web
 
-    return (archived, web, *_FILE_HOSTS, text)
+    lookalikes_first = sorted(_FILE_HOSTS, key=lambda host: not quirks_of(host.NAME).is_lookalike)
+    return (archived, web, *lookalikes_first, text)
 
 
 def read_transcript(path: Path) -> Iterator[Session]:

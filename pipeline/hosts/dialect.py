@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from pipeline.base.text import decode
 from pipeline.hosts.host import Event
 
 USUAL_EVENTS: Mapping[Event, str] = {
@@ -13,6 +15,10 @@ USUAL_EVENTS: Mapping[Event, str] = {
     "Stop": "Stop",
     "PreCompact": "PreCompact",
     "SessionEnd": "SessionEnd",
+}
+# For a host whose compactions take nothing out of its files, so nothing has to be saved first.
+WITHOUT_COMPACTION: Mapping[Event, str] = {
+    event: spelling for event, spelling in USUAL_EVENTS.items() if event != "PreCompact"
 }
 # At any other event, context is ignored or sends the model back to work.
 UNLIMITED_CONTEXT: Mapping[Event, float] = {
@@ -26,6 +32,19 @@ def folder_from(variable: str, default: Path) -> Path:
     """The folder that a host's own variable names, if it is set."""
     chosen = os.environ.get(variable)
     return Path(os.path.abspath(os.path.expanduser(chosen))) if chosen else default
+
+
+def setting(file: Path, *keys: str) -> object:
+    """A value in a host's JSON settings. None if it is not set, or they cannot be read."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        if f'"{keys[-1]}"' in (text := decode(file.read_bytes())):
+            from pipeline.base import jsonc
+
+            value = jsonc.parse(text).value
+            for key in keys:
+                value = value[key]
+            return value
+    return None
 
 
 def is_installed(program: str) -> bool:

@@ -31,10 +31,11 @@ class Setup(NamedTuple):
     # The top-level TOML setting without which it does not wait for a server, and our value.
     server_wait: tuple[str, int] | None = None
     trusts_by_position: bool = False  # so a hook that moves in its file must be reviewed again
+    hook_shell: str = ""  # the shell that a hook must name, if its own cannot run our command
     plugin: str = ""  # for the shape "plugin", its template in configs/templates/plugins
     # A server's entry in its own form, from the usual `command` and `args`.
     server_entry: Callable[[dict[str, Any]], dict[str, Any]] = lambda it: {"type": "stdio", **it}
-    server_preamble: Mapping[str, str] = {}  # what it would add to a new file of servers itself
+    server_preamble: Mapping[str, object] = {}  # what it would add to a new file of servers itself
 
 
 class Instructions(NamedTuple):

@@ -17,6 +17,10 @@ class Quirks(NamedTuple):
     warning_lines: Callable[[str], list[dict[str, str]]] = lambda warning: []
     # A name for the last time that a chat lost its context, where no event tells of that.
     last_reset: Callable[[Event, Payload], str] = lambda event, payload: ""
+    # Whether it leaves the brief out of its transcript, so that a resumed chat has lost it.
+    forgets_brief: bool = False
+    # Whether its transcripts pass for those of a host above it in the table.
+    is_lookalike: bool = False
     # Whether a prompt is a subagent's, where the payload does not say.
     is_subagents: Callable[[Payload], bool] = lambda payload: False
     # The files that know more of a chat than the transcript which its hooks name.

@@ -22,6 +22,7 @@ _POWERSHELL_KEYS = ("powershell", "windows")
 class Hook(NamedTuple):
     event: str  # in our words
     timeout: int
+    shell: str = ""
 
 
 def schema_of(shape: str) -> str:
@@ -86,6 +87,8 @@ def remove(config: JsonConfig, shape: str, *, keeping: Mapping[str, Hook]) -> li
 
 def _item(shape: str, hook: Hook) -> dict[str, Any]:
     entry = {**commands(shape, hook.event), "timeout": hook.timeout}
+    if hook.shell:
+        entry["shell"] = hook.shell
     if shape == "cursor":
         return entry
     return (

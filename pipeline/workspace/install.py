@@ -50,7 +50,7 @@ def plan_install(
     for path, content in launcher.files().items():  # first, so that no hook is ever without it
         plan.put(path, content, mode=0o700)
     for path in targets.hook_files(hosts, workspace):
-        _add_hooks(plan, path, hook_files[path])
+        _add_hooks(plan, path, hook_files[path], server_files.get(path))
     access = cast(PalaceAccess, asked or _default_access(scope))
     for path in targets.server_files(hosts, workspace):
         _add_servers(plan, path, server_files[path], access, is_committed=workspace is not None)
@@ -68,13 +68,16 @@ def _default_access(scope: Scope | None) -> PalaceAccess:
     return "none" if is_apart else "read-only"
 
 
-def _add_hooks(plan: Plan, path: Path, file: targets.HookFile) -> None:
+def _add_hooks(plan: Plan, path: Path, file: targets.HookFile, shared: Setup | None) -> None:
+    """`shared` is the set-up of a host that keeps its servers in this file too."""
     with plan.going_on():
         if file.plugin:
             plugins.add(plan, path, file.plugin)
             return
         with plan.editing(path) as config:
             assert isinstance(config, JsonConfig)
+            if shared:
+                server_entries.begin(config, shared.server_preamble)
             told = list(hook_entries.add(config, file.shape, file.hooks))
         told += cautions.about_hook_file(config, file.shape, plan.content(path) or b"")
         _tell(plan, path, told)

@@ -51,7 +51,7 @@ def fault_of(entry: object) -> str:
 def add(config: Config, setup: Setup, servers: dict[str, dict[str, Any]]) -> Iterator[str]:
     """Make these our servers. Yields what the user is told."""
     key = setup.server_key
-    _begin(config, setup.server_preamble)
+    begin(config, setup.server_preamble)
     for name, usual in servers.items():
         entry = setup.server_entry(usual)
         command = {field: entry[field] for field in usual if field in entry}
@@ -102,7 +102,7 @@ def remove(config: Config, key: str) -> None:
         _end(config)
 
 
-def _begin(config: Config, preamble: Mapping[str, str]) -> None:
+def begin(config: Config, preamble: Mapping[str, object]) -> None:
     """A file that has nothing else gets it. If it had it already, an uninstall will leave it."""
     if preamble and isinstance(config, JsonConfig) and config.get(()) in ({}, preamble):
         config.take_over((), preamble, name="preamble")

@@ -23,7 +23,7 @@ def hook_files(hosts: Iterable[str], workspace: Path | None) -> dict[Path, HookF
         plugin = plugins.source(name, setup) if setup.plugin else b""
         hooks = files.setdefault(setup.hook_file, HookFile(setup.hook_shape, {}, plugin)).hooks
         for event, timeout in setup.timeouts.items():
-            spelling, hook = HOSTS[name].EVENTS[event], Hook(event, timeout)
+            spelling, hook = HOSTS[name].EVENTS[event], Hook(event, timeout, setup.hook_shell)
             hooks[spelling] = max(hook, hooks.get(spelling, hook))
     return files
 

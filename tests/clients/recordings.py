@@ -10,6 +10,7 @@ from pipeline.hosts import HOSTS
 
 FOLDER = Path(__file__).parent / "recordings"
 CHAT_TABLES = re.compile(r"session|session_v2|session_message|session_part|message|part|kilo_board")
+VENDORS_TEXT = ("system_prompt", "sections", "toolsAdded")  # their words, which we do not keep
 
 
 def record(name, client):
@@ -18,7 +19,7 @@ def record(name, client):
     for place in HOSTS[client.host].places():
         for path in sorted(place.folder.glob(client.recorded or place.pattern)):
             is_database = path.suffix == ".db"
-            content = _tables(path) if is_database else path.read_text("utf-8").splitlines()
+            content = _tables(path) if is_database else _lines(path)
             files[path.relative_to(home).as_posix()] = content
     text = json.dumps({"host": client.host, "files": files}, ensure_ascii=False)
     for own, general in _spellings(home):
@@ -49,6 +50,15 @@ def _spellings(home):
         (re.sub("[^A-Za-z0-9]", "-", path), "{slug}"),
         (path.replace("/", "-"), "{dashed}"),
     )
+
+
+def _lines(path):
+    def trimmed(fields):
+        return {key: value for key, value in fields.items() if key not in VENDORS_TEXT}
+
+    text = path.read_text("utf-8")
+    records = text.splitlines() if path.suffix == ".jsonl" else [text]
+    return [json.dumps(json.loads(each, object_hook=trimmed)) for each in records]
 
 
 def _tables(path):

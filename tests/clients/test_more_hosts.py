@@ -5,6 +5,8 @@ import os
 
 import pytest
 
+from pipeline.hosts import HOSTS
+from pipeline.model.session import Session
 from tests.clients import recordings, scenario
 from tests.clients.clients import ClaudeCode, Codex, CopilotCli, Gemini
 from tests.clients.more_clients import MORE, Opencode, Opencode2Service
@@ -75,6 +77,8 @@ def test_recall_for_a_prompt_reaches_its_model(user, shop, name):
 def test_its_model_saves_a_learning_through_our_server(user, shop, name):
     client = MORE[name](user)
     install(user, shop, client, options=["--mempalace-server", "none"])
+    if not HOSTS[client.host].setup(shop).server_files:
+        install(user, shop, client, options=["--user"])
     installed = {path: path.read_bytes() for path in shop.glob(".*/*.json")}
     learning = {"topic": "Queues", "decision": "Name queues after zebras", "rationale": "Short"}
     # opencode 2.x does not wait for a server, and offers its tools once it has started.
@@ -111,3 +115,30 @@ def test_opencodes_shared_service_briefs_and_captures_each_chat(user, shop):
     install(user, shop, client, options=["--user"])
     assert sum(briefs(client.chat(shop, OTHER_FACT))) == 2
     assert_all_is_well(user, ["claude-code", "opencode", "opencode"])
+
+
+@pytest.mark.parametrize("name", ["pi", "qwen"])
+def test_a_resumed_chat_is_briefed_once_before_and_after_a_compaction(user, shop, name):
+    client = MORE[name](user)
+    Chat(user, shop).say(FACT, "Done. The invoice queue is now called zebra-jobs.")
+    install(user, shop, client, options=["--mempalace-server", "none"])
+    install(user, shop, client, options=["--user"])
+    client.chat(shop, OTHER_FACT)
+    (chat,) = user.json("sessions", "--host", name)
+    _, *resuming = HOSTS[name].resume_command(Session(name, chat["id"], ()))
+
+    model = {"calls": [client.shell("true")], "fills_context": True, "answer": SUMMARY}
+    turn = client.chat(shop, "Go on.", *resuming, **model)
+    assert briefs(turn)[0] == briefs(turn)[-1] == 1
+    exchanges = user.json("show", chat["id"])["exchanges"]
+    assert [each["prompt"] for each in exchanges] == [OTHER_FACT, "Go on."]
+    assert_all_is_well(user, ["claude-code", name])
+
+
+@pytest.mark.parametrize("name", ["cline", "qwen"])
+def test_a_subagent_is_not_briefed(user, shop, name):
+    client = MORE[name](user)
+    Chat(user, shop).say(FACT, "Done. The invoice queue is now called zebra-jobs.")
+    install(user, shop, client, options=["--user"])
+    turn = client.chat(shop, OTHER_FACT, calls=[client.delegate(scenario.DELEGATED)])
+    assert briefs(turn) == [1, 0, 1]

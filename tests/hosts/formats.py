@@ -216,6 +216,103 @@ def cursor(turns):
         yield cursor_record("assistant", text(turn.closing))
 
 
+def qwen_record(kind, *parts, **extra):
+    common = {"uuid": "record", "parentUuid": None, "sessionId": ID, "cwd": FOLDER}
+    return {**common, "type": kind, "message": {"parts": list(parts)}, **extra}
+
+
+def qwen_call(tool, **arguments):
+    return qwen_record("assistant", {"functionCall": {"id": "1", "name": tool, "args": arguments}})
+
+
+def qwen_result(tool, output, status="success", **outcome):
+    response = {"output" if status == "success" else "error": output}
+    part = {"functionResponse": {"id": "1", "name": tool, "response": response}}
+    return qwen_record("tool_result", part, toolCallResult={"status": status, **outcome})
+
+
+def qwen(turns):
+    tag = "qwen:user-prompt-submit-context"
+    for n, turn in enumerate(turns):
+        parts = [{"text": turn.prompt}, {"text": f"<{tag}>\n{NOISE}\n</{tag}>"}]
+        typed = {"uuid": f"p{n}", "systemPayload": {"displayText": turn.prompt}}
+        yield qwen_record("user", *parts, timestamp=clock(n), **typed)
+        yield qwen_record("system", subtype="ui_telemetry", systemPayload={"said": NOISE})
+        yield qwen_record("assistant", {"text": NOISE, "thought": True}, {"text": turn.narration})
+        yield qwen_call("write_file", **EDIT)
+        yield qwen_result("write_file", NOISE)
+        yield qwen_record("assistant", {"text": turn.closing})
+
+
+PI_HEADER = {"type": "session", "version": 3, "id": ID, "cwd": FOLDER}
+
+
+def pi_message(role, content, **extra):
+    blocks = [text(content)] if isinstance(content, str) else content
+    message = {"role": role, "content": blocks, **extra}
+    return {"type": "message", "id": "entry", "parentId": None, "message": message}
+
+
+def pi_call(tool, **arguments):
+    call = {"type": "toolCall", "id": "1", "name": tool, "arguments": arguments}
+    return pi_message("assistant", [call])
+
+
+def pi_result(output, failed=False):
+    return pi_message("toolResult", output, toolCallId="1", isError=failed)
+
+
+def pi(turns):
+    yield PI_HEADER
+    yield pi_message("system", NOISE)
+    for n, turn in enumerate(turns):
+        thinking = {"type": "thinking", "thinking": NOISE}
+        yield pi_message("user", turn.prompt) | {"id": f"p{n}", "timestamp": clock(n)}
+        yield pi_message("assistant", [thinking, text(turn.narration)])
+        yield pi_call("write", path=EDITED, content=NOISE)
+        yield pi_result(NOISE)
+        yield pi_message("assistant", turn.closing)
+
+
+def cline_message(role, content, **extra):
+    return {
+        "role": role,
+        "content": [text(content) if isinstance(content, str) else content],
+        **extra,
+    }
+
+
+def cline_prompt(words, minute=0):
+    typed = f'<user_input mode="act">{words}</user_input>'
+    return cline_message("user", typed, id=f"at-{minute}", ts=1772442000000 + minute * 60_000)
+
+
+def cline_call(tool, **arguments):
+    return cline_message(
+        "assistant", {"type": "tool_use", "id": "1", "name": tool, "input": arguments}
+    )
+
+
+def cline_result(content, **extra):
+    result = {"type": "tool_result", "tool_use_id": "1", "content": content, **extra}
+    return cline_message("user", result)
+
+
+def cline_document(messages, **extra):
+    header = {"version": 1, "updated_at": clock(9), "agent": "lead", "sessionId": ID}
+    return {**header, "messages": list(messages), "system_prompt": NOISE, **extra}
+
+
+def cline_messages(turns):
+    for n, turn in enumerate(turns):
+        yield cline_prompt(turn.prompt, n)
+        yield cline_message("user", f"<hook_context>{NOISE}</hook_context>")
+        yield cline_message("assistant", turn.narration)
+        yield cline_call("editor", path=EDITED, new_text=NOISE)
+        yield cline_result(NOISE)
+        yield cline_message("assistant", turn.closing)
+
+
 class Format(NamedTuple):
     host: str
     place: str  # below the home folder, or below the editors' data if it starts with "Code/"
@@ -270,4 +367,12 @@ FORMATS = {
     "cursor": Format(
         "cursor", f".cursor/projects/gone-shop/agent-transcripts/{ID}/{ID}.jsonl", cursor
     ),
+    "cline": Format(
+        "cline",
+        f".cline/data/sessions/{ID}/{ID}.messages.json",
+        lambda turns: [cline_document(cline_messages(turns))],
+        has_lines=False,
+    ),
+    "pi": Format("pi", f".pi/agent/sessions/--srv-shop--/2026-03-02T09-00-00-000Z_{ID}.jsonl", pi),
+    "qwen": Format("qwen", f".qwen/projects/-srv-shop/chats/{ID}.jsonl", qwen),
 }

@@ -24,6 +24,8 @@ def test_the_sender_is_told_from_its_transcript(name, separator, monkeypatch):
     payload = {"session_id": ID, "transcript_path": f"/home/{place}".replace("/", separator)}
     if host in ("vscode", "copilot-cli", "gemini"):
         payload["timestamp"] = TIME
+    if HOSTS[host].setup(None).plugin:
+        payload["palace_keeper_plugin"] = host
     assert sender_of(payload) is HOSTS[host]
 
 
@@ -90,7 +92,7 @@ def test_gemini_is_given_no_path_that_it_would_attach():
 def test_set_up_stays_in_the_workspace_or_the_home(host, user):
     workspace = user.home.parent / "shop"
     for root, setup in ((workspace, host.setup(workspace)), (user.home, host.setup(None))):
-        assert setup.server_files
+        assert setup.server_files or "--user" in setup.advice
         assert all(path.is_relative_to(root) for path in (setup.hook_file, *setup.server_files))
         assert setup.timeouts.keys() == host.EVENTS.keys()
 

@@ -37,10 +37,18 @@ EXCHANGES = {
     "gemini/public-single-document.json": 1,
     "cursor/public-handmade-*": 2,
     "cursor/public-real-*": 1,
+    "cline/sessions/*/*g0928.messages.json": 1,
+    "cline/sessions/*/*53vnt.messages.json": 1,
+    "cline/sessions/*/*53vnt.json": 0,
+    "cline/sessions/*/agent_*": 0,
+    "pi/sessions/*/*.jsonl": 2,
+    "qwen-code/projects/*/chats/*.jsonl": 3,
+    "qwen-code/projects/*/subagents/*/*.jsonl": 0,
 }
 WRAPPER = re.compile(
     r"<(?:command-|local-command|bash-|ide_|system-reminder|task-notif|pasted_|hook_context|user_query)"
     r"|\[Request interrupted|This session is being continued|Implement the following plan"
+    r"|<user_input|<qwen:|MARK_"
 )
 
 

@@ -3,11 +3,9 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pipeline.base.text import decode
 from pipeline.hosts import dialect
 from pipeline.hosts.host import Event, Instructions, Place, Setup
 from pipeline.model.session import Session
@@ -55,7 +53,7 @@ def instructions(root: Path) -> Instructions:
 
     Newer ones load both, so only the named files can be counted on.
     """
-    chosen = _context_files(root / ".gemini") or _context_files(home())
+    chosen = context_files(root / ".gemini") or context_files(home())
     return Instructions(
         files=chosen or ("GEMINI.md",),
         import_pattern=r"(?<!\S)@([^\s\0]+)",  # it has no way to escape a space
@@ -63,15 +61,12 @@ def instructions(root: Path) -> Instructions:
     )
 
 
-def _context_files(folder: Path) -> tuple[str, ...]:
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        if '"fileName"' in (text := decode((folder / "settings.json").read_bytes())):
-            from pipeline.base import jsonc
-
-            names = jsonc.parse(text).value["context"]["fileName"]
-            listed = [names] if isinstance(names, str) else names
-            return tuple(os.path.normpath(name) for name in map(str.strip, listed) if name)
-    return ()
+def context_files(folder: Path) -> tuple[str, ...]:
+    """The instruction files that the settings in this folder name."""
+    names = dialect.setting(folder / "settings.json", "context", "fileName")
+    listed = names if isinstance(names, list) else [names]
+    stripped = (name.strip() for name in listed if isinstance(name, str))
+    return tuple(os.path.normpath(name) for name in stripped if name)
 
 
 def sent(payload: Mapping[str, Any]) -> bool:

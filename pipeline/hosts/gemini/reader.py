@@ -10,6 +10,7 @@ from pipeline.base.errors import UserError
 from pipeline.base.text import read_users_text
 from pipeline.hosts import gemini
 from pipeline.hosts.gemini.messages import Call, Log, Message
+from pipeline.hosts.gemini.shell import take_report
 from pipeline.hosts.reading.dialogue import Dialogue
 from pipeline.hosts.reading.fields import record_at, records_at, text_at, words_of
 from pipeline.hosts.reading.records import Records, first_record
@@ -32,14 +33,7 @@ _HINT_OPENINGS = (
     "User hints:\n<user_input>",
     "<user_input>",
 )
-_EXIT_CODE = re.compile(r"(?m)^Exit Code: (-?\d{1,10})\b")
-_STOPPED = re.compile(r"(?m)^(?:Signal: [1-9S]|Command was \w* ?cancelled)")
 _REFUSED = re.compile(r"User (?:did not allow|denied)")
-_REPORT = re.compile(  # what the host writes around a command's output
-    r"""(?mx) \A Command:[ ](?s:.*?)\nDirectory:[ ].*\n | ^(?:Output|Stdout|Stderr):[ ]
-    | ^(?:Error:[ ]\(none\)|(?:Exit[ ]Code|Signal|Background[ ]PIDs|Process[ ]Group[ ]PGID):[ ].*)
-    | </?untrusted_context>"""
-)
 _MAY_BE_DONE = ("success", "")
 _PLAN_REFUSAL = "Plan rejected. User feedback: "
 
@@ -114,15 +108,9 @@ def _take_call(dialogue: Dialogue, call: Call) -> None:
 
 
 def _take_command_result(dialogue: Dialogue, call: Call) -> None:
-    """A command that exits with an error is still called a success."""
-    codes = _EXIT_CODE.findall(call.output)
-    dialogue.result(
-        call.id,
-        _REPORT.sub("", call.output),
-        failed=call.status not in _MAY_BE_DONE or bool(_STOPPED.search(call.output)),
-        exit_code=int(codes[-1]) if codes else 0,
-        refused=call.status == "cancelled" and bool(_REFUSED.search(call.output)),
-    )
+    failed = call.status not in _MAY_BE_DONE
+    refused = call.status == "cancelled" and bool(_REFUSED.search(call.output))
+    take_report(dialogue, call.id, call.output, failed=failed, refused=refused)
 
 
 def _folder_of(path: Path, project_hash: str) -> str:

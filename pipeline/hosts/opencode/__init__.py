@@ -16,10 +16,7 @@ if TYPE_CHECKING:
 class Opencode:
     """opencode, or a fork of it, which has its own name in every path and variable."""
 
-    # A compaction takes nothing out of the database, so nothing has to be saved before one.
-    EVENTS: Mapping[Event, str] = {
-        event: spelling for event, spelling in dialect.USUAL_EVENTS.items() if event != "PreCompact"
-    }
+    EVENTS = dialect.WITHOUT_COMPACTION
     CONTEXT_LIMITS = dialect.UNLIMITED_CONTEXT
 
     def __init__(self, name: str, label: str, settings_schema: str, own_table: str = "") -> None:

@@ -72,9 +72,18 @@ def is_shell(tool: str) -> bool:
 
 def working_folder(arguments: Record, current: str) -> str:
     named = next((text_at(arguments, key) for key in _FOLDER_ARGUMENTS if key in arguments), "")
-    if current and named and not (named[0] in "/\\~" or named[1:2] == ":"):
-        return posixpath.normpath(f"{current}/{named}")
-    return named or current
+    return _from(current, named) or current
+
+
+def with_full_path(arguments: object, folder: str) -> object:
+    """For a host whose tools take a `path` from the chat's folder, which may be below the root."""
+    path = text_at(arguments, "path")
+    return {**as_arguments(arguments), "path": _from(folder, path)} if path else arguments
+
+
+def _from(folder: str, path: str) -> str:
+    is_relative = path and not (path[0] in "/\\~" or path[1:2] == ":")
+    return posixpath.normpath(f"{folder}/{path}") if folder and is_relative else path
 
 
 def shell_command(arguments: Record) -> str:

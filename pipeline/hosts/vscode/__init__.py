@@ -35,7 +35,7 @@ def places() -> list[Place]:
     """All chats come before all transcripts: a chat is the fuller copy, and names its aliases."""
     stores = _chosen("VSCODE_WORKSPACE_STORAGE_DIR")
     transcripts = _chosen("MEMPAL_VSCODE_TRANSCRIPTS_DIR")
-    users = [] if stores or transcripts else _user_folders() + _windows_user_folders()
+    users = [] if stores or transcripts else all_user_folders()
     stores += [user / "workspaceStorage" for user in users]
     return [
         *(Place(folder, _CHATS) for folder in stores),
@@ -48,6 +48,11 @@ def places() -> list[Place]:
 def _chosen(variable: str) -> list[Path]:
     text = os.environ.get(variable)
     return [user_path(text, named_in=variable)] if text else []
+
+
+def all_user_folders() -> list[Path]:
+    """Under WSL, with those on the Windows side."""
+    return _user_folders() + _windows_user_folders()
 
 
 def _user_folders() -> list[Path]:
