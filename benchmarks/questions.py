@@ -20,6 +20,7 @@ from unittest.mock import patch
 
 from benchmarks.harness import print_table, scratch_home
 from benchmarks.searching import embed_all, sessions_found
+from pipeline.search import relevance
 
 OWN, OTHERS = "cli", ("agentv", "cc-backend", "oh-my-posh")
 DEPTHS = (1, 5, 10)
@@ -45,16 +46,20 @@ def main() -> None:
     for name in (OWN, *OTHERS):
         with imported(name, keep):
             found[name] = [answers(questions, keywords) for keywords in MODES.values()]
+            if name == OWN:
+                with patch.object(relevance, "by_both", return_value=True):
+                    unsifted = answers(questions, keywords=False)
     kinds = dict.fromkeys(question.kind for question in questions)
     groups = {
         name: [each for each in questions if name in (each.kind, each.half, "all")]
         for name in (*kinds, *HALVES, "all")
     }
     rows = [
-        [name, len(group), *(_hits(group, each) for each in found[OWN])]
+        [name, len(group), *(_hits(group, each) for each in (*found[OWN], unsifted))]
         for name, group in groups.items()
     ]
-    print_table([f"hit@{'/'.join(map(str, DEPTHS))}", "Questions", *MODES], rows)
+    depths = "/".join(map(str, DEPTHS))
+    print_table([f"hit@{depths}", "Questions", *MODES, 'the same, never "Nothing found"'], rows)
     rows = [
         [name, *(_silences(groups[half], each) for each in modes for half in HALVES)]
         for name, modes in found.items()

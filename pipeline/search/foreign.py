@@ -17,7 +17,7 @@ from pipeline.privacy.markers import keeps_chat_out
 from pipeline.privacy.scope import Scope, known_scopes, scope_of
 from pipeline.search import excerpts
 from pipeline.search.hits import Filters, Hit
-from pipeline.search.query import Term
+from pipeline.search.query import Term, weighty
 from pipeline.views.palace.search import Drawer
 
 
@@ -51,7 +51,7 @@ def hits(
     drawers: Sequence[Found], rarity: Mapping[Term, float], filters: Filters
 ) -> Iterator[tuple[Hit, float]]:
     """Each as a hit, scored by the share of the query that it holds, and its similarity."""
-    rarity = {term: value for term, value in rarity.items() if not term.is_bonus}
+    rarity = {term: rarity[term] for term in weighty(rarity)}
     drawers = [drawer for drawer in drawers if filters.allow_unplaced(drawer.time)]
     texts = excerpts.in_unindexed([drawer.text for drawer in drawers], list(rarity))
     for drawer, text in zip(drawers, texts, strict=True):

@@ -9,7 +9,7 @@ from pipeline.model.learning import KnownLearning
 from pipeline.privacy.scope import Scope, known_scopes
 from pipeline.search import excerpts
 from pipeline.search.hits import Filters, Hit
-from pipeline.search.query import Term
+from pipeline.search.query import Term, weighty
 from pipeline.search.ranking import Ranking
 
 LEADING_SHARE = 0.5  # of the query, that a learning must hold to go first
@@ -36,7 +36,7 @@ def joined_to(
     hits: list[Hit], learnings: list[Visible], ranking: Ranking, filters: Filters
 ) -> list[Hit]:
     """These hits and the learnings that match, best first."""
-    rarity = {t: value for t, value in ranking.rarity.items() if t.match and not t.is_bonus}
+    rarity = {term: ranking.rarity[term] for term in weighty(ranking.rarity)}
     learnings = [each for each in learnings if filters.allow_unplaced(each.learning.date)]
     if not (learnings and rarity):
         return hits

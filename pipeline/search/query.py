@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -52,6 +52,12 @@ def terms_of(query: str) -> list[Term]:
         if term.match not in distinct or distinct[term.match].weight < term.weight:
             distinct[term.match] = term
     return list(distinct.values())[:MOST_TERMS]
+
+
+def weighty(terms: Iterable[Term]) -> list[Term]:
+    """Those that tell a query's subject. Its light words do only if it has no others."""
+    words = [term for term in terms if term.match and not term.is_bonus]
+    return [term for term in words if term.text.lower() not in english.LIGHT_WORDS] or words
 
 
 def essence_of(query: str) -> str:

@@ -8,7 +8,7 @@ from pipeline.base.errors import UserError, describe
 from pipeline.base.text import encodable
 from pipeline.model.project import UNASSIGNED
 from pipeline.privacy.scope import Scope, known_scopes, visible_projects
-from pipeline.search import exchanges, learnings, misspelling, outdated, ranking
+from pipeline.search import exchanges, learnings, misspelling, outdated, ranking, relevance
 from pipeline.search.hits import Filters, Hit, Results
 from pipeline.search.query import Term, terms_of
 from pipeline.search.selection import Selection, filtered, select
@@ -71,8 +71,14 @@ def recall(
     def read(connection: sqlite3.Connection) -> tuple[ranking.Ranking, list[Hit]]:
         ranked = _by_keywords(connection, plan.query, terms, plan.selection)
         others: list[Hit] = []
+        corrected = plan.corrections.values()
         if meaning:
-            ranked, others = meaning.fused(connection, ranked, plan.selection, filters)
+            near = meaning.near(connection, plan.selection)
+            is_answered = meaning.is_answered(ranked, near, corrected)
+            ranked, others = meaning.fused(ranked, near, filters)
+        else:
+            is_answered = not terms or relevance.by_keywords(ranked, corrected)
+        ranked = ranked if is_answered else ranked._replace(scores={})
         ranked = ranking.with_named_sessions(connection, ranked, query, plan.selection)
         hits = exchanges.best(connection, ranked, limit) + others
         return ranked, sorted(hits, key=lambda hit: -hit.score)
@@ -81,6 +87,8 @@ def recall(
     hits = outdated.marked(learnings.joined_to(hits, saved, ranked, filters)[:limit], saved, scope)
     if hits:
         notices.insert(0, misspelling.notice(plan.corrections))
+    elif limit and any(ranked.holders.values()):
+        notices.insert(0, "Only stray words match. Ask with fewer to see those.")
     return Results(hits, " ".join(filter(None, notices)))
 
 

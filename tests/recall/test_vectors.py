@@ -185,3 +185,13 @@ def test_a_word_that_the_model_knows_is_no_misspelling(shop):
     assert "linting" in search(shop, "lifting", keywords=True)[1]
     embed()
     assert search(shop, "lifting", keywords=True) == ([], "")
+
+
+def test_in_a_large_history_meaning_alone_finds_only_what_stands_out(shop):
+    wanted = shop.chat(CAR)
+    for _ in range(25):  # a session's repeated chunk is embedded once
+        shop.chat(*[said("What is the best way to make the build pass?")] * 14)
+    embed()
+    assert search(shop)[0][0] == wanted.id
+    assert search(shop, "best way to make sourdough bread")[0] == []
+    assert search(shop, "build")[0]

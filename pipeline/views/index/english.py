@@ -1,4 +1,4 @@
-"""What the stemmer does not know about English: function words and irregular forms."""
+"""What the stemmer does not know about English: function words, light ones and irregular forms."""
 
 import re
 
@@ -10,6 +10,11 @@ _FUNCTION_WORDS = """
     should so some such than that the their theirs them themselves then there these they this those
     through to too under until up us very was we were what when where whether which while who whom
     whose why will with would you your yours may many
+"""
+_LIGHT_WORDS = """
+    best better good great way ways make makes making made thing things stuff get gets getting got
+    use uses using used need needs want know like really please tell something anything someone
+    new long time one go going take give
 """
 _IRREGULAR = """
     begin/began/begun break/broke/broken bring/brought build/built buy/bought catch/caught
@@ -25,6 +30,7 @@ _IRREGULAR = """
 """
 
 FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
+LIGHT_WORDS = frozenset(_LIGHT_WORDS.split())  # which a question on any subject may have
 _FORMS = {form: forms.split("/") for forms in _IRREGULAR.split() for form in forms.split("/")}
 
 
