@@ -4,7 +4,7 @@ It applies exclusion, isolation, the sensitive mark and scrub rules that are new
 so that no reader has to. Hooks load this, so each method imports what it needs.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -24,10 +24,13 @@ if TYPE_CHECKING:
     from pipeline.brief.layout import Brief
     from pipeline.learnings.deciding import Suggestion
     from pipeline.learnings.saving import Saved
+    from pipeline.learnings.stored import Record as SavedLearning
     from pipeline.model.learning import KnownLearning
     from pipeline.search.catalog import Catalog
     from pipeline.search.hits import Entry, Filters, Origin, Reasons, Results, Tally
     from pipeline.views.index import Listed
+
+__all__ = ["Audience", "Memory", "SavedLearning"]
 
 Audience = Literal[
     "person",  # whose memory it is: they may open any session
@@ -187,6 +190,22 @@ class Memory:
         from pipeline.learnings import stored
 
         return list(map(self._shown, stored.current(self.scope)))
+
+    def own_learnings(
+        self, projects: Container[str] | None, *, leaving: bool
+    ) -> list["SavedLearning"]:
+        """All that no repository holds, of these projects or of all, for the person.
+
+        Those that are `leaving` this computer get the names by which others know them.
+        """
+        from pipeline.learnings import stored
+
+        assert self.audience == "person"
+        return [
+            record._replace(learning=self._shown(record.learning))
+            for record in (stored.named() if leaving else stored.read())
+            if projects is None or record.project in projects
+        ]
 
     def suggestions(self) -> Iterator["Suggestion"]:
         from pipeline.learnings.suggestions import suggest

@@ -78,3 +78,23 @@ def test_a_new_rule_holds_for_what_is_printed_before_the_archive_is_scrubbed(use
     printed = user.run(command, *named, "--json", cwd=chat.folder).stdout
     assert "Move the [REDACTED] service" in printed
     assert "okapi" not in printed
+
+
+@pytest.mark.parametrize("remote", [REMOTE, None])
+def test_learnings_are_named_as_left_out_or_go_beside_the_sessions(user, remote):
+    laptop = User(user.home.parent / "laptop")
+    shop = laptop.repository("code/shop", remote=remote)
+    Chat(laptop, shop).say("Remember this: we bill *monthly*.")
+    laptop.run("reseed", "--convert-only")
+    assert "leaves out 1 private learning (add --learnings)" in laptop.run("export").stderr
+    assert "bill \\*monthly" in laptop.run("export", "--learnings").stdout
+    assert "add --output" in laptop.run("export", "--learnings", "--json", status=1).stderr
+    laptop.run("remember", "The queue is zebra-jobs", cwd=shop)
+    laptop.run("export", "--json", "--learnings", "--output", "out")
+    here = user.repository(remote=remote) if remote else shop
+    assert "2 new learnings" in user.run("reseed", laptop.home / "out", "--convert-only").stderr
+    first, second = user.json("learnings", cwd=here)
+    assert [first, second] == laptop.json("learnings", cwd=shop)
+    user.run("learnings", "remove", first["id"], cwd=here)
+    user.run("reseed", laptop.home / "out", "--convert-only", "--rebuild")
+    assert user.json("learnings", cwd=here) == [second]

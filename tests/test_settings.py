@@ -96,3 +96,32 @@ def test_a_windows_path_for_the_data_folder_is_refused_with_its_translation(user
     result = user.run("reseed", env={"PALACE_KEEPER_HOME": "C:\\Users\\me\\mem"}, status=1)
     assert "/mnt/c/Users/me/mem" in result.stderr
     assert list(user.home.iterdir()) == []
+
+
+def test_config_says_where_each_setting_came_from(user):
+    shop, password = user.repository(), "".join(("Xy7", "kQ2m", "Vb9p"))
+    own = user.write(shop / ".palace-keeper.yaml", "brief_tokens: 300\nisolated: true")
+    file = user.configure(
+        brief_tokens=500,
+        mine_timeout=5,
+        exclude=["clients"],
+        mempalace_command=["mempalace", f"--password={password}"],
+        projects={"shop": {"mine_every": 3, "mirror": False}},
+    )
+    variables = {"PALACE_KEEPER_SEARCH_TIMEOUT": "2", "PALACE_KEEPER_EXCLUDE": "secret"}
+    shown = user.json("config", cwd=shop, env=variables)
+    assert shown.keys() >= {*settings.Settings._fields} - {"warnings"}
+    expected = {
+        "extract": ("exchange", "default"),
+        "mine_timeout": (5, str(file)),
+        "mine_every": (3, f"{file}, under shop"),
+        "mirror": (False, f"{file}, under shop"),
+        "brief_tokens": (300, str(own)),
+        "isolated": (True, str(own)),
+        "search_timeout": (2, "PALACE_KEEPER_SEARCH_TIMEOUT"),
+        "exclude": (["clients", "secret"], f"{file} and PALACE_KEEPER_EXCLUDE"),
+    }
+    assert {name: tuple(shown[name].values()) for name in expected} == expected
+    printed = user.run("config").stdout
+    assert "brief_tokens: 500" in printed
+    assert password not in printed

@@ -19,13 +19,14 @@ from pipeline.base.locks import lock
 
 # What holds on every machine of this person.
 SHARED = (
-    *("erased", "erased-text", "erased-activity"),
+    *("erased", "erased-text", "erased-activity", "erased-whole"),
     *("learnings", "learnings-filed", "brief", "sharing"),
 )
 # What holds on this one: its folders, its pauses, its installs and its rules.
 LOCAL = (
     *("projects", "excluded", "guards", "unplaced", "paused"),
     *("installed", "learning-logs", "installation", "scrubbed", "secrets", "announced"),
+    *("mirror", "mirrored"),
 )
 
 

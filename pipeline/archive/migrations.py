@@ -7,7 +7,7 @@ changes. So an upgrade rewrites nothing, and a kill in the middle of one cannot 
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
-Kind = Literal["session", "ledger"]
+Kind = Literal["session", "ledger", "mirror"]
 Document = dict[str, Any]
 
 

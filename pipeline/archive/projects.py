@@ -2,6 +2,7 @@
 
 An entry never changes its id, its wing or its first remote. It gathers the later names of its
 remote, and entries that have a name in common are one repository: each is an alias of the others.
+So are those that a mirror knows by one of their `names`.
 """
 
 import os
@@ -19,6 +20,7 @@ from pipeline.model.project import GENERAL, UNASSIGNED, Project, folder_name, wi
 from pipeline.model.session import REDACTED
 
 PAGE = "projects"
+FIRST_COMMIT = "commit/"  # how a name in the mirror starts, if it is that; see `mirror.naming`
 Entry = dict[str, Any]
 
 
@@ -149,6 +151,9 @@ class _Names:
         for each in ids:
             remotes += _remotes_of(self.entries[each])
             ids += _unique(self.sharing(remotes, besides=ids))
+            if names := set(self.entries[each].get("names", ())):
+                others = (item for item in self.entries.items() if item[0] not in ids)
+                ids += [twin for twin, other in others if names & {*other.get("names", ())}]
         entry = self.entries[key]
         remote = entry["remote"] or next(iter(current), "")
         return Project(key, entry["wing"], "", remote, "", _unique(remotes), tuple(ids[1:]))
@@ -195,11 +200,27 @@ def _recorded_as(
     if repository and not remotes.own:
         first = repository.beginning()
         yield from (key for key, entry in entries.items() if clones.has_moved(entry, first))
+        yield from _known_from_elsewhere(repository, entries)
     for key, entry in entries.items():
         # claude-mem knows a project by a bare name, which the first repository so called takes.
         is_bare_name = entry["roots"] == [key] == [folder_name(key)] and not entry["remote"]
         if is_bare_name and entry["wing"] == _own_wing(root or remotes.written):
             yield key
+
+
+def _known_from_elsewhere(repository: Repository, entries: dict[str, Entry]) -> Iterator[str]:
+    """Git is asked only while a mirror has brought a project that has no folder here."""
+    names = {
+        name: key
+        for key, entry in entries.items()
+        if not (entry["roots"] or entry["remote"])
+        for name in entry.get("names", ())
+        if name.startswith(FIRST_COMMIT)
+    }
+    if names and repository.beginning().commit:
+        from pipeline.base.branches import first_commit
+
+        yield from filter(None, [names.get(FIRST_COMMIT + first_commit(repository.root))])
 
 
 def _join(project_id: str, now: Project) -> None:

@@ -34,6 +34,15 @@ def newer_versions(root: Path, files: Sequence[str], largest: int) -> dict[str, 
         return None
 
 
+def first_commit(root: Path) -> str:
+    """Empty if there is none, or git cannot say."""
+    try:
+        first = run_git(root, "rev-list", "--max-parents=0", "--first-parent", "HEAD")
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return first.decode().strip()
+
+
 def _blobs(
     root: Path, tips: set[str], files: Sequence[str], largest: int
 ) -> Iterator[tuple[str, str, str]]:

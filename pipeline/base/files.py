@@ -86,7 +86,8 @@ def _write_and_rename(
                 file.flush()
                 _sync(file.fileno())
         if mode is not None:
-            os.chmod(partial, mode)
+            with suppress(OSError):  # a stick or a share may have no permissions
+                os.chmod(partial, mode)
         if mtime is not None:
             os.utime(partial, (mtime, mtime))
         _patiently(lambda: os.replace(partial, path))

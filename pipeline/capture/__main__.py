@@ -39,6 +39,7 @@ def _work_of(lane: Lane) -> Callable[[], None]:
         "compaction": mining.mine_before_compaction,
         "embedder": mining.embed_requested,
         "miner": mining.mine_requested,
+        "mirror": mining.keep_up_mirror,
         "team": mining.sync_with_team,
     }[lane]
 

@@ -1,4 +1,4 @@
-"""The lanes that wait for a model: the miner, the embedder, a compaction's and the team's."""
+"""The lanes that may be slow: the miner, the embedder, a compaction's, the mirror's, the team's."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -30,6 +30,17 @@ def embed_requested() -> None:
     while waiting := notes.waiting("embedder"):
         notes.discard(waiting)
         _embed({note.key for note in waiting.values()})
+
+
+def keep_up_mirror() -> None:
+    """In a lane of its own, so that a share that hangs stops no capture."""
+    from pipeline import tasks
+    from pipeline.ingest.job import Job
+
+    while waiting := notes.waiting("mirror"):
+        notes.discard(waiting)
+        if tasks.carry_through(Job(mine=False, background=True, mirror=True), ()).received:
+            queue.start_mining()
 
 
 def sync_with_team() -> None:

@@ -20,7 +20,7 @@ def read(path: Path, tray: Tray) -> Note | None:
     """The note, unless another process has dealt with it. A damaged one is reported and dropped."""
     try:
         fields = json.loads(read_private(path))
-        if tray not in ("embedder", "miner", "team"):
+        if tray not in ("embedder", "miner", "mirror", "team"):
             schema.check(fields, "hook-payload", source=path)
         note = Note(**{name: str(fields.get(name) or "") for name in Note._fields})
         _check_payload(note)

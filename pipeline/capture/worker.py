@@ -16,6 +16,7 @@ from pipeline.hook.queue import Note
 from pipeline.hosts import HOSTS
 from pipeline.hosts.reading.databases import stamp_of
 from pipeline.ingest.job import Report
+from pipeline.ingest.mirror import membership
 from pipeline.memory import Memory
 from pipeline.model.session import Session
 from pipeline.privacy.scope import scope_of
@@ -108,7 +109,15 @@ def _finish(session: Note, group: dict[Path, Note], watch: Watch) -> None:
         for key in watch.prompts:
             queue.add("embedder", Note(key=key))
         queue.start("embedder")
+    _ask_for_mirror()
     notes.discard(group)
+
+
+def _ask_for_mirror() -> None:
+    with suppress(UserError):  # a damaged page, which `reseed` and `status` report
+        if membership.folder():
+            queue.add("mirror", Note())
+            queue.start("mirror")
 
 
 def _due_for_mining(session: Note, prompts: dict[str, int]) -> Collection[str]:
@@ -137,4 +146,5 @@ def _sweep_if_due(starts: dict[Path, Note]) -> None:
         saving.prepare_brief(note)
         queue.add("miner", Note(cwd=note.cwd))
     queue.start("miner")
+    _ask_for_mirror()
     notes.discard(starts)

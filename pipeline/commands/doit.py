@@ -32,10 +32,12 @@ from pipeline.tasks.reporter import Reporter
 STEPS = (
     "discover",
     "convert",
+    "receive",
     "secrets",
     "derive",
     "index",
     "instructions",
+    "mirror",
     "embed",
     "palace",
     "mine",

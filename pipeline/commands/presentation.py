@@ -1,7 +1,9 @@
 """A session as people and their scripts get it."""
 
 import re
+from collections.abc import Iterable
 
+from pipeline.model.learning import KnownLearning
 from pipeline.model.session import Exchange, Session
 from pipeline.privacy.scope import known_scopes
 
@@ -15,7 +17,7 @@ def as_text(session: Session) -> str:
 def as_markdown(session: Session) -> str:
     """Prompts are fenced, so that a pasted log stays as it was."""
     facts = (session.host, session.id, session.project, session.started[:10])
-    title = re.sub(r"([\\`*_<>\[\]#!&])", r"\\\1", session.heading)
+    title = _escaped(session.heading)
     blocks = [f"# {title or session.id}", " · ".join(filter(None, facts))]
     for number, exchange in enumerate(session.exchanges, start=1):
         blocks.append(
@@ -30,6 +32,20 @@ def as_markdown(session: Session) -> str:
             [f"*activity*\n\n{_fenced(_activity_text(exchange))}"] if exchange.activity else []
         )
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def learnings_as_markdown(learnings: Iterable[tuple[str, KnownLearning]]) -> str:
+    """Each comes after its project."""
+    lines = ["# Learnings", ""]
+    for project, each in learnings:
+        place = "all projects" if each.audience == "all-projects" else project
+        facts = ", ".join((each.date, place, *["replaced"] * bool(each.replaced_by)))
+        lines.append("- " + _escaped(" ".join(f"{each.wording()} ({facts})".split())))
+    return "\n".join(lines) + "\n"
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"([\\`*_<>\[\]#!&])", r"\\\1", text)
 
 
 def _fenced(text: str) -> str:

@@ -57,6 +57,10 @@ def _rows(state: Status) -> list[tuple[str, str]]:
         *([("Import", styled(unimported, "yellow"))] if state.unimported else []),
         ("Palace", terminal.inert(waiting if state.unfiled else f"{filed}, in {state.palace}")),
         *([("Team", terminal.inert(state.team.summary))] if state.team else []),
+        *(
+            ("Mirror", terminal.inert(line))
+            for line in (state.mirror.lines if state.mirror else ())
+        ),
         ("Disk", sizes),
         *(("Warning", styled(terminal.inert(warning), "yellow")) for warning in state.warnings),
     ]

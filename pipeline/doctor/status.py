@@ -14,6 +14,8 @@ from pipeline.base.text import read_users_text
 from pipeline.health import Outcome
 from pipeline.hook import queue
 from pipeline.hosts import HOSTS
+from pipeline.ingest.mirror import status as mirror_status
+from pipeline.ingest.mirror.status import MirrorStatus
 from pipeline.learnings import upkeep
 from pipeline.memory import Memory
 from pipeline.privacy import pauses, rules_in_force
@@ -56,6 +58,7 @@ class Status:
     palace: str
     disk_bytes: dict[str, int]
     team: "TeamStatus | None"
+    mirror: MirrorStatus | None
 
 
 def gather(folder: Path) -> Status:
@@ -100,6 +103,7 @@ def gather(folder: Path) -> Status:
             "palace": size_of(palace.folder),
         },
         team=_team(scope.settings),
+        mirror=mirror_status.gather(),
     )
 
 

@@ -1,6 +1,5 @@
 """Erasing for good: from the archive, from its views, and from future reseeds."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
@@ -11,7 +10,7 @@ from pipeline import health, notices, settings
 from pipeline.archive import projects, store
 from pipeline.base import folders
 from pipeline.base.files import clear_partial_files
-from pipeline.erase import conflicts, damaged, spans
+from pipeline.erase import conflicts, damaged, elsewhere, spans
 from pipeline.erase.unimported import Unimported, look_for
 from pipeline.ingest import tally
 from pipeline.ingest.convert import Converter
@@ -92,6 +91,7 @@ def carry_out(planned: Plan) -> set[str]:
     """Erase, and return the keys of the sessions to hand to `tasks.clean_up`."""
     target = planned.target
     keys = conflicts.fold_all() | _import(planned.hosts_have.transcripts)
+    keys |= elsewhere.catch_up()
     if keys:
         planned = _plan(target, {})
     # The ledger comes first, so that from here on no capture can bring anything back.
@@ -101,6 +101,7 @@ def carry_out(planned: Plan) -> set[str]:
         activity.bar(target.activity, store.sessions())
     if target.text:
         rereading.record_text_erased()
+    erasures.record_whole(target.copies)
     erasures.record(
         Erasures(
             target.sessions.union(*(loss.erasures.sessions for loss in planned.losses)),
@@ -165,11 +166,7 @@ def _is_lost(record: stored.Record, target: Target, loss: Loss | None) -> bool:
         for position, exchange in enumerate(session.exchanges)
         if position in loss.positions
     )
-    return any(_words(record.learning.decision) in _words(prompt) for prompt in prompts)
-
-
-def _words(text: str) -> str:
-    return " ".join(re.findall(r"\w+", text.casefold()))
+    return record.was_said_in(prompts)
 
 
 def _erase_learnings(planned: Plan) -> None:
@@ -190,6 +187,7 @@ class Staying(NamedTuple):
 def what_stays(target: Target, losses: Iterable[Loss]) -> Staying:
     palace = own_palace(settings.load())
     notes = ["The hosts' own transcripts, and logs in repositories, are as they were."]
+    notes += elsewhere.what_stays(target)
     if target.activity:
         return Staying([*notes, "Set `activity: false` to keep none from now on."], False)
     notes += names_that_keep(target.without_text)

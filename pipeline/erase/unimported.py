@@ -1,4 +1,4 @@
-"""What hosts hold of an erase's target, and the archive does not yet. Nothing here is written."""
+"""What hosts and the mirror hold of an erase's target, and the archive lacks. Nothing is saved."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +13,8 @@ from pipeline.hosts.reading.databases import last_written
 from pipeline.ingest.convert import Converter
 from pipeline.ingest.discover import discover
 from pipeline.ingest.job import Skipped
+from pipeline.ingest.mirror import membership
+from pipeline.ingest.mirror.visit import Visit
 from pipeline.model.session import Session
 from pipeline.privacy.targets import Target
 
@@ -22,6 +24,10 @@ class Unimported:
     sessions: dict[str, Session] = field(default_factory=dict)  # as an import would leave them
     transcripts: list[Path] = field(default_factory=list)  # that they are in
     unreadable: list[Skipped] = field(default_factory=list)
+
+    def add(self, session: Session) -> None:
+        copies = (session, self.sessions.get(session.key, session))
+        self.sessions[session.key] = max(copies, key=lambda copy: len(copy.exchanges))
 
     @contextmanager
     def reading(self, path: Path) -> Iterator[None]:
@@ -40,9 +46,14 @@ def look_for(target: Target) -> Unimported:
     for path in (*paths, *store.conflict_copies()):
         with found.reading(path):
             for session in converter.preview(path, target.may_touch):
-                copies = (session, found.sessions.get(session.key, session))
-                found.sessions[session.key] = max(copies, key=lambda copy: len(copy.exchanges))
+                found.add(session)
                 found.transcripts += [path] if found.transcripts[-1:] != [path] else []
+    if folder := membership.folder():
+        with found.reading(folder):
+            visit = Visit(folder)
+            for session in visit.preview(target.may_touch):
+                found.add(session)
+            found.unreadable += (Skipped(str(folder), problem) for problem in visit.problems[:1])
     return found
 
 

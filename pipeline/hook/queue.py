@@ -18,8 +18,8 @@ from pipeline.base import folders, locks
 from pipeline.base.files import make_private_folder, write_private
 
 # Each lane has at most one process, so that slow work in one holds up no other.
-Lane = Literal["capture", "compaction", "embedder", "miner", "team"]
-LANES: tuple[Lane, ...] = ("capture", "compaction", "embedder", "miner", "team")
+Lane = Literal["capture", "compaction", "embedder", "miner", "mirror", "team"]
+LANES: tuple[Lane, ...] = ("capture", "compaction", "embedder", "miner", "mirror", "team")
 Tray = Literal[Lane, "failed"]  # a failed note waits for the next sweep
 
 

@@ -11,9 +11,10 @@ from pipeline.archive import pinned, projects, store
 from pipeline.base.errors import UserError
 from pipeline.base.files import stamp
 from pipeline.base.git import normalise_remote
+from pipeline.base.terminal import counted
 from pipeline.hosts import quirks_of, read_turns
 from pipeline.hosts.reading.opening import MEBIBYTE, RECORD_LIMIT, opened
-from pipeline.ingest import bookmarks, secrets
+from pipeline.ingest import bookmarks, learnings, secrets
 from pipeline.ingest.bookmarks import Bookmark, Resumed
 from pipeline.learnings import stored
 from pipeline.model.project import GENERAL, UNASSIGNED, Project
@@ -65,6 +66,9 @@ class Converter:
         self.secrets: set[str] = set()  # that are too random to guess
 
     def convert(self, transcript: Path, bookmark: Bookmark | None = None) -> Iterator[Converted]:
+        if learnings.is_export(transcript) and not self.dry_run:
+            new = counted(learnings.take_in_export(transcript, self._scope), "new learning")
+            self.warnings.append(f"Took in {new} from {scrub(str(transcript))}.")
         before = stamp(transcript)
         resumed = bookmark and bookmarks.resume(transcript, bookmark)
         if resumed and (converted := self._archive_rest(resumed, transcript)):
@@ -197,7 +201,8 @@ class Converter:
     def _take_back(self, read: Session, archived: Session | None) -> None:
         if not self.dry_run:
             keys = frozenset((archived or read).keys)
-            erasures.record(erasures.Erasures(keys, erasures.names_of(read.refs())))
+            erasures.record_whole(names := erasures.names_of(read.refs()))
+            erasures.record(erasures.Erasures(keys, names))
             if archived:
                 notices.forget(archived.key)
                 with Views().removing(archived, None):
@@ -218,6 +223,8 @@ class Converter:
 
 def _sessions_in(transcript: Path) -> Iterator[tuple[Session, Iterable[bytes]]]:
     """Each with the raw file, if that is its own. One that holds many chats is not read again."""
+    if learnings.is_export(transcript):
+        return
     raw: Iterable[bytes] = _chunks(transcript)
     for read in read_turns(transcript):
         yield read._replace(folder=read.folder or exclusions.folder_of(transcript)), raw

@@ -23,7 +23,7 @@ _LIKELY = (".jsonl", ".json", ".jsonl.zst")
 _POSSIBLE = (".txt", ".md", ".vscdb", ".db")  # most of these are no chats, so their start is read
 _NEVER_A_CHAT = (
     r"\._.*|.*\.(?:meta\.json|tmp|bak|lock)|agent-a?[0-9a-f]{6,}\.jsonl"
-    r"|(?:workspace|custom-title|sessions-index|vscode\.metadata)\.json"
+    r"|(?:workspace|custom-title|sessions-index|vscode\.metadata|computer|ledger)\.json"
 )
 _FOLDERS_WITHOUT_CHATS = {
     *(".git", ".venv", "node_modules", "__MACOSX", "__pycache__"),
@@ -215,6 +215,8 @@ def _folders_to_enter(folder: str, names: set[str]) -> set[str]:
         return {"archive"}  # another machine's data folder
     if {"ledger", "sessions"} <= names:
         return {"sessions"}
+    if {"computer.json", "ledger.json"} <= names:  # a mirror's, which only `mirror` can read
+        return set()
     if {"events.jsonl", "workspace.yaml"} <= names:  # the rest is the assistant's own files
         return set()
     return names & _STORES if "state.vscdb" in names else names - _FOLDERS_WITHOUT_CHATS

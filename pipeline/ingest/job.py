@@ -18,6 +18,7 @@ class Job:
     urgent: bool = False  # mine before a bulk import's next batch
     extract: str | None = None
     existing: Literal["keep", "replace"] | None = None  # drawers that others filed for our chats
+    mirror: bool = False  # also in the background, where only its own lane may wait for a share
     rebuild: bool = False
     reread: bool = False  # add what is newly found in old chats, even if a text was erased
     force_scrub: bool = False  # even if the rules change much of the archive
@@ -42,6 +43,10 @@ class Report:
     sessions: set[str] = field(default_factory=set)  # keys of those in the transcripts
     changed: set[str] = field(default_factory=set)  # keys of those that this run wrote
     scrubbed: dict[str, Counter[str]] = field(default_factory=dict)  # by changed rules
+    received: set[str] = field(default_factory=set)  # keys of those that the mirror changed
+    sent: int = 0  # sessions
+    mirror_failure: str = ""  # why its folder could not be read or written
+    mirror_problems: list[str] = field(default_factory=list)  # of single files
     notices: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 

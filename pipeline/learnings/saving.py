@@ -98,6 +98,9 @@ def _keep(scope: Scope, new: Sequence[Record]) -> None:
             outdated = [old for old in stored.seen_from(scope, records) if old.learning.id in ids]
             sessions = {old.learning.id: old.session for old in outdated}
             records[:] = [record for record in records if record not in outdated]
-            records += [
-                r._replace(session=r.session or sessions.get(r.learning.id, "")) for r in new
-            ]
+            for record in new:
+                # One that is being replaced stays the same record to other computers.
+                same = [o for o in outdated if record.replaced_by and o.learning == record.learning]
+                old = min((o for o in same if o.uid), key=lambda o: o.uid, default=record)
+                session = record.session or sessions.get(record.learning.id, "")
+                records.append(old._replace(replaced_by=record.replaced_by, session=session))

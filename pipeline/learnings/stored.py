@@ -3,7 +3,9 @@
 Hooks load this.
 """
 
-from collections.abc import Callable, Container, Iterable, Iterator
+import os
+import re
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,6 +18,7 @@ from pipeline.privacy.scope import Scope, visible_projects
 
 if TYPE_CHECKING:
     from pipeline.learnings.log.logfile import LogFile
+    from pipeline.privacy.erasures import Erasures
 
 PAGE = "learnings"
 
@@ -26,10 +29,32 @@ class Record(NamedTuple):
     learning: Learning
     replaced_by: str = ""
     session: str = ""  # the key of the one that it was filed from
+    uid: str = ""  # its name on every computer, from when it first leaves this one
+    unknown: tuple[tuple[str, Any], ...] = ()  # the fields of a later release, which travel on
 
     @property
     def known(self) -> KnownLearning:
         return KnownLearning.of(self.learning, self.audience, self.replaced_by)
+
+    def with_unknown(self, change: Callable[[str], str]) -> "Record":
+        """A copy with `change` applied to each unknown field that is a text."""
+        fields = ((name, change(v) if isinstance(v, str) else v) for name, v in self.unknown)
+        return self._replace(unknown=tuple(fields))
+
+    def was_said_in(self, prompts: Iterable[str]) -> bool:
+        return any(_words(self.learning.decision) in _words(prompt) for prompt in prompts)
+
+    def is_erased_by(self, erased: "Erasures") -> bool:
+        """By marks from another computer. A span must cover all of the day that it was saved on."""
+        from pipeline.base.dates import period
+
+        spans = [s for s in erased.spans if not (s.project and self.audience == "all-projects")]
+        try:
+            start, end = period(self.learning.date) if spans else ("", "")
+        except (ValueError, OverflowError):
+            spans = []
+        covering = (span.covers(start, self.project) and end <= span.until for span in spans)
+        return self.session in erased.sessions or any(covering)
 
 
 def read() -> list[Record]:
@@ -40,11 +65,48 @@ def read() -> list[Record]:
 def editing() -> Iterator[list[Record]]:
     with ledger.editing(PAGE) as entries:
         records = _decode(entries)
+        before = {record.uid for record in records if record.uid}
         yield records
         if records or entries:
-            entries["learnings"] = [
-                record._asdict() | {"learning": record.learning._asdict()} for record in records
-            ]
+            entries["learnings"] = list(map(fields_of, records))
+        _note_removed(entries, before.difference(record.uid for record in records))
+
+
+def named() -> list[Record]:
+    """All, each with a `uid`."""
+    with editing() as records:
+        records[:] = [each._replace(uid=each.uid or os.urandom(8).hex()) for each in records]
+    return records
+
+
+def removed() -> set[str]:
+    """The `uid` of each that has gone, so that no other computer brings it back."""
+    return set(ledger.read(PAGE).get("removed", ()))
+
+
+def record_removed(uids: Collection[str]) -> None:
+    with ledger.editing(PAGE) as entries:
+        _note_removed(entries, uids)
+
+
+def _note_removed(entries: dict[str, Any], uids: Collection[str]) -> None:
+    if uids:
+        entries["removed"] = sorted({*uids, *entries.get("removed", ())})
+
+
+def fields_of(record: Record) -> dict[str, Any]:
+    fields = record._asdict() | {"learning": record.learning._asdict()}
+    if not record.uid:
+        del fields["uid"]  # the first release can read it then
+    unknown = dict(fields.pop("unknown"))
+    return fields | unknown
+
+
+def record_of(fields: dict[str, Any]) -> Record:
+    known = {name: fields[name] for name in Record._fields if name in fields}
+    unknown = tuple(sorted(item for item in fields.items() if item[0] not in known))
+    known.update(learning=Learning(**fields["learning"]), unknown=unknown)
+    return Record(**known)
 
 
 def remove_filed_from(key: str) -> None:
@@ -65,7 +127,7 @@ def rewrite(change: Callable[[str], str], projects: Container[str] | None = None
         ]
         ids = {old.id: new.id for old, new in zip(before, after, strict=True)}
         records[:] = [
-            record._replace(
+            record.with_unknown(change)._replace(
                 learning=new, replaced_by=ids.get(record.replaced_by, record.replaced_by)
             )
             for record, new in zip(records, after, strict=True)
@@ -83,10 +145,11 @@ def seen_from(scope: Scope, records: list[Record]) -> list[Record]:
 
 
 def _decode(entries: dict[str, Any]) -> list[Record]:
-    return [
-        Record(**fields | {"learning": Learning(**fields["learning"])})
-        for fields in entries.get("learnings", ())
-    ]
+    return list(map(record_of, entries.get("learnings", ())))
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))
 
 
 def learnings_for(scope: Scope, host: str = "") -> list[KnownLearning]:

@@ -12,8 +12,10 @@ PAGE = "erased-activity"
 
 
 def allowed(session: Session, settings: Settings) -> Session:
-    if not settings.activity:
-        return session.without_activity()
+    return without_erased(session) if settings.activity else session.without_activity()
+
+
+def without_erased(session: Session) -> Session:
     erased = erasures.read(PAGE)
     if not erased.spans:
         return session

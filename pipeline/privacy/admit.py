@@ -5,7 +5,7 @@ new source cannot forget one of them.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from functools import cache
 from itertools import pairwise
 from typing import Literal, NamedTuple, NewType
@@ -17,9 +17,10 @@ from pipeline.model.activity import Action
 from pipeline.model.learning import Learning
 from pipeline.model.marking import without_marked
 from pipeline.model.project import UNASSIGNED, Project
-from pipeline.model.session import Session
+from pipeline.model.session import Exchange, Session
 from pipeline.model.turns import finished
-from pipeline.privacy import activity, digests, erasures, markers, rereading, sealed
+from pipeline.privacy import activity, digests, erasures, markers, reconciling, rereading, sealed
+from pipeline.privacy.erasures import Erasures
 from pipeline.privacy.markers import keeps_chat_out, without_private
 from pipeline.privacy.scope import Scope
 from pipeline.privacy.targets import Target, cut, without_retellings
@@ -50,6 +51,11 @@ class Admission(NamedTuple):
     @property
     def session(self) -> Session:
         return self.admitted.session
+
+
+class Mirrored(NamedTuple):
+    admitted: Admitted  # without exchanges, if nothing may be stored
+    takes_text_back: bool
 
 
 def admit(
@@ -150,6 +156,44 @@ def admit_reconciled(archived: Session, copy: Session) -> Admitted | None:
     return Admitted(left) if exchanges else None
 
 
+def admit_mirrored(copy: Session, archived: Session | None, *, may_add: bool) -> Mirrored:
+    """Another computer's copy, merged with ours. One that may not add can still take text away.
+
+    Our pauses do not bar it: they are for what is said on this computer.
+    """
+    if copy == archived:
+        return Mirrored(Admitted(copy), False)
+    ours, copy = reconciling.reconciled(archived, copy) if archived else (None, copy)
+    copy = reconciling.without_erased(copy, reconciling.all_erased())
+    copy = _without_private(activity.without_erased(copy))
+    copy = copy if may_add else copy._replace(exchanges=())
+    if not (copy.exchanges or ours != archived):
+        return Mirrored(Admitted(archived or copy), False)
+    copy, earlier, _ = _scrubbed(copy, ours and activity.without_erased(ours), [], ())
+    if not (earlier and copy.exchanges):
+        return Mirrored(Admitted(earlier or copy), earlier != archived)
+    if _has_moved(earlier, copy):
+        earlier = earlier._replace(folder="", remote="")
+    elif earlier.project != UNASSIGNED:
+        copy = copy._replace(project=earlier.project, wing=earlier.wing)
+    return Mirrored(Admitted(merge(earlier, copy)), earlier != archived)
+
+
+def admit_obeying(
+    archived: Session, erased: Erasures, sealed_twins: Mapping[str, Exchange]
+) -> Admitted | None:
+    """What another computer's marks leave of an archived session, if anything."""
+    twins = {
+        ref.position: sealed_twins[name]
+        for ref in archived.refs()
+        for name in ref.erasure_names & erased.exchanges & sealed_twins.keys()
+        if not reconciling.is_sealed(ref.exchange)
+    }
+    left = without_retellings(reconciling.replaced(archived, twins)) if twins else archived
+    left = activity.without_erased(reconciling.without_erased(left, erased))
+    return Admitted(left) if left.exchanges else None
+
+
 def admit_remains(archived: Session, target: Target) -> Admitted | None:
     """What an erase leaves of an archived session, if anything."""
     remains = cut(archived, target)[1]
@@ -167,6 +211,13 @@ def admit_text(text: str) -> str:
     """A text from elsewhere, such as another tool's drawer, as it may be kept and shown."""
     allowed = without_private(without_marked(text))
     return scrub_together([allowed], is_known=digests.recogniser()).texts[0]
+
+
+def _has_moved(archived: Session, copy: Session) -> bool:
+    """Until a chat among several roots has edited a file, its project is only a guess."""
+    edited = [any(each.files for each in session.exchanges) for session in (archived, copy)]
+    is_elsewhere = archived.project != copy.project and archived.folder != copy.folder
+    return is_elsewhere and edited == [False, True] and copy.project != UNASSIGNED
 
 
 def _without_private(session: Session) -> Session:

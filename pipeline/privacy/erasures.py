@@ -1,6 +1,6 @@
 """What was erased, by position alone: the ledger holds no erased text and no hash of it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from pipeline.archive import ledger, projects
@@ -8,6 +8,8 @@ from pipeline.hosts import quirks_of
 from pipeline.model.session import ExchangeRef, Session
 
 PAGE = "erased"
+# Of the exchanges that it names, those that lost more than a text. Only a mirror needs to know.
+WHOLE_PAGE = "erased-whole"
 
 
 class Span(NamedTuple):
@@ -36,14 +38,24 @@ class Erasures(NamedTuple):
 def read(page: str = PAGE) -> Erasures:
     entries = ledger.read(page)
     for copy in ledger.read_conflict_copies(page):
-        _add(entries, _decoded(copy))
-    return _decoded(entries)
+        _add(entries, decoded(copy))
+    return decoded(entries)
 
 
 def record(erasures: Erasures, page: str = PAGE) -> None:
     with ledger.editing(page) as entries:
-        for each in (erasures, *map(_decoded, ledger.read_conflict_copies(page))):
+        for each in (erasures, *map(decoded, ledger.read_conflict_copies(page))):
             _add(entries, each)
+
+
+def record_whole(names: frozenset[str]) -> None:
+    if names:
+        record(Erasures(exchanges=names), WHOLE_PAGE)
+
+
+def withdraw(spans: Container[Span], page: str) -> None:
+    with ledger.editing(page) as entries:
+        entries["spans"] = [span for span in entries.get("spans", ()) if Span(*span) not in spans]
 
 
 def is_erased(key: str) -> bool:
@@ -56,7 +68,7 @@ def names_of(refs: Iterable[ExchangeRef]) -> frozenset[str]:
     return frozenset(name for ref in refs for name in ref.erasure_names)
 
 
-def _decoded(entries: dict[str, Any]) -> Erasures:
+def decoded(entries: dict[str, Any]) -> Erasures:
     return Erasures(
         frozenset(entries.get("sessions", ())),
         frozenset(entries.get("exchanges", ())),

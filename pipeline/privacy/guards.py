@@ -24,6 +24,7 @@ _FIELDS = {"exclude": "excluded", "isolated": "isolated"}
 
 # Under "files", for each folder of each clone: its `guards`, and the `branches` that had them.
 # Under "remotes", for each excluded clone: checksums of the patterns that its remotes matched.
+# Under "elsewhere", the ids of the projects that are isolated on another computer.
 Records = dict[str, Any]
 
 
@@ -35,6 +36,8 @@ def applied(records: Records, chosen: Settings, project: Project, places: list[s
                 change: dict[str, Any] = {_FIELDS[guard]: True}
                 warnings = (*chosen.warnings, *_reminder(record["place"], guard))
                 chosen = chosen._replace(**change, warnings=warnings)
+    if not set(project.ids).isdisjoint(records.get("elsewhere", ())):
+        chosen = chosen._replace(isolated=True)
     if not chosen.excluded and (matched := records.get("remotes")):
         marks = {mark for each in _repositories(places) for mark in matched.get(_name(each), ())}
         if marks.intersection(map(_checksum, chosen.excluding())):
@@ -60,6 +63,12 @@ def surveyed(project: Project, places: list[str], *, remember: bool, ask_git: bo
         with ledger.editing(PAGE) as entries:
             entries.update(_with_remotes(_with_files(entries, found), project))
     return updated
+
+
+def set_isolated_elsewhere(ids: list[str]) -> None:
+    with ledger.editing(PAGE) as entries:
+        if ids or "elsewhere" in entries:
+            entries["elsewhere"] = ids
 
 
 def places() -> list[str]:

@@ -79,6 +79,12 @@ def barred_spans() -> list[Span]:
     return list(filter(None, corrected))
 
 
+def erased_spans() -> list[Span]:
+    """Without the pauses, which bar only this computer's chats."""
+    erased = erasures.read()
+    return list(filter(None, (_corrected(span, erased.shorter_ends) for span in erased.spans)))
+
+
 def without_replies_in_pauses(turns: Session) -> Session:
     """Without what the assistant said or did during a pause, in reply to an earlier prompt."""
     if not (recorded := spans()):

@@ -18,9 +18,9 @@ from pipeline.privacy.targets import without_retellings
 PAGE = "erased-text"
 
 
-def record_text_erased() -> None:
+def record_text_erased(time: str = "") -> None:
     with ledger.editing(PAGE) as entries:
-        entries["latest"] = max(entries.get("latest", ""), times.now())
+        entries["latest"] = max(entries.get("latest", ""), time or times.now())
 
 
 def last_text_erasure(*, dry_run: bool = False) -> str:

@@ -49,11 +49,22 @@ def surveyed_scope_of(
     return _scope(project, _settings_for([project], folder, records))
 
 
-def known_scopes() -> dict[str, Scope]:
-    """Every project that the archive knows, by id. One with broken settings counts as excluded."""
+def layers_of(folder: Path) -> settings.Layers:
+    """What `scope_of` makes its settings from."""
+    return settings.layers_for(*_surroundings([projects.identify(str(folder))], str(folder)))
+
+
+def known_scopes(*, own_settings: bool = False) -> dict[str, Scope]:
+    """Every project that the archive knows, by id. One with broken settings counts as excluded.
+
+    With `own_settings`, none is isolated only because it is on another computer.
+    """
+    records = ledger.read(GUARDS_PAGE)
+    if own_settings:
+        records.pop("elsewhere", None)
     everywhere = settings.load()
     scopes = {name: Scope(Project(name, name), everywhere) for name in (GENERAL, UNASSIGNED)}
-    return scopes | {key: _known_scope(checkouts) for key, checkouts in projects.known().items()}
+    return scopes | {key: _known_scope(each, records) for key, each in projects.known().items()}
 
 
 def project_named(name: str) -> str:
@@ -111,9 +122,9 @@ def _scope(project: Project, chosen: Settings) -> Scope:
     return Scope(project, chosen)
 
 
-def _known_scope(checkouts: list[Project]) -> Scope:
+def _known_scope(checkouts: list[Project], records: dict[str, Any] | None = None) -> Scope:
     try:
-        return Scope(checkouts[0], _settings_for(checkouts))
+        return Scope(checkouts[0], _settings_for(checkouts, "", records))
     except UserError as error:
         return Scope(checkouts[0], settings.load()._replace(excluded=True, warnings=(str(error),)))
 
@@ -121,6 +132,17 @@ def _known_scope(checkouts: list[Project]) -> Scope:
 def _settings_for(
     checkouts: list[Project], folder: str = "", records: dict[str, Any] | None = None
 ) -> Settings:
+    places, names, around, related = _surroundings(checkouts, folder)
+    chosen = settings.load(places, names, around=around, related=related)
+    if records := ledger.read(GUARDS_PAGE) if records is None else records:
+        from pipeline.privacy import guards
+
+        return guards.applied(records, chosen, checkouts[0], [*places, *around])
+    return chosen
+
+
+def _surroundings(checkouts: list[Project], folder: str) -> tuple[list[str], ...]:
+    """Its folders and names, then the folders around it and the names that are related."""
     first = checkouts[0]
     places, around = _places(checkouts, folder)
     names = [*first.remotes, first.wing, folder_name(first.main_root)]
@@ -131,12 +153,7 @@ def _settings_for(
         related += [*other.remotes, *other.related, other.wing, folder_name(other.main_root)]
         related += map(folder_name, other.remotes[:1])
         around += [] if other.main_root in around else [other.main_root]
-    chosen = settings.load(places, names, around=around, related=related)
-    if records := ledger.read(GUARDS_PAGE) if records is None else records:
-        from pipeline.privacy import guards
-
-        return guards.applied(records, chosen, first, [*places, *around])
-    return chosen
+    return places, names, around, related
 
 
 def _places(checkouts: list[Project], folder: str) -> tuple[list[str], list[str]]:

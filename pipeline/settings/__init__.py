@@ -12,6 +12,7 @@ from pipeline.settings import layers
 
 REPOSITORY_FILE = ".palace-keeper.yaml"
 REPOSITORY_FILES = (REPOSITORY_FILE, ".palace-keeper.yml")
+ENVIRONMENT = "the environment"
 GUARDS = ("exclude", "isolated")  # the keys that keep a project's chats from others
 
 
@@ -40,12 +41,22 @@ class Settings(NamedTuple):
     excluded: bool = False
     isolated: bool = False
     wing: str | None = None
+    mirror: bool = True
     warnings: tuple[str, ...] = ()
 
     def excluding(self) -> list[str]:
         """Every pattern by which the user excludes a project."""
         sections = (self.projects or {}).items()
         return [*self.exclude, *(key for key, own in sections if own and own.get("exclude"))]
+
+
+class Layers(NamedTuple):
+    """What holds for one project, each part with where it is written."""
+
+    own: list[tuple[str, dict[str, Any]]]  # the weakest first
+    guards: list[tuple[str, dict[str, Any]]]  # of these, only privacy counts
+    exclude: list[str]
+    sections: list[tuple[str, dict[str, Any]]]  # by their patterns
 
 
 def user_file() -> Path:
@@ -65,35 +76,45 @@ def load(
     Of the folders `around` it, and of `related` names, it takes only exclusion and isolation.
     Most callers want `scope.scope_of(folder).settings`.
     """
-    places, names = _unique(places), _unique(names)
-    around = [folder for folder in _unique(around) if folder not in places]
-    defaults = layers.of_file(folders.bundled("configs", "settings.yaml"), "settings")
-    users = [layers.of_file(file, "settings") for file in reversed(_user_files())]
-    environment = layers.of_environment(Settings._fields)
+    own, guarding, exclude, sections = layers_for(places, names, around, related)
+    values = {key: value for _, layer in own for key, value in layer.items()}
+    guards = [layer for _, layer in guarding]
     # Privacy only ever adds up: a stronger layer cannot switch it off.
-    exclude = [pattern for layer in (*users, environment) for pattern in layer.get("exclude", ())]
-    sections = [
-        (pattern, section or {})
-        for layer in (*users, environment)
-        for pattern, section in (layer.get("projects") or {}).items()
-    ]
-    own = [section for pattern, section in sections if _matches(pattern, places, names)]
-    own += map(of_folder, places)
-    wider = [*places, *around], _unique((*names, *related))
-    guards = [*own, *map(of_folder, around)]
-    guards += [each for pattern, each in sections if _guards(each) and _matches(pattern, *wider)]
-    values = defaults
-    for layer in (*users, *own, environment):
-        values |= layer
     privacy: dict[str, Any] = {
         "exclude": exclude,
         "projects": _joined(sections) or values.get("projects"),
-        "excluded": any(layer.get("exclude") for layer in guards)
-        or any(_matches(pattern, *wider) for pattern in exclude),
+        "excluded": any(layer.get("exclude") for layer in guards),
         "isolated": any(layer.get("isolated") for layer in guards),
+        "mirror": all(layer.get("mirror", True) for layer in guards),
         "warnings": tuple(warning for layer in guards for warning in layer.get("warnings", ())),
     }
     return Settings(**values | privacy)
+
+
+def layers_for(
+    places: Iterable[str], names: Iterable[str], around: Iterable[str], related: Iterable[str]
+) -> Layers:
+    """A repository's file goes by its folder."""
+    places, names = _unique(places), _unique(names)
+    around = [folder for folder in _unique(around) if folder not in places]
+    wider = [*places, *around], _unique((*names, *related))
+    defaults = layers.of_file(folders.bundled("configs", "settings.yaml"), "settings")
+    users = [(str(file), layers.of_file(file, "settings")) for file in reversed(_user_files())]
+    environment = (ENVIRONMENT, layers.of_environment(Settings._fields))
+    own, guards, exclude, sections = Layers([], [], [], [])
+    for source, layer in (*users, environment):
+        exclude += layer.get("exclude", ())
+        if any(_matches(pattern, *wider) for pattern in layer.get("exclude", ())):
+            guards.append((source, {"exclude": True}))
+        for pattern, section in (layer.get("projects") or {}).items():
+            sections.append((pattern, section := section or {}))
+            if _matches(pattern, places, names):
+                own.append((f"{source}, under {pattern}", section))
+            elif (_guards(section) or "mirror" in section) and _matches(pattern, *wider):
+                guards.append((f"{source}, under {pattern}", section))
+    own += ((folder, of_folder(folder)) for folder in places)
+    guards += [*own, *((folder, of_folder(folder)) for folder in around)]
+    return Layers([("default", defaults), *users, *own, environment], guards, exclude, sections)
 
 
 def of_folder(folder: str) -> dict[str, Any]:

@@ -39,7 +39,7 @@ def count_unimported() -> int:
 
 def clean_up(job: Job, keys: Iterable[str]) -> Report:
     """Carry a removal of text through, ahead of any bulk import."""
-    return carry_through(replace(job, urgent=True), keys)
+    return carry_through(replace(job, urgent=True, mirror=True), keys)
 
 
 def carry_through(job: Job, keys: Iterable[str]) -> Report:

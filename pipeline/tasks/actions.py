@@ -24,6 +24,7 @@ from pipeline.ingest.convert import Converter
 from pipeline.ingest.discover import Discovery, discover
 from pipeline.ingest.job import Job, Report
 from pipeline.ingest.memo import Circumstances, Memo
+from pipeline.ingest.mirror import membership
 from pipeline.learnings import upkeep
 from pipeline.privacy import digests, exclusions, pauses, rules_in_force
 from pipeline.scrub import fingerprint
@@ -128,6 +129,26 @@ class Actions:
         converted, is_whole = tally.convert(self.report, self.converter, path, bookmark)
         # One with a fault is read again, since the fault may go away.
         return Memo.of(transcript.version, converted)._asdict() if is_whole else {}
+
+    @cached_property
+    def mirror_folder(self) -> Path | None:
+        """If this job is to use it."""
+        if self.job.mirror or not self.job.background:
+            with self._recording("mirror"):
+                return membership.folder()
+        return None
+
+    def receive(self) -> None:
+        if self.mirror_folder:
+            from pipeline.tasks import mirroring
+
+            mirroring.receive(self.mirror_folder, self.report)
+
+    def send(self) -> None:
+        if self.mirror_folder:
+            from pipeline.tasks import mirroring
+
+            mirroring.send(self.mirror_folder, self.report)
 
     def are_secrets_spread(self) -> bool:
         with suppress(UserError):

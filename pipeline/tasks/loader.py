@@ -74,13 +74,22 @@ class Loader:
         ]
         return self._group("convert", subtasks, task_dep=["discover", "scrub"])
 
+    def task_receive(self) -> Task:
+        """Take in what other computers left in the mirror, and erase what they erased."""
+        return self._task(
+            "receive",
+            [self.actions.receive],
+            task_dep=["convert"],
+            uptodate=[not self.actions.mirror_folder or Unless("others write at any time")],
+        )
+
     def task_secrets(self) -> Task:
         """Take the secrets that new chats gave away out of all other chats."""
         reason = "a secret has not been looked for in the whole archive"
         return self._task(
             "secrets",
             [self.actions.spread_secrets],
-            task_dep=["convert"],
+            task_dep=["receive"],
             uptodate=[Unless(reason, self.actions.are_secrets_spread)],
         )
 
@@ -130,6 +139,15 @@ class Loader:
                     "a learning was dictated, or a log changed", self.actions.are_learnings_filed
                 )
             ],
+        )
+
+    def task_mirror(self) -> Task:
+        """Bring this computer's part of the mirror up to date."""
+        return self._task(
+            "mirror",
+            [self.actions.send],
+            task_dep=["instructions"],
+            uptodate=[not self.actions.mirror_folder or Unless("its folder may have changed")],
         )
 
     def task_embed(self) -> Task:
@@ -202,7 +220,7 @@ class Loader:
 
     @property
     def _all_steps(self) -> list[str]:
-        return ["instructions", *(["embed", "mine", "sync"] if self.job.mine else [])]
+        return ["mirror", *(["embed", "mine", "sync"] if self.job.mine else [])]
 
     def _saved(self, name: str) -> dict[str, Any]:
         """What a task's action returned when it last ran."""

@@ -1,0 +1,52 @@
+"""The actions of the mirror's two tasks. A folder that is away is news, and fails no run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pipeline import health
+from pipeline.base.errors import describe
+from pipeline.base.terminal import counted
+from pipeline.erase import elsewhere
+from pipeline.ingest.job import Report
+from pipeline.ingest.mirror.visit import visiting
+
+
+def receive(folder: Path, report: Report) -> None:
+    with _noting(report), visiting(folder) as visit:
+        try:
+            report.received |= visit.receive()
+        finally:
+            report.received |= elsewhere.carry_out()
+            report.sessions |= report.received
+        report.mirror_problems += visit.problems
+
+
+def send(folder: Path, report: Report) -> None:
+    """Only after a `receive` that went through: our subfolder may have what is lost here."""
+    if not report.mirror_failure:
+        with _noting(report), visiting(folder) as visit:
+            report.sent += visit.send()
+            report.mirror_problems += visit.problems
+    problems = list(dict.fromkeys(report.mirror_problems))
+    more = f" The same may go for {counted(len(problems) - 1, 'more file')}." * (len(problems) > 1)
+    summary = report.mirror_failure or "".join(problems[:1]) + more
+    if summary:
+        report.notices.append(summary)
+        health.record_failure("mirror", summary)
+    else:
+        health.record_success("mirror")
+
+
+def forget(folder: Path, name: str) -> int:
+    """Returns how many sessions were taken over."""
+    with visiting(folder) as visit:
+        return visit.forget(visit.computer_named(name))
+
+
+@contextmanager
+def _noting(report: Report) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        report.mirror_failure = f"The mirror is behind. {describe(error)}"
