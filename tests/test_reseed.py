@@ -1,6 +1,7 @@
 """From transcripts to the archive. tests/palace goes on from there."""
 
 import json
+import multiprocessing
 import os
 import shutil
 import stat
@@ -11,9 +12,11 @@ import pytest
 
 from pipeline import tasks
 from pipeline.archive import store
-from pipeline.base import folders
-from pipeline.ingest import convert
+from pipeline.base import folders, parallel
+from pipeline.ingest import readings
 from pipeline.ingest.job import Job
+from pipeline.tasks import actions
+from pipeline.views import index
 from tests.support.chats import Chat
 from tests.support.made_up import github_token
 
@@ -68,21 +71,21 @@ def test_a_second_run_reads_nothing_and_a_touched_file_changes_nothing(chat, mon
     reseed()
     archived = store.stamps()
     with monkeypatch.context() as patch:
-        patch.setattr(convert, "read_turns", None)
+        patch.setattr(readings, "read_turns", None)
         assert reseed().unchanged == 1
     chat.path.touch()
     assert (reseed().converted, store.stamps()) == (0, archived)
 
 
 def test_lines_added_while_a_transcript_is_read_arrive_at_the_next_run(chat, monkeypatch):
-    read_turns = convert.read_turns
+    read_turns = readings.read_turns
 
     def read_and_grow(path):
         yield from read_turns(path)
         chat.say("late")
 
     with monkeypatch.context() as patch:
-        patch.setattr(convert, "read_turns", read_and_grow)
+        patch.setattr(readings, "read_turns", read_and_grow)
         reseed()
     reseed()
     assert prompts(chat) == ["What is the queue called?", "late"]
@@ -212,7 +215,7 @@ def test_an_excluded_project_is_read_once_and_again_when_it_is_let_in(user, monk
     rule = user.write(own_file, "exclude: true") if by_itself else user.configure(exclude=["okapi"])
     assert tasks.run(Job(mine=False)).excluded == 1
     with monkeypatch.context() as patched:
-        patched.setattr(convert, "read_turns", lambda path: pytest.fail(f"{path} was read"))
+        patched.setattr(readings, "read_turns", lambda path: pytest.fail(f"{path} was read"))
         assert tasks.run(Job(mine=False)).excluded == 1
     rule.unlink()
     assert tasks.run(Job(mine=False)).converted == 1
@@ -232,3 +235,25 @@ def test_status_says_how_many_chats_wait_and_what_imports_them(user, chat):
     assert "2 chats waiting: run `palace-keeper reseed`" in told and "up to date" not in told
     user.run("reseed", "--convert-only", chat.path)
     assert user.json("status")["unimported"] == 1
+
+
+@pytest.mark.parametrize("method", [parallel.START_METHOD, "spawn"])
+def test_workers_change_nothing_of_an_import(user, monkeypatch, method):
+    for number in range(4):
+        Chat(user, user.home).say(f"Round the total of order {number}", "It is rounded.")
+    user.write(".claude/projects/shop/broken.jsonl", '{"unknown": 1}\n')
+    alone = tasks.run(Job(mine=False))
+    sessions = list(store.sessions())
+
+    monkeypatch.setenv("PALACE_KEEPER_HOME", str(user.home / "with workers"))
+    monkeypatch.setattr(actions, "MANY", 1)
+    monkeypatch.setattr(parallel, "START_METHOD", method)
+    monkeypatch.setattr(parallel, "_cores", lambda: 2)
+    own_readings, read_turns = [], readings.read_turns
+    monkeypatch.setattr(
+        readings, "read_turns", lambda path: own_readings.append(path.name) or read_turns(path)
+    )
+    report = tasks.run(Job(mine=False, parallel=True))
+    assert own_readings == ["broken.jsonl"]
+    assert (report.skipped, list(store.sessions()), index.gaps()) == (alone.skipped, sessions, [])
+    assert not multiprocessing.active_children()

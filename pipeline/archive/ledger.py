@@ -8,6 +8,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,12 @@ LOCAL = (
 def path_of(page: str) -> Path:
     if page not in SHARED + LOCAL:
         raise LookupError(f"{page} is in neither half of the ledger")
+    return _path(folders.home(), page)
+
+
+@cache
+def _path(home: Path, page: str) -> Path:
+    """An import asks several times for each session. It is kept for each `home`."""
     return folders.archive() / f"ledger/{page}.json"
 
 

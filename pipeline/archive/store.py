@@ -190,7 +190,7 @@ def remove(session: Session) -> None:
 def key_for(host: str, ids: Iterable[str]) -> str:
     """The key of the chat with this id, and these aliases after it."""
     own, *others = (session_key(host, session_id) for session_id in ids)
-    if path_of(own).exists():
+    if os.path.exists(file_of(own)):
         return own
     with suppress(FileNotFoundError):
         pointed = decode(_alias_path(own).read_bytes())

@@ -59,6 +59,7 @@ def plan(arguments: Namespace) -> Run:
         existing=arguments.existing,
         rebuild=arguments.rebuild,
         reread=arguments.reread,
+        parallel=True,
     )
     if "" in arguments.sources:
         raise UserError("A SOURCE is empty. Name a file or a folder, or none to read every host's.")

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pipeline import notices
 from pipeline.archive import pinned, projects, store
-from pipeline.base.errors import UserError
 from pipeline.base.files import stamp
 from pipeline.base.git import normalise_remote
 from pipeline.base.terminal import counted
-from pipeline.hosts import quirks_of, read_turns
-from pipeline.hosts.reading.opening import MEBIBYTE, RECORD_LIMIT, opened
+from pipeline.hosts import quirks_of
 from pipeline.ingest import bookmarks, learnings, secrets
 from pipeline.ingest.bookmarks import Bookmark, Resumed
+from pipeline.ingest.readings import Readings, evidence_for, sessions_in
 from pipeline.learnings import stored
 from pipeline.model.project import GENERAL, UNASSIGNED, Project
 from pipeline.model.session import Exchange, Session
@@ -62,6 +61,7 @@ class Converter:
         self.reread = reread
         self.scopes: dict[tuple[str, str], Scope] = {}
         self.visits = Visits(remember=not dry_run)
+        self.readings = Readings()
         self.warnings: list[str] = []
         self.secrets: set[str] = set()  # that are too random to guess
 
@@ -74,22 +74,27 @@ class Converter:
         if resumed and (converted := self._archive_rest(resumed, transcript)):
             results: Iterable[Converted] = [converted]
         else:
-            results = (self._archive(*each, transcript)[0] for each in _sessions_in(transcript))
+            before, sessions = self.readings.of(transcript)
+            results = (
+                self._archive(_placed(read, transcript), evidence, transcript)[0]
+                for read, evidence in sessions
+            )
         for each in results:
             is_torn = each.bookmark and stamp(transcript) != before
             yield each._replace(bookmark=None) if is_torn else each
 
     def preview(self, transcript: Path, is_wanted: Callable[[Session], bool]) -> Iterator[Session]:
         """The wanted sessions as a dry run would leave them."""
-        for read, raw in _sessions_in(transcript):
-            if is_wanted(read) and (session := self._archive(read, raw, transcript)[1]):
+        for turns, evidence in sessions_in(transcript):
+            read = _placed(turns, transcript)
+            if is_wanted(read) and (session := self._archive(read, evidence, transcript)[1]):
                 yield session
 
-    def archive(self, read: Session, raw: Iterable[bytes] = ()) -> Converted:
-        return self._archive(read, raw)[0]
+    def archive(self, read: Session) -> Converted:
+        return self._archive(read, ())[0]
 
     def _archive(
-        self, read: Session, raw: Iterable[bytes], transcript: Path | None = None
+        self, read: Session, evidence: Iterable[str], transcript: Path | None = None
     ) -> tuple[Converted, Session | None]:
         read = _tidied(read)
         roots = quirks_of(read.host).roots(transcript) if transcript else []
@@ -118,7 +123,7 @@ class Converter:
                 excluded=visits.keys(),
                 dry_run=self.dry_run,
                 reread=self.reread,
-                transcript=raw,
+                evidence=evidence,
             ):
                 case "excluded":
                     place = exclusions.excluded_place(scope, folder)
@@ -149,7 +154,7 @@ class Converter:
             if not (archived := store.load_or_set_aside(read.key) if is_valid else None):
                 return None
             excerpt = bookmark.excerpt_of(archived)
-            part = admit(read, excerpt, scope, transcript=_chunks(transcript))
+            part = admit(read, excerpt, scope, evidence=evidence_for(read, transcript))
             if isinstance(part, str) or part.takes_text_back or part.withheld:
                 return None
             if not resumed.fits(archived, excerpt, part.session):
@@ -221,22 +226,8 @@ class Converter:
         return self.scopes[folder, remote]
 
 
-def _sessions_in(transcript: Path) -> Iterator[tuple[Session, Iterable[bytes]]]:
-    """Each with the raw file, if that is its own. One that holds many chats is not read again."""
-    if learnings.is_export(transcript):
-        return
-    raw: Iterable[bytes] = _chunks(transcript)
-    for read in read_turns(transcript):
-        yield read._replace(folder=read.folder or exclusions.folder_of(transcript)), raw
-        raw = ()
-
-
-def _chunks(path: Path) -> Iterator[bytes]:
-    name = path.name.lower()
-    with suppress(OSError, UserError, EOFError):  # its reader tells of those
-        if ".jsonl" in name or (name.endswith(".json") and path.stat().st_size < RECORD_LIMIT):
-            with opened(path) as file:
-                yield from iter(lambda: file.read(MEBIBYTE), b"")
+def _placed(read: Session, transcript: Path) -> Session:
+    return read._replace(folder=read.folder or exclusions.folder_of(transcript))
 
 
 def _new_ids(session: Session, before: Sequence[Exchange]) -> tuple[str, ...]:

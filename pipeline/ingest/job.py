@@ -15,6 +15,7 @@ class Job:
     archived: frozenset[str] | None = None  # if given, those sessions, and no transcript is read
     mine: bool = True
     background: bool = False  # nobody is watching: leave cores free, show and ask nothing
+    parallel: bool = False  # whether a large import may start worker processes
     urgent: bool = False  # mine before a bulk import's next batch
     extract: str | None = None
     existing: Literal["keep", "replace"] | None = None  # drawers that others filed for our chats

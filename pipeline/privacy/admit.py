@@ -24,7 +24,7 @@ from pipeline.privacy.erasures import Erasures
 from pipeline.privacy.markers import keeps_chat_out, without_private
 from pipeline.privacy.scope import Scope
 from pipeline.privacy.targets import Target, cut, without_retellings
-from pipeline.scrub import evidence_in, scrub_together
+from pipeline.scrub import scrub_together
 
 Refusal = Literal[
     "excluded",  # its project is
@@ -66,12 +66,12 @@ def admit(
     excluded: Set[int] = frozenset(),
     dry_run: bool = False,
     reread: bool = False,
-    transcript: Iterable[bytes] = (),
+    evidence: Iterable[str] = (),
 ) -> Admission | Refusal:
     """What may be stored of a freshly read session, merged with its archived copy.
 
     `read` may have turns in place of exchanges. What is admitted may have none: it is then removed.
-    `transcript` is the raw file, in whose tool output a word may be labelled as a secret.
+    `evidence` is more of its transcript, such as tool output, which may label a word as a secret.
     `excluded` has the positions of the turns that worked in an excluded folder.
     """
     if scope.settings.excluded:
@@ -99,7 +99,7 @@ def admit(
     together = allowed._replace(wing=wing, exchanges=(*grown.values(), *allowed.exchanges))
     private = [*markers.private_texts(corrected.read.texts() if allowed != corrected.read else ())]
     together = _with_relative_files(together, scope.project)
-    together, earlier, secrets = _scrubbed(together, corrected.archived, private, transcript)
+    together, earlier, secrets = _scrubbed(together, corrected.archived, private, evidence)
     merged = together._replace(exchanges=together.exchanges[len(grown) :])
     if earlier:
         scrubbed = dict(zip(grown, together.exchanges, strict=False))
@@ -253,14 +253,14 @@ def _with_relative_files(session: Session, project: Project) -> Session:
 
 
 def _scrubbed(
-    read: Session, archived: Session | None, private: list[str], transcript: Iterable[bytes]
+    read: Session, archived: Session | None, private: list[str], evidence: Iterable[str]
 ) -> tuple[Session, Session | None, Secrets]:
     """The new reading without its secrets, and the archived copy without bare repeats of them."""
     texts, earlier = read.texts(), archived.texts() if archived else []
     result = scrub_together(
         texts,
         earlier,
-        evidence=[*private, *evidence_in(texts, transcript)],
+        evidence=[*private, *evidence],
         replies=_replies(read),
         is_known=digests.recogniser(),
     )

@@ -2,6 +2,7 @@
 
 import binascii
 import re
+from functools import lru_cache
 from itertools import pairwise
 from operator import add
 from string import ascii_letters, digits, whitespace
@@ -66,6 +67,14 @@ def odd_words(text: str) -> list[tuple[int, int]]:
     That is digits or symbols among letters, or very many letters. A pattern takes ten times as long
     to find them in the text itself as in its shape.
     """
+    if len(text) < 8:
+        return []
+    # An admission asks about each text up to three times.
+    return _odd_words(text) if len(text) < _PIECE // 64 else _odd_words.__wrapped__(text)
+
+
+@lru_cache(maxsize=4096)
+def _odd_words(text: str) -> list[tuple[int, int]]:
     shape = bytearray()
     for at in range(0, len(text), _PIECE):  # a huge text is copied only once
         shape += text[at : at + _PIECE].encode("ascii", "replace").translate(_SHAPE)

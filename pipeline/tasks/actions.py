@@ -13,7 +13,7 @@ from doit.exceptions import TaskFailed
 
 from pipeline import health, notices, settings
 from pipeline.archive import store
-from pipeline.base import folders, terminal
+from pipeline.base import folders, parallel, terminal
 from pipeline.base.errors import UserError, describe
 from pipeline.base.files import clear_partial_files
 from pipeline.hosts import reading_of
@@ -36,6 +36,8 @@ from pipeline.views.table import Derived, Views
 
 if TYPE_CHECKING:
     from pipeline.views.palace.miner import Miner, Waiting
+
+MANY = 50  # transcripts, from which on other cores save more time than they take to start
 
 Values = dict[str, Any]  # what doit keeps from a task's last run
 
@@ -122,6 +124,11 @@ class Actions:
         tally.passed_over(self.report, memo)
         return True
 
+    def read_ahead(self, files: list[str]) -> None:
+        if self.job.parallel and len(files) >= MANY:
+            parallel.start()
+            self.converter.readings.expect(files)
+
     def convert(self, transcript: Transcript, saved: Values) -> Values:
         memo = None if self.job.rebuild or self.job.reread else Memo.saved_as(saved)
         bookmark = Bookmark.saved_as(memo.bookmark) if memo and memo.bookmark else None
@@ -197,6 +204,7 @@ class Actions:
     def index(self) -> Values:
         with self._recording("index"):
             self.views.update(self.keys)
+            parallel.stop()
             if not self.report.errors:
                 health.record_success("index")
         return {"has run": True}

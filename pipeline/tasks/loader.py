@@ -60,6 +60,13 @@ class Loader:
         actions = self.actions
         if self.job.whole_archive:
             self.record.backend.load_all()
+        found = [
+            (name, transcript, actions.is_converted(transcript, self._saved(name)))
+            for name, transcript in actions.transcripts()
+        ]
+        actions.read_ahead(
+            [t.file for name, t, done in found if not (done or self._saved(name).get("bookmark"))]
+        )
         # A transcript is no `file_dep`: its path may hold a secret, and doit would store it.
         subtasks = [
             self._task(
@@ -68,8 +75,7 @@ class Loader:
                 task_dep=["scrub"],
                 uptodate=[is_converted or Unless("the transcript, or its reader, has changed")],
             )
-            for name, transcript in actions.transcripts()
-            for is_converted in [actions.is_converted(transcript, self._saved(name))]
+            for name, transcript, is_converted in found
             if self._lists_all or not is_converted
         ]
         return self._group("convert", subtasks, task_dep=["discover", "scrub"])

@@ -7,6 +7,7 @@ from doit.exceptions import BaseFail, TaskFailed
 from doit.reporter import ZeroReporter
 from doit.task import Task
 
+from pipeline.base import parallel
 from pipeline.base.errors import UserError
 from pipeline.base.terminal import Progress, progress_bar
 from pipeline.tasks.actions import Actions
@@ -64,4 +65,5 @@ class Reporter(ZeroReporter):  # type: ignore[misc]
             raise UserError(f"The task `{task.name}` broke off. Please report this as a bug.")
 
     def complete_run(self) -> None:
+        parallel.stop()
         self._shown.close()

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from pipeline import tasks
 from pipeline.archive import store
-from pipeline.ingest import bookmarks, convert
+from pipeline.ingest import bookmarks, readings
 from pipeline.ingest.job import Job
 from pipeline.views import index
 from pipeline.views.palace import segments, shelf
@@ -134,7 +134,7 @@ def test_a_reply_is_captured_without_reading_the_whole(user, monkeypatch):
     for event in ("labelled secret", "title", "exchange", "exchange"):
         transcript.do(event)
     captured(transcript)
-    monkeypatch.setattr(convert, "read_turns", lambda path: pytest.fail("all of it was read"))
+    monkeypatch.setattr(readings, "read_turns", lambda path: pytest.fail("all of it was read"))
     for event in ("prompt", "command", "reply", "title", "exchange"):
         transcript.do(event)
         exchanges = captured(transcript).exchanges

@@ -12,6 +12,8 @@ from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO
 
+import orjson
+
 from pipeline.base.errors import UserError
 from pipeline.base.text import decode
 from pipeline.hosts.reading.fields import Record
@@ -141,6 +143,11 @@ def parse(data: bytes) -> Record | None:
 
 def _parse_all(data: bytes) -> list[Record]:
     """The objects in a line. After a crash, a host appends to the line that it did not finish."""
+    try:  # for a huge line it would reserve a dozen times as much memory
+        if type(whole := len(data) < _BLOCK and orjson.loads(data)) is dict:
+            return [whole]
+    except orjson.JSONDecodeError:
+        pass  # it is three times as fast as `json`, and far stricter
     text = decode(data.lstrip(_PADDING))
     records: list[Record] = []
     position, may_mend = 0, True

@@ -25,7 +25,17 @@ BATCH_CHARACTERS = 2_000_000
 SHUT = "shut"  # in place of a stamp, which would not change when a file can be opened again
 
 T = TypeVar("T")
-Loaded = dict[str, tuple[str, Session]]  # by key, each with the stamp that it was read at
+
+
+class Held(NamedTuple):
+    """A session that waits for its batch."""
+
+    stamp: str  # at which it was read
+    session: Session
+    made: Callable[[], rows.Rows | None]  # if a worker has made them
+
+
+Loaded = dict[str, Held]  # by key
 
 
 class Index(View):
@@ -39,7 +49,10 @@ class Index(View):
         self._is_new = False  # this run started it, so it lacks more than this run's sessions
 
     def put(self, session: Session, stamp: str) -> list[Path]:
-        self._batch[session.key] = stamp, session
+        from pipeline.base import parallel  # hooks load this module
+
+        made = parallel.later(_rows_at, session.key, stamp)
+        self._batch[session.key] = Held(stamp, session, made)
         self._characters += sum(len(each.prompt) + len(each.closing) for each in session.exchanges)
         if self._characters > BATCH_CHARACTERS:
             batch = self._take_batch()
@@ -194,22 +207,30 @@ def _write(stamps: dict[str, str], loaded: Loaded, *, is_new: bool = False) -> N
             database.create_tables(connection)
         # FTS5 writes out a segment at each deletion, so these are not mixed with the insertions.
         indexed = _stamps(connection, stamps)
-        firsts = {
-            key: _first_changed(indexed[key], stamps[key], loaded.get(key)) for key in indexed
-        }
+        loaded = {key: held for key, held in loaded.items() if held.stamp == stamps.get(key)}
+        firsts = {key: _first_changed(indexed[key], loaded.get(key)) for key in indexed}
         for key, first in firsts.items():
             rows.delete(connection, key, first)
         for key in sorted(filter(stamps.get, stamps)):
-            stamp, session = loaded.get(key, ("", None))
-            found = _rows_of(key, session if stamp == stamps[key] else None, firsts.get(key, 0))
+            held, first = loaded.get(key), firsts.get(key, 0)
+            made = held.made() if held and not first else None
+            found = made or _rows_of(key, held.session if held else None, first)
             rows.insert(connection, key, SHUT if found is None else stamps[key], found or rows.NONE)
         connection.execute("COMMIT")
 
 
-def _first_changed(indexed: str, archived: str, loaded: tuple[str, Session] | None) -> int:
-    """The position from which a session's passages must be written, between these two stamps."""
-    growth = store.growth_to(archived) if loaded and loaded[0] == archived else None
+def _first_changed(indexed: str, held: Held | None) -> int:
+    """The position from which a session's passages must be written, if the index has this stamp."""
+    growth = store.growth_to(held.stamp) if held else None
     return growth.unchanged if growth and growth.before == indexed else 0
+
+
+def _rows_at(key: str, stamp: str) -> rows.Rows | None:
+    """For a worker: the rows of a session's file, while that has this stamp."""
+    session = store.load(key)
+    return (
+        rows.of_session(key, session) if session and store.stamps([key]) == {key: stamp} else None
+    )
 
 
 def _rows_of(key: str, session: Session | None = None, first: int = 0) -> rows.Rows | None:

@@ -27,7 +27,7 @@ _CUE = re.compile(
     | 不要|禁止|必须|始终|ないで(?:ください)?[。！]?$|必ず"""
 )
 _HINT = re.compile(
-    r"(?i)don|do not|ever|alw|avoid|stop|no [mn]|must|remem|keep|stick|prefer|only|use |leave|ask"
+    r"don|do not|ever|alw|avoid|stop|no [mn]|must|remem|keep|stick|prefer|only|use |leave|ask"
     r"|check w|now on|forward|each|every|nie|immer|nunca|empre|jamais|toujours|[^\x00-\x7f]"
 )
 _FOR_NOW = re.compile(r"(?i)\byet\b|n['o]?t \w+ (?:anything|any changes|(?:any|the) code)")
@@ -49,7 +49,7 @@ def orders_in(session: Session) -> Iterator[tuple[int, str]]:
 def _sentences(prompt: str) -> Iterator[str]:
     for block in prose.blocks(prompt):
         is_pasted = block.lstrip().startswith((">", "+", "//", "#")) or block.startswith("    ")
-        if is_pasted or not _HINT.search(block):
+        if is_pasted or not _HINT.search(block.lower()):
             continue
         for sentence in prose.sentences(prose.plain(block)):
             is_whole = prose.word_count(sentence) >= 2 and len(sentence) <= LONGEST

@@ -223,7 +223,8 @@ def _is_blamed(word: str, errors: str) -> bool:
     bare = word.strip("\"'").partition("=")[0].lstrip("-")
     bare = bare.removeprefix("./") if bare.strip("./") else bare
     names = [bare, *(bare if re.fullmatch(r"-[A-Za-z]{2,4}", word) and "-- " in errors else ())]
-    return any(re.search(rf"(?<!\w){re.escape(name)}(?![\w-])", errors) for name in names if name)
+    present = (name for name in names if name and name in errors)
+    return any(re.search(rf"(?<!\w){re.escape(name)}(?![\w-])", errors) for name in present)
 
 
 def _cut(step: Step, wanted: Sequence[str]) -> str:
