@@ -14,7 +14,7 @@ from random import Random
 from benchmarks.secret_corpus.cases import Case, Kind, fill_case
 from benchmarks.secret_corpus.values import WORDS, draw
 
-TUNED_ON, HELD_OUT = (1, 2, 3), (4, 5)
+TUNED_ON, HELD_OUT = (1, 2, 3), (4, 5, 6)
 ALPHABETS = {"alnum": "b62", "lower": "b36", "upper": "B36", "b64url": "url", "base32": "B32"}
 EVERYDAY = (
     "river stone window paper garden silver orange winter horse table candle bridge yellow monkey "
