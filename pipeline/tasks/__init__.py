@@ -1,6 +1,7 @@
 """The pipeline as doit tasks. `loader` is the architecture, and this runs it for a job."""
 
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import replace
 
 from doit.control import TaskControl
@@ -32,8 +33,8 @@ def count_unimported() -> int:
     names = [name for name, _ in Actions(Job(mine=False)).transcripts()]
     if not state.exists():
         return len(names)
-    record = Dependency(state.State, str(state.file()))
-    memos = (Memo.saved_as(record.get_values(name)) for name in names)
+    with closing(Dependency(state.State, str(state.file()))) as record:
+        memos = [Memo.saved_as(record.get_values(name)) for name in names]
     return sum(not memo or bool(memo.elsewhere) for memo in memos)
 
 
