@@ -166,6 +166,12 @@ class Cline(Client):
         return "spawn_agent", {"systemPrompt": "You look.", "task": prompt}
 
 
+class ClineInItsHub(Cline):
+    """As in daily use: the hub runs the chat, and was started for another project."""
+
+    before = '(cd ../other && "$0" hub start)'
+
+
 MORE = {
     "opencode-1": Opencode,
     "opencode-2": Opencode2,

@@ -9,7 +9,7 @@ from pipeline.hosts import HOSTS
 from pipeline.model.session import Session
 from tests.clients import recordings, scenario
 from tests.clients.clients import ClaudeCode, Codex, CopilotCli, Gemini
-from tests.clients.more_clients import MORE, Opencode, Opencode2Service
+from tests.clients.more_clients import MORE, ClineInItsHub, Opencode, Opencode2Service
 from tests.clients.test_memory import BRIEF, FACT, KEY, OTHER_FACT, assert_all_is_well, install
 from tests.support.chats import Chat
 
@@ -142,3 +142,17 @@ def test_a_subagent_is_not_briefed(user, shop, name):
     install(user, shop, client, options=["--user"])
     turn = client.chat(shop, OTHER_FACT, calls=[client.delegate(scenario.DELEGATED)])
     assert briefs(turn) == [1, 0, 1]
+
+
+def test_clines_hub_serves_the_chats_project_and_not_its_own(user, shop):
+    client, other = ClineInItsHub(user), user.repository("other")
+    Chat(user, shop).say(FACT, "Done. The invoice queue is now called zebra-jobs.")
+    for folder, options in ((other, []), (shop, []), (shop, ["--user"])):
+        install(user, folder, client, options=options)
+    learning = {"topic": "Queues", "decision": "Name queues after zebras"}
+    calls = [("extract_and_save_learnings", {"learnings": [learning]})]
+    turn = client.chat(shop, "Save what we learned.", calls=calls)
+    assert briefs(turn) == [1, 1] and "zebra-jobs" in turn.sent
+    logs = [(each / ".github" / "copilot-instructions.md").read_text() for each in (shop, other)]
+    assert [learning["decision"] in log for log in logs] == [True, False]
+    assert_all_is_well(user, ["claude-code", "cline"])

@@ -10,7 +10,8 @@ from pipeline.hosts import HOSTS
 from pipeline.model.marking import NOTICE
 from pipeline.workspace import launcher
 from tests.hook.calls import wait_for_capture
-from tests.hosts.writers import Prompt, Reply
+from tests.hosts.formats import ID
+from tests.hosts.writers import Prompt, Reply, writers
 from tests.hosts.writers.opencode import CHAT, write
 from tests.workspace.driving import install, posix_only, read, uninstall
 
@@ -37,6 +38,20 @@ def test_two_copies_capture_a_chat_and_brief_each_of_its_requests_once(
         assert [text.count(NOTICE) for text in sent] == [1, 1, 0] and "zebra-jobs" in sent[0]
     wait_for_capture(user)
     assert [each["id"] for each in user.json("sessions", "--host", host)] == [CHAT]
+    assert user.json("status")["last_error"] is None
+
+
+@pytest.mark.parametrize("host", ["cline", "pi"])
+def test_a_plugin_captures_its_chat_and_briefs_each_prompt_once(
+    user, shop, history, no_miner, host
+):
+    install(None, "--host", host)
+    transcript = writers()[host][1].write([Prompt("Why?", 0), Reply("Because.")], str(shop))
+    player, plugin = Path(__file__).with_name("pi_and_cline.mjs"), HOSTS[host].setup(None).hook_file
+    done = user.run(player, host, plugin, ID, transcript, program="node", cwd=shop)
+    assert [text.count(NOTICE) for text in json.loads(done.stdout)] == [1, 1]
+    wait_for_capture(user)
+    assert [each["id"] for each in user.json("sessions", "--host", host)] == [ID]
     assert user.json("status")["last_error"] is None
 
 

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from mcp.types import Implementation
 
 from pipeline import settings
 from pipeline.base.errors import UserError
@@ -10,6 +11,7 @@ from pipeline.hosts import editors, read_transcript, read_turns
 from pipeline.ingest.discover import discover
 from pipeline.model.session import session_key
 from pipeline.model.turns import ORIGINAL
+from pipeline.serve.mcp import server
 from tests.hosts.formats import (
     FOLDER,
     ID,
@@ -25,6 +27,8 @@ from tests.hosts.formats import (
     write,
 )
 from tests.hosts.writers.cline import save
+from tests.learnings.workspace import with_log
+from tests.test_mcp import LEARNING, SAVE, talk
 
 
 def chat(*messages, **about):
@@ -101,6 +105,12 @@ def test_without_its_manifest_a_chat_still_has_its_folder():
     assert read_one([cline_document([cline_prompt("Go.")], system_prompt=system)]).folder == FOLDER
 
 
+def test_a_relative_folder_gives_way_to_the_workspace():
+    path = save([cline_prompt("Go.")], FOLDER)
+    write(path.with_name(f"{ID}.json"), [{"cwd": "../shop", "workspace_root": FOLDER}])
+    assert [session.folder for session in read_transcript(path)] == [FOLDER]
+
+
 def test_turns_that_it_imported_name_their_original():
     source = {"tool": "claude-code", "sourceSessionId": "abc", "importedAt": clock(1)}
     path = save([cline_prompt("Old."), cline_prompt("New.", 2)], FOLDER, importedFrom=source)
@@ -114,6 +124,22 @@ def test_a_chat_that_is_cut_off_before_its_first_message_is_reported():
     path.write_bytes(path.read_bytes()[:150])
     with pytest.raises(UserError, match="cut short"):
         list(read_transcript(path))
+
+
+@pytest.mark.parametrize(("client", "is_heeded"), [("@cline/core", True), ("another", False)])
+def test_only_its_plugin_can_name_the_folder_of_a_tool_call(user, monkeypatch, client, is_heeded):
+    shop = with_log(user)
+    monkeypatch.chdir(user.repository("other"))
+    call = (SAVE, {"learnings": [LEARNING], "_folder": str(shop)})
+    talk(
+        server.build(None),
+        call,
+        mode="legacy",
+        client_info=Implementation(name=client, version="1"),
+    )
+    assert (
+        LEARNING["topic"] in (shop / ".github/copilot-instructions.md").read_text()
+    ) == is_heeded
 
 
 def test_a_task_of_the_older_extension_is_found_and_read():

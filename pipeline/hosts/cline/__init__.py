@@ -48,6 +48,7 @@ def setup(workspace: Path | None) -> Setup:
         plugin="cline.js",
         server_files=() if workspace else (dialect.folder_from("CLINE_MCP_SETTINGS_PATH", usual),),
         server_key="mcpServers",
+        server_entry=lambda usual: {**usual, "timeout": 60},  # else it gives up on a slow start
         timeouts=dict.fromkeys(EVENTS, 10),
         advice="Cline has no MCP servers for one project. To give it our tools, run "
         "`palace-keeper install-workspace --user --host cline`."

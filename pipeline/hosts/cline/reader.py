@@ -18,6 +18,7 @@ _LIMIT = 512 * MEBIBYTE  # a chat is one record, with its images in it
 _START = re.compile(rb'\s*\{\s*"version":\s*\d+,\s*"updated_at":')
 _END_OF_A_MESSAGE = b"\n    }"
 _FOLDER_IN_SYSTEM_TEXT = re.compile(r"(?m)^(?:\d+\. )?Working Directory: (.+)$")
+_ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:")
 
 
 def recognises(head: bytes) -> bool:
@@ -35,8 +36,7 @@ def read(path: Path) -> Iterator[Session]:
     name = stem_of(path).removesuffix(".messages")
     manifest = _beside(path, f"{name}.json")
     about, chat = record_at(manifest, "metadata"), Conversation()
-    named = _FOLDER_IN_SYSTEM_TEXT.search(text_at(document, "system_prompt"))
-    chat.dialogue.folder = text_at(manifest, "cwd") or (named[1] if named else "")
+    chat.dialogue.folder = _folder(manifest, text_at(document, "system_prompt"))
     chat.dialogue.branch = text_at(about, "git", "branch")
     compaction = _beside(path, f"{name}.compaction.json")
     for count, message in enumerate(records_at(document, "messages"), start=1):
@@ -78,6 +78,13 @@ def _beside(path: Path, name: str) -> Record:
         if (file := path.with_name(name)).is_file() and file != path:
             return next(iter(Records(file)), {})
     return {}
+
+
+def _folder(manifest: Record, system_text: str) -> str:
+    """`--cwd` is recorded as it was typed, which may be relative."""
+    named = [text_at(manifest, "cwd"), text_at(manifest, "workspace_root")]
+    named += _FOLDER_IN_SYSTEM_TEXT.findall(system_text)[:1]
+    return next(filter(_ABSOLUTE.match, named), "")
 
 
 def _original(source: Record, message: Record) -> str:

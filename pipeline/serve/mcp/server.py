@@ -23,6 +23,7 @@ from pipeline.base.text import encodable, inert
 from pipeline.serve.mcp.tools import TOOLS
 
 _ROOTS_TIMEOUT = 5  # seconds
+_CLINE = "@cline/core"  # it has no roots, so our plugin adds the chat's folder to each call
 
 Context = ServerRequestContext[Any]
 
@@ -86,6 +87,9 @@ def _answer(call: types.CallToolRequestParams, workspace: str | None, roots: lis
 
 async def _roots(context: Context, call: types.CallToolRequestParams) -> list[str] | None:
     """The client's folders. None if it has to be asked in a reply, as newer protocols do it."""
+    client, folder = context.session.client_params, (call.arguments or {}).get("_folder")
+    if client and client.client_info.name == _CLINE and os.path.isabs(str(folder)):
+        return [Path(str(folder)).as_uri()]
     capabilities = context.session.client_capabilities
     if not capabilities or capabilities.roots is None:
         return []
