@@ -6,6 +6,7 @@ import sys
 BENCHMARKS = {
     "importing": [],
     "mining": [],
+    "capturing": [],
     "hooks": [],
     "plugins": [],
     "recall_speed": [],

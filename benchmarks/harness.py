@@ -84,6 +84,17 @@ def scratch_home(keep: Path | None = None, /, **variables: str) -> Iterator[Home
         yield Home(folder, environment | variables)
 
 
+def median(costs: Sequence[Cost]) -> Cost:
+    seconds, cpu_seconds, megabytes, _ = zip(*costs, strict=True)
+    return Cost(*map(statistics.median, (seconds, cpu_seconds, megabytes)), output="")
+
+
+def programs() -> dict[str, str]:
+    """Ours, and an earlier release's to compare with, if `BASELINE` names its `palace-keeper`."""
+    found = {"now": os.path.join(PROGRAMS, "palace-keeper"), "baseline": os.environ.get("BASELINE")}
+    return {label: program for label, program in found.items() if program}
+
+
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(map(str, row)) + " |")

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta, timezone
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 PROJECTS = ("shop-api", "billing", "web-app", "infra", "mobile")
 BYTES_PER_EXCHANGE = 84_000  # 500 sessions come to about 300 MB
@@ -118,3 +119,23 @@ def write_session(
         file.write(first)
         file.writelines(lines)
     return path
+
+
+def add_reply(transcript: Path) -> str:
+    """Append an exchange, and return a word that only its answer has."""
+    word, last = uuid.uuid4().hex[:12], _last_record(transcript)
+    time = datetime.fromisoformat(last["timestamp"][:19]) + timedelta(seconds=7)
+    turns = {"user": "What is the release called?", "assistant": f"It is called {word}."}
+    with transcript.open("a", encoding="utf-8") as file:
+        for role, text in turns.items():
+            message = {"role": role, "content": [{"type": "text", "text": text}]}
+            record = last | {"type": role, "uuid": str(uuid.uuid4()), "message": message}
+            record["timestamp"] = f"{time.isoformat()}.000Z"
+            print(json.dumps(record, separators=(",", ":")), file=file)
+    return word
+
+
+def _last_record(transcript: Path) -> dict[str, Any]:
+    with transcript.open("rb") as file:
+        file.seek(max(transcript.stat().st_size - 100_000, 0))
+        return dict(json.loads(file.read().splitlines()[-1]))

@@ -11,15 +11,22 @@ from datetime import datetime, timezone
 from pathlib import Path
 from unittest import mock
 
-from benchmarks.harness import BARE_PYTHON, Cost, Home, print_table, scratch_home
-from benchmarks.history import BYTES_PER_EXCHANGE, PROJECTS, Writer, write_history, write_session
+from benchmarks.harness import BARE_PYTHON, Cost, Home, median, print_table, scratch_home
+from benchmarks.history import (
+    BYTES_PER_EXCHANGE,
+    PROJECTS,
+    Writer,
+    add_reply,
+    write_history,
+    write_session,
+)
 from pipeline.base.locks import lock
 from pipeline.hook import queue
 from pipeline.hook.queue import Lane
 
 RUNS = 41
 REPLIES = 7
-LIMITS = {"SessionStart": 4, "UserPromptSubmit": 7, "Stop": 4, "SessionEnd": 4}
+LIMITS = {"SessionStart": 3, "UserPromptSubmit": 7, "Stop": 2.5, "SessionEnd": 4}
 THEIR_HOOK = ("mempalace", "hook", "run", "--hook", "stop", "--harness", "claude-code")
 
 
@@ -87,18 +94,6 @@ def one_reply(home: Home, transcript: Path) -> Iterator[tuple[str, str]]:
     yield "The worker's life", f"{median(costs).seconds:.1f} s"
 
 
-def add_reply(transcript: Path) -> str:
-    """Append an exchange, and return a word that only its answer has."""
-    word, last = uuid.uuid4().hex[:12], json.loads(transcript.read_bytes().splitlines()[-1])
-    turns = {"user": "What is the release called?", "assistant": f"It is called {word}."}
-    with transcript.open("a", encoding="utf-8") as file:
-        for role, text in turns.items():
-            message = {"role": role, "content": [{"type": "text", "text": text}]}
-            record = last | {"type": role, "uuid": str(uuid.uuid4()), "message": message}
-            print(json.dumps(record, separators=(",", ":")), file=file)
-    return word
-
-
 def payload(home: Home, event: str, transcript: Path, **fields: str) -> str:
     folder = home.folder / "work" / PROJECTS[0]
     place = {"transcript_path": str(transcript), "cwd": str(folder)}
@@ -121,11 +116,6 @@ def dismiss_worker() -> None:
 def taken(lane: Lane) -> Iterator[None]:
     with lock(queue.lane_lock(lane), wait=300):
         yield
-
-
-def median(costs: list[Cost]) -> Cost:
-    seconds, cpu_seconds, megabytes, _ = zip(*costs, strict=True)
-    return Cost(*map(statistics.median, (seconds, cpu_seconds, megabytes)), output="")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 
 from pipeline.model.session import Exchange
 from pipeline.views.index import junk
@@ -40,8 +40,8 @@ def conclusions(work: Work) -> Iterable[Placed]:
         return islice((each for each in answered if _is_work(each.exchange)), MOST_CONCLUSIONS)
     edits.sort(key=lambda each: sum("test" not in f for f in each.exchange.files), reverse=True)
     later = takewhile(lambda each: each.position > edits[0].position, answered)
-    changes = [each for each in later if _changes_course(each.exchange)]
-    return [*changes, *edits][:MOST_CONCLUSIONS]
+    changes = (each for each in later if _changes_course(each.exchange))
+    return islice(chain(changes, edits), MOST_CONCLUSIONS)
 
 
 def _commits(work: Work, topic: str) -> Iterator[tuple[int, str]]:
