@@ -2,7 +2,7 @@
 
 import json
 import re
-from argparse import SUPPRESS, Action, ArgumentParser
+from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,6 +11,10 @@ from pipeline.commands import COMMANDS
 from pipeline.commands.parser import parser_of
 
 DOCS = Path(__file__).parent
+EXIT_STATUS = """
+The exit status is 0 for done, 1 for failed or partly done, 2 for wrong usage and 130 for Ctrl-C.
+With [`--json`](formats.md#json-output), stdout holds one JSON value, and all else goes to stderr.
+"""
 
 
 def pages() -> dict[Path, str]:
@@ -27,28 +31,21 @@ def pages() -> dict[Path, str]:
 
 
 def _commands() -> Iterator[str]:
-    yield "# Commands\n\nGenerated from the code. `palace-keeper COMMAND --help` says the same.\n"
+    yield "# Commands\n"
+    yield "Generated from the code. `palace-keeper COMMAND --help` explains each, with examples.\n"
+    yield "| Command | Does | Arguments |\n|---|---|---|"
     for name, summary in COMMANDS.items():
-        parser = parser_of(name)
-        prose, *examples = re.split(r"(?im)^examples?:\n", parser.epilog or "")
-        yield from (f"## {name}\n", f"{summary} {' '.join(prose.split())}".strip() + "\n")
-        if options := list(_options(parser)):
-            yield "\n".join(["| Argument | Meaning |", "|---|---|", *options, ""])
-        for example in examples:
-            yield "```\n" + re.sub(r"(?m)^  ", "", example).rstrip() + "\n```\n"
+        forms = " ".join(f"`{form}`" for form in _arguments(parser_of(name))).replace("|", r"\|")
+        yield f"| `{name}` | {summary} | {forms} |"
+    yield EXIT_STATUS
 
 
-def _options(parser: ArgumentParser) -> Iterator[str]:
+def _arguments(parser: ArgumentParser) -> Iterator[str]:
     for action in parser._actions:
         if action.dest != "help" and action.help != SUPPRESS:
-            meaning = (action.help or "").replace("%%", "%")
-            yield "| " + " | ".join(c.replace("|", r"\|") for c in (_form(action), meaning)) + " |"
-
-
-def _form(action: Action) -> str:
-    choices = "|".join(action.choices or ())
-    value = "" if action.nargs == 0 else str(action.metavar or choices or action.dest.upper())
-    return "`" + f"{', '.join(action.option_strings)} {value}".strip() + "`"
+            choices = "|".join(action.choices or ())
+            value = "" if action.nargs == 0 else action.metavar or choices or action.dest.upper()
+            yield f"{', '.join(action.option_strings)} {value}".strip()
 
 
 def _settings_table() -> Iterator[str]:

@@ -13,6 +13,11 @@ CHECKOUT = Path(__file__).parent.parent
 MANUAL = sorted([*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")])
 
 
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.+)", page.read_text("utf-8"))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 def test_the_generated_pages_are_up_to_date():
     for path, text in pages().items():
         assert path.read_text("utf-8") == text, "run `python -m docs.generate`"
@@ -29,8 +34,10 @@ def test_every_command_has_an_example_and_every_option_has_help(name):
 def test_a_pages_links_lead_somewhere_and_its_commands_parse(page):
     text = page.read_text("utf-8")
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", text)
-    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", prose):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
     for line in re.findall(
         r"(?m)^\$ (?:palace-keeper|python3 bootstrap\.py) (?!test)([^|>\n]+)", text
     ):
