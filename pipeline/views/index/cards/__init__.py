@@ -22,7 +22,8 @@ def statements_of(session: Session) -> Iterator[Statement]:
     refs, runs, works = session.refs(), shell.runs_of(session), by_branch(session)
     branches = {position: branch for branch, work in works.items() for position, _ in work}
     found = [decision for work in works.values() for decision in _decisions(work)]
-    found += (*state.state_of(session, runs), *_lessons(runs))
+    checked = checks.among(runs)
+    found += (*state.state_of(session, runs, checked), *_lessons(runs, checked))
     for place, (kind, position, text, subject) in zip(_places(found), found, strict=True):
         ref, branch = refs[position], branches[position]
         time = ref.exchange.time or session.updated or session.started
@@ -87,10 +88,10 @@ def _decisions(work: Work) -> Iterator[Found]:
             yield Found("choice", position, chosen)
 
 
-def _lessons(runs: Sequence[shell.Run]) -> Iterator[Found]:
+def _lessons(runs: Sequence[shell.Run], checked: checks.Checks) -> Iterator[Found]:
     for position, error, remedy, text in pitfalls.pitfalls_in(runs):
         yield Found("pitfall", position, text, f"{error}\n{remedy}")
-    for position, kind, text, name in checks.usual(runs):
+    for position, kind, text, name in checks.usual(checked):
         yield Found("test" if kind == "test" else "lint", position, text, name)
 
 

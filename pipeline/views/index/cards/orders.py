@@ -26,10 +26,12 @@ _CUE = re.compile(
     | \b(?:run|test|commit|ask)\b.{0,40}[ ](?:after|before)[ ](?:each|every)\b
     | 不要|禁止|必须|始终|ないで(?:ください)?[。！]?$|必ず"""
 )
-_HINT = re.compile(
-    r"don|do not|ever|alw|avoid|stop|no [mn]|must|remem|keep|stick|prefer|only|use |leave|ask"
-    r"|check w|now on|forward|each|every|nie|immer|nunca|empre|jamais|toujours|[^\x00-\x7f]"
-)
+# Most prompts have none of these, which is far quicker to tell.
+_HINTS = """
+    don't dont not never always avoid stop no must remember keep stick prefer only use leave ask
+    check now forward each every nie niemals immer nunca siempre sempre jamais toujours
+"""
+_HINT_WORDS = frozenset(_HINTS.split())
 _FOR_NOW = re.compile(r"(?i)\byet\b|n['o]?t \w+ (?:anything|any changes|(?:any|the) code)")
 
 
@@ -47,11 +49,16 @@ def orders_in(session: Session) -> Iterator[tuple[int, str]]:
 
 
 def _sentences(prompt: str) -> Iterator[str]:
-    for block in prose.blocks(prompt):
+    for block in prose.blocks(prompt) if _may_hold_one(prompt) else ():
         is_pasted = block.lstrip().startswith((">", "+", "//", "#")) or block.startswith("    ")
-        if is_pasted or not _HINT.search(block.lower()):
+        if is_pasted or not _may_hold_one(block):
             continue
         for sentence in prose.sentences(prose.plain(block)):
             is_whole = prose.word_count(sentence) >= 2 and len(sentence) <= LONGEST
-            if is_whole and not sentence.endswith(("?", "？")) and _CUE.search(sentence):
+            is_likely = is_whole and _may_hold_one(sentence)
+            if is_likely and not sentence.endswith(("?", "？")) and _CUE.search(sentence):
                 yield sentence
+
+
+def _may_hold_one(text: str) -> bool:
+    return not (text.isascii() and _HINT_WORDS.isdisjoint(text.lower().replace("*", "").split()))

@@ -14,7 +14,7 @@ from pipeline.views.index.commands.shell import Run
 MOST_FILES, LAST_REQUESTS, LAST_REFUSALS = 12, 2, 2
 
 
-def state_of(session: Session, runs: Sequence[Run]) -> Iterator[Found]:
+def state_of(session: Session, runs: Sequence[Run], checked: checks.Checks) -> Iterator[Found]:
     placed = map(Placed._make, enumerate(session.exchanges))
     latest = [each for each in placed if "sensitive" not in each.exchange.marks][::-1]
     for position, order in orders_in(session):
@@ -24,7 +24,7 @@ def state_of(session: Session, runs: Sequence[Run]) -> Iterator[Found]:
         yield Found("refusal", run.position, f"The user refused: `{command}`")
     yield from islice(_requests(latest), LAST_REQUESTS)
     yield from _edited(latest)
-    yield from (Found("check", position, text) for position, text in checks.last(runs))
+    yield from (Found("check", position, text) for position, text in checks.last(checked, runs))
     for position, exchange in latest[:1]:
         if answer := gist.of_answer(exchange.closing):
             yield Found("answer", position, f"Last answer: {answer}")

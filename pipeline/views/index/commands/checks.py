@@ -1,21 +1,25 @@
 """A session's tests, lints and builds: how the last ones ended, and which ones it usually ran."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 
 from pipeline.views.index import prose
 from pipeline.views.index.commands.shell import Run, Step
 
 MOST_CHECKS, LONGEST_COMMAND, LONGEST_ERROR = 3, 100, 120
+LOOKED_AT = 12  # of a session's commands that ran any
+
+Checks = Sequence[tuple[Run, list[Step]]]  # the latest first, each with its steps that are checks
 
 _KINDS = {
-    "test": r"tests?|pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|nox|ctest|nextest|e2e",
+    "test": "test|tests|pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|nox|ctest|nextest|e2e",
     "lint": r"\w*lint|ruff|flake8|clippy|vet|mypy|pyright|tsc|typecheck|biome|rubocop|pre-commit",
-    "build": r"build|compile|check|verify|ci",
+    "build": "build|compile|check|verify|ci",
 }
 # Most commands are none, and this spares taking them apart.
-_HINT = re.compile("|".join(_KINDS.values()).replace(r"\w*", "").replace("|ci", r"|[ :]ci\b"))
+_HINTS = re.findall(r"(?<!\\)[\w-]{2,}", "|".join(_KINDS.values()))
 _NO_CHECKS = ("git", "gh", "glab", "test", "docker", "kubectl")
 
 
@@ -33,10 +37,23 @@ def _kind_by_name(name: tuple[str, ...]) -> str:
     return next((k for k, names in _KINDS.items() if re.search(rf"\b(?:{names})\b", words)), "")
 
 
-def usual(runs: Sequence[Run]) -> Iterator[tuple[int, str, str, str]]:
+def among(runs: Sequence[Run]) -> Checks:
+    return list(islice(_latest(runs), LOOKED_AT))
+
+
+def _latest(runs: Sequence[Run]) -> Iterator[tuple[Run, list[Step]]]:
+    for run in reversed(runs):
+        kind, text, outcome, *_ = run.action
+        has_run = kind == "command" and outcome != "refused"
+        is_likely = has_run and any(hint in text for hint in _HINTS)
+        if is_likely and (steps := list(filter(kind_of, run.steps))):
+            yield run, steps
+
+
+def usual(checks: Checks) -> Iterator[tuple[int, str, str, str]]:
     """The position, kind, text and bare name of each test and lint command that ran cleanly."""
     found: dict[str, tuple[int, Step]] = {}
-    for run, steps in _checks(runs):
+    for run, steps in checks:
         if run.action.outcome == "ok" and not run.action.errors:
             for step in (step for step in steps if step.is_inside and kind_of(step) != "build"):
                 text = _in_its_folder(step, _without_arguments(step))
@@ -44,13 +61,13 @@ def usual(runs: Sequence[Run]) -> Iterator[tuple[int, str, str, str]]:
     return ((at, kind_of(step), text, " ".join(step.name)) for text, (at, step) in found.items())
 
 
-def last(runs: Sequence[Run]) -> Iterator[tuple[int, str]]:
+def last(checks: Checks, runs: Sequence[Run]) -> Iterator[tuple[int, str]]:
     """The latest first. One is left out where a later run of its program was as wide."""
     edits = [number for number, run in enumerate(runs) if run.is_edit]
     outdated = set(runs[: edits[-1]] if edits else ())
     seen: list[Step] = []
     told = 0
-    for run, steps in _checks(reversed(runs)):
+    for run, steps in checks:
         if all(any(_covers(later, step) for later in seen) for step in steps):
             continue
         seen += steps
@@ -60,15 +77,6 @@ def last(runs: Sequence[Run]) -> Iterator[tuple[int, str]]:
         yield run.position, f"Ran `{command}`{since}, and {_outcome(run)}"
         if (told := told + 1) == MOST_CHECKS:
             return
-
-
-def _checks(runs: Iterable[Run]) -> Iterator[tuple[Run, list[Step]]]:
-    """The commands that ran any, each with those of its steps."""
-    for run in runs:
-        kind, text, outcome, *_ = run.action
-        is_likely = kind == "command" and outcome != "refused" and _HINT.search(text)
-        if is_likely and (steps := list(filter(kind_of, run.steps))):
-            yield run, steps
 
 
 def _covers(later: Step, step: Step) -> bool:

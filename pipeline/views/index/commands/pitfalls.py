@@ -5,6 +5,7 @@ Only a retry of the same program counts. The next command that succeeds is mostl
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import dropwhile, islice, takewhile
 from typing import NamedTuple
 
@@ -65,8 +66,9 @@ def pitfalls_in(runs: Sequence[Run]) -> Iterator[Pitfall]:
         error = run.action.errors.partition("\n")[0]
         if not error or _PASSING.search(error):
             continue
-        signature = "" if _FINDING.search(error) else _masked(error)
-        if correction := _correction(run, runs[number + 1 :]):
+        signature = "" if _is_finding(error) else _masked(error)
+        may_be_misused = signature or "lint" in run.action.text
+        if may_be_misused and (correction := _correction(run, runs[number + 1 :])):
             remedy, failed, worked = correction
             cause = f"failed ({_brief(error)}). It worked" if signature else _OTHER_FINDINGS
             text = prose.one_line(f"{failed} {cause} {worked}.")
@@ -77,19 +79,23 @@ def pitfalls_in(runs: Sequence[Run]) -> Iterator[Pitfall]:
 
 
 def _correction(run: Run, later: Sequence[Run]) -> Correction | None:
+    suspects = _suspects(run)
     for retry in _retries(later):
-        if not _has_worked(retry, run):
+        if not (suspects and _has_worked(retry, run)):
             continue
         changed = [step for step in retry.steps if step not in run.steps]
-        if any(_discards_work(step, run) for step in changed):
-            continue
-        for failed in (step for step in _suspects(run) if step not in retry.steps):
+        for failed in (step for step in suspects if step not in retry.steps):
             for worked in changed:
                 found = _compared(failed, worked, run.action.errors)
                 is_passing = found and failed.folder == worked.folder and _works(failed, later)
                 if found and _is_fit_to_offer(worked, found) and not is_passing:
-                    return found
+                    return None if any(_discards_work(s, run) for s in changed) else found
     return None
+
+
+@lru_cache(maxsize=16)
+def _is_finding(error: str) -> bool:
+    return _FINDING.search(error) is not None
 
 
 def _suspects(run: Run) -> list[Step]:
@@ -118,7 +124,7 @@ def _has_worked(retry: Run, run: Run) -> bool:
         return outcome == "ok"
     first = run.action.errors.partition("\n")[0]
     is_another = first.split(" ", 1)[-1] not in errors
-    return is_another and bool(_FINDING.search(errors.partition("\n")[0]))
+    return is_another and _is_finding(errors.partition("\n")[0])
 
 
 def _works(failed: Step, later: Sequence[Run]) -> bool:
@@ -142,7 +148,7 @@ def _is_fit_to_offer(worked: Step, correction: Correction) -> bool:
 
 def _compared(failed: Step, worked: Step, errors: str) -> Correction | None:
     """What was changed, if that can be what this error was about."""
-    is_finding = _FINDING.search(errors.partition("\n")[0]) is not None
+    is_finding = _is_finding(errors.partition("\n")[0])
     if failed.name == worked.name and (moved := _in_another_folder(failed, worked, errors)):
         is_rerooted = failed.words != worked.words and checks.kind_of(failed) == "lint"
         return moved if is_rerooted or not is_finding else None
@@ -153,8 +159,10 @@ def _compared(failed: Step, worked: Step, errors: str) -> Correction | None:
 
 def _in_another_folder(failed: Step, worked: Step, errors: str) -> Correction | None:
     """Not for a file that was looked for in the wrong place, which says nothing of the next."""
+    if failed.folder == worked.folder or not worked.is_inside:
+        return None
     old, new = ([_leaf(word) for word in step.words] for step in (failed, worked))
-    if failed.folder == worked.folder or not worked.is_inside or old != new:
+    if old != new:
         return None
     is_about_a_file = _MISSING_PATH.search(errors) and not (
         checks.kind_of(failed) and failed.is_inside
@@ -182,6 +190,8 @@ def _from_a_file(failed: Step, worked: Step, errors: str) -> Correction | None:
 
 def _with_other_words(failed: Step, worked: Step, errors: str) -> Correction | None:
     """Another option, script, program or way of starting it."""
+    if failed.name[0] != worked.name[0] and failed.words[-1] != worked.words[-1]:
+        return None
     old, new = ((*step.setup, *step.words) for step in (failed, worked))
     dropped, added = [w for w in old if w not in new], [w for w in new if w not in old]
     blamed = [word for word in dropped if _is_blamed(word, errors)]
@@ -222,9 +232,9 @@ def _is_blamed(word: str, errors: str) -> bool:
     """Whether the error names it, as `illegal option -- A` names `-A`."""
     bare = word.strip("\"'").partition("=")[0].lstrip("-")
     bare = bare.removeprefix("./") if bare.strip("./") else bare
-    names = [bare, *(bare if re.fullmatch(r"-[A-Za-z]{2,4}", word) and "-- " in errors else ())]
-    present = (name for name in names if name and name in errors)
-    return any(re.search(rf"(?<!\w){re.escape(name)}(?![\w-])", errors) for name in present)
+    is_bundle = "-- " in errors and re.fullmatch(r"-[A-Za-z]{2,4}", word)
+    names = (name for name in (bare, *(bare if is_bundle else ())) if name and name in errors)
+    return any(re.search(rf"(?<!\w){re.escape(name)}(?![\w-])", errors) for name in names)
 
 
 def _cut(step: Step, wanted: Sequence[str]) -> str:
