@@ -14,8 +14,7 @@ from zlib import crc32
 from pipeline import __version__
 from pipeline.base import folders, locks
 from pipeline.base.files import delete, short_name, stamp, write_private
-from pipeline.brief import INSTRUCTION_FILES, Given, lineage
-from pipeline.brief.lineage import NEW_BRANCH, Lineage
+from pipeline.brief import INSTRUCTION_FILES, Given
 from pipeline.privacy.scope import Scope, visible_projects
 from pipeline.views import prepared
 
@@ -27,15 +26,20 @@ def load(scope: Scope, host: str, key: str = "") -> Given | None:
     """Not for a session that it tells of: a chat is not briefed on itself."""
     with suppress(OSError, ValueError, TypeError, LookupError):
         inputs, branches, briefs = json.loads(_path(scope).read_bytes())
-        here = lineage.of(scope.project.root, scope.branch(), branches)
-        sessions, fields = briefs[" ".join(here)]
+        if (branch := scope.branch()) not in branches:
+            from pipeline.brief import lineage
+
+            branch = lineage.of(scope.project.root, branch, branches).name
+        sessions, fields = briefs[branch]
         if key not in sessions and inputs == _inputs(scope, host):
             return Given(*fields)
     return None
 
 
 def prepare(scope: Scope, host: str) -> None:
+    from pipeline.brief import lineage
     from pipeline.brief.composing import compose, known_branches
+    from pipeline.brief.lineage import NEW_BRANCH, Lineage
     from pipeline.views.index.statements import TRUNKS
 
     inputs, branches = _inputs(scope, host), known_branches(scope)
@@ -46,7 +50,7 @@ def prepare(scope: Scope, host: str) -> None:
     briefs = {}
     for each in {*likely, *(Lineage(NEW_BRANCH, parent) for parent in parents)}:
         brief = compose(scope, branch=each, host=host)
-        briefs[" ".join(each)] = sorted({line.key for line in brief.lines if line.key}), brief.given
+        briefs[each.name] = sorted({line.key for line in brief.lines if line.key}), brief.given
     write_private(_path(scope), json.dumps([inputs, branches, briefs]), durable=False)
     # `erase` and `scrub` delete this file with the index's old pages, and may just have done so.
     if locks.is_held("index") or inputs != _inputs(scope, host):
@@ -62,7 +66,7 @@ def _inputs(scope: Scope, host: str) -> list[object]:
         crc32(repr((scope, sorted(visible_projects(scope)))).encode()),
         _is_loaded(log, scope, host),
         *map(stamp, (*_own_files(), folders.identity(), log)),
-        *(stamp(os.path.join(scope.project.root, name)) for name in INSTRUCTION_FILES),
+        *(stamp(f"{scope.project.root}/{name}") for name in INSTRUCTION_FILES),
     ]
 
 

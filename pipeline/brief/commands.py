@@ -14,7 +14,7 @@ from pipeline.brief.layout import Line
 from pipeline.brief.pins import Pins, handle_of
 from pipeline.views.index.statements import Kind, Statement, Statements
 
-LOOKED_AT = 400
+FAILURES_LOOKED_AT, CHECKS_LOOKED_AT = 400, 30
 HALF_LIFE, OLDEST = 30, 180  # days, before the project's last failure
 MOST_LINES = 6
 LEAST_SESSIONS = 2  # that ran a command, for it to be usual
@@ -33,7 +33,8 @@ class Pitfall(NamedTuple):
 
 def pitfalls(statements: Statements, pins: Pins, *, but_for: str = "") -> list[Pitfall]:
     """Those that recurred most often and most lately first, leaving aside one session's."""
-    met = [each for each in statements.latest(["pitfall"], LOOKED_AT) if each.key != but_for]
+    failures = statements.latest(["pitfall"], FAILURES_LOOKED_AT)
+    met = [each for each in failures if each.key != but_for]
     by_error: dict[str, list[Statement]] = defaultdict(list)
     by_remedy: dict[str, list[Statement]] = defaultdict(list)
     for each in met:
@@ -46,7 +47,7 @@ def pitfalls(statements: Statements, pins: Pins, *, but_for: str = "") -> list[P
     for remedied in sorted(by_remedy.values(), key=len, reverse=True):
         errors = {each.subject.partition("\n")[0] for each in remedied} - answered
         answered |= errors
-        by_state = {pins.state_of(handle_of(each)): each for each in reversed(remedied)}
+        by_state = {pins.state_of_line(each): each for each in reversed(remedied)}
         told, is_hidden = by_state.get("pinned", remedied[0]), "hidden" in by_state
         occasions = {each.identity: each.time for error in errors for each in by_error[error]}
         ages = [_days_between(time, met[0].time) for time in occasions.values()]
@@ -70,15 +71,15 @@ def usual_lines(statements: Statements, pins: Pins, root: str) -> Iterator[Line]
     labels: dict[Kind, str] = {"test": "Tests", "lint": "Lint"}
     for kind, label in labels.items():
         runs: dict[str, dict[str, Statement]] = defaultdict(dict)
-        for each in statements.latest([kind], LOOKED_AT // 4):
+        for each in statements.latest([kind], CHECKS_LOOKED_AT):
             runs[each.text].setdefault(each.identity, each)
         usual = [[*each.values()] for each in runs.values() if len(each) >= LEAST_SESSIONS]
         if usual and not _names_any(root, [each[0].subject for each in usual]):
             commonest = max(usual, key=len)
-            if all(pins.state_of(handle_of(each)) != "hidden" for each in commonest):
+            if all(pins.state_of_line(each) != "hidden" for each in commonest):
                 told = commonest[0]
                 source = (told.key, told.position, "", handle_of(told))
-                is_pinned = any(pins.state_of(handle_of(each)) == "pinned" for each in commonest)
+                is_pinned = any(pins.state_of_line(each) == "pinned" for each in commonest)
                 yield Line(f"- {label}: `{told.text}`", "commands", *source, is_pinned)
 
 

@@ -28,7 +28,7 @@ CARDS, RECENT_LINES, DECISION_LINES, OTHER_DECISIONS = 3, 4, 4, 2
 # Both are counted back from the project's last chat, so that they outlast a holiday.
 RECENT_DAYS = 30
 UNFINISHED_DAYS = 14  # after which it was probably finished elsewhere, or dropped
-LOOKED_AT = 200
+LOOKED_AT, LOOKED_AT_ON_A_BRANCH = 200, 40
 
 
 class Offer(NamedTuple):
@@ -101,7 +101,7 @@ class History:
         return sorted(found, key=lambda head: head.time, reverse=True)
 
     def _heads(self, kinds: tuple[Kind, ...], branch: str) -> list[Statement]:
-        return list(self._of_others(self.statements.latest(kinds, LOOKED_AT, branch)))
+        return list(self._of_others(self.statements.latest(kinds, LOOKED_AT_ON_A_BRANCH, branch)))
 
     def _telling_first(self, heads: list[Statement], wanted: int) -> list[Statement]:
         """Among the latest, a vague one gives way, unless its work is waiting to be finished."""
@@ -127,6 +127,8 @@ class History:
             if head.time >= oldest and seen.isdisjoint(_marks(head)):
                 others.append(head)
                 seen.update(_marks(head))
+            if len(others) == 3 * RECENT_LINES:
+                break
         return kept + self._telling_first(others, RECENT_LINES)
 
     def _decisions(
@@ -181,7 +183,7 @@ class History:
 
     def _with_pinned(self, key: str) -> list[Statement]:
         """A session's statements, and then what they were when one was pinned."""
-        current = self.statements.of_session(key)
+        current = self.statements.of_session(key, (*HEADS, *DETAILS, *DECISIONS))
         return [*current, *self.pins.as_they_read(current)]
 
     def _is_waiting(self, detail: Statement) -> bool:
@@ -224,10 +226,10 @@ class History:
                 yield each
 
     def _is_pinned(self, statement: Statement) -> bool:
-        return self.pins.state_of(handle_of(statement)) == "pinned"
+        return self.pins.state_of_line(statement) == "pinned"
 
     def _is_hidden(self, statement: Statement) -> bool:
-        return self.pins.state_of(handle_of(statement)) == "hidden"
+        return self.pins.state_of_line(statement) == "hidden"
 
 
 def short_id(session_id: str) -> str:

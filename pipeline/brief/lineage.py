@@ -20,6 +20,11 @@ class Lineage(NamedTuple):
     branch: str
     parent: str = ""  # empty if git does not say, or no chat was held on it
 
+    @property
+    def name(self) -> str:
+        """All new branches from one parent get the same brief."""
+        return self.branch + self.parent if self.branch == NEW_BRANCH else self.branch
+
 
 def of(root: str, branch: str, known: Collection[str]) -> Lineage:
     own, parent = _known_as(branch, known), _known_as(_parent(root, branch), known)

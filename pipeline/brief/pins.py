@@ -27,6 +27,9 @@ class Pins(NamedTuple):
         """What was said of a line goes before what was said of its whole session."""
         return next(filter(None, map(self.states.get, starts_of(handle))), None)
 
+    def state_of_line(self, statement: Statement) -> State | None:
+        return self.state_of(handle_of(statement)) if self.states else None
+
     def sessions(self, state: State) -> list[str]:
         """The keys of those that have this state for any of their lines."""
         handles = (handle for handle, each in self.states.items() if each == state)
@@ -39,7 +42,7 @@ class Pins(NamedTuple):
 
     def as_they_read(self, current: list[Statement]) -> Iterator[Statement]:
         """A session's pinned lines that its cards have moved on from, made again as they were."""
-        outdated = self.states.keys() - map(handle_of, current)
+        outdated = self.states.keys() - map(handle_of, current) if self.states else ()
         for handle in sorted(outdated) if current else ():
             key, *line = handle.split(":")
             if key == current[0].key and self.states[handle] == "pinned" and _is_dated(handle):

@@ -27,7 +27,7 @@ EARLIER_GOALS = 2  # on other branches
 def lines(statements: Sequence[Statement], pins: Pins, *, with_activity: bool) -> list[Line]:
     """From one session's statements, the latest first. No words are told twice."""
     allowed = (each for each in statements if with_activity or each.kind not in ACTIVITY)
-    shown = [each for each in allowed if pins.state_of(handle_of(each)) != "hidden"]
+    shown = [each for each in allowed if pins.state_of_line(each) != "hidden"]
     goals = [each for each in shown if each.kind in HEADS][: 1 + EARLIER_GOALS]
     told = [(each, f"Goal{_on(each)}: {each.text}") for each in goals[:1]]
     for kind, most in _ORDER.items():

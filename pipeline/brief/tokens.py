@@ -29,7 +29,8 @@ _STARTS, _COSTS = zip(
     strict=True,
 )
 _ONLY_ENGLISH = FUNCTION_WORDS - {"a", "i", "in", "is", "on", "no", "do", "to", "me", "so", "an"}
-_PIECE = r"[A-Z]?[a-z]+|[A-Z]+|(?: (?=\d))|[0-9]{1,3}| {2,8}|[!-/:-@\[-`{-~]{1,2}|[^ ]"
+_VOWELS = frozenset("aeiouyAEIOU")
+_PIECE = r"[A-Z]?[a-z]+|[A-Z]+| (?=[0-9])|[0-9]{1,3}| {2,3}|[!-/:-@\[-`{-~]{1,2}|[^ ]"
 
 
 def estimate(text: str) -> int:
@@ -38,19 +39,19 @@ def estimate(text: str) -> int:
 
 def _of_line(line: str) -> int:
     words = line.lower().split()
-    is_english = 16 * sum(word in _ONLY_ENGLISH for word in words) >= len(words)
+    is_english = 16 * sum(map(_ONLY_ENGLISH.__contains__, words)) >= len(words)
     # Paths and names in code are made of English words too.
     is_code = 4 * sum("/" in word or "_" in word for word in words) >= len(words)
     letters = LETTERS_IN_ENGLISH if is_english or is_code else LETTERS_ELSEWHERE
-    total = 0.0
-    for piece in re.findall(_PIECE, line):
+    pieces = re.findall(_PIECE, line)
+    dearer = [piece for piece in pieces if len(piece) > 3 or piece > "~"]
+    total = float(len(pieces) - len(dearer))
+    for piece in dearer:
         if not piece.isascii():
             total += _COSTS[bisect(_STARTS, ord(piece)) - 1]
-        elif not piece.isalpha():
-            total += 1
         elif piece.isupper():
-            total += max(1, len(piece) / 3)
+            total += len(piece) / 3
         else:
-            is_noise = len(piece) > 3 and 6 * sum(map(piece.count, "aeiouyAEIOU")) < len(piece)
+            is_noise = _VOWELS.isdisjoint(piece[:6])
             total += max(1, len(piece) / (LETTERS_IN_NOISE if is_noise else letters))
     return ceil(total)

@@ -21,8 +21,7 @@ def waiting(projects: Iterable[str]) -> list[Statement]:
             each
             for statements in (Statements(connection, ids) for ids in families)
             for each in statements.latest(["unfinished"], limit=-1)
-            if corrections.state_of(pins.handle_of(each)) != "hidden"
-            and not was_taken_up(statements, each)
+            if corrections.state_of_line(each) != "hidden" and not was_taken_up(statements, each)
         ]
 
     return index.consult(read) if families else []

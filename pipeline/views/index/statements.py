@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Collection
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from pipeline.views.index.database import slots
 
@@ -63,8 +63,9 @@ class Statements(NamedTuple):
         condition, values = ("1", []) if branch is None else ("branch = ?", [branch])
         return self._where(f"kind IN {slots(kinds)} AND {condition}", [*kinds, *values], limit)
 
-    def of_session(self, key: str) -> list[Statement]:
-        return self._where("statements.key = ?", [key], limit=-1)
+    def of_session(self, key: str, kinds: Collection[Kind] = get_args(Kind)) -> list[Statement]:
+        # The plus keeps SQLite to the index of sessions.
+        return self._where(f"statements.key = ? AND +kind IN {slots(kinds)}", [key, *kinds], -1)
 
     def after(self, earlier: Statement, kinds: Collection[Kind], limit: int) -> list[Statement]:
         """Other sessions' next ones on its branch."""

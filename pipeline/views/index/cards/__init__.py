@@ -80,9 +80,7 @@ def _decisions(work: Work) -> Iterator[Found]:
     """Never from cue words such as "always", which are wrong seven times in eight."""
     for position, plan in notes_in(work, "plan"):
         if heading := gist.of_plan(plan):
-            yield Found(
-                "plan", position, f"Approved plan: {heading}{gist.purpose_of(plan, heading)}"
-            )
+            yield Found("plan", position, f"Approved plan: {heading}{gist.purpose_of(plan)}")
     for position, choice in notes_in(work, "choice"):
         if chosen := gist.of_choice(choice):
             yield Found("choice", position, chosen)
@@ -122,7 +120,7 @@ def _evidence(last: Exchange, topic: str) -> str:
         return ""
     ends_by_itself = {"observation", "commit", "pull-request"} & dict(last.notes).keys()
     if "interrupted" in last.marks or not (last.closing or ends_by_itself):
-        request = request_of(last) or gist.of_plan(dict(last.notes).get("plan", ""))
+        request = request_of(last)
         if request == topic:
             return "Unfinished: it stopped before an answer."
         is_clear = names_work(request, is_opening=not junk.leans_on_context(request))
@@ -148,6 +146,4 @@ def _pending(summary: str) -> str:
     tasks = [prose.plain(block) for block in prose.blocks(section)]
     if not tasks or re.match(r"(?i)\W*(?:none|no\b|nothing|all\b|n/a)", tasks[0]):
         return ""
-    about_the_chat = r"(?i)^user |the user"
-    real = [task for task in tasks if not (junk.is_chore(task) or re.search(about_the_chat, task))]
-    return gist.joined(real, gist.ANSWER_LENGTH)
+    return gist.joined(tasks, gist.ANSWER_LENGTH)

@@ -35,11 +35,7 @@ def of_request(prompt: str) -> str:
         if len(line) > REQUEST_LENGTH or (line.endswith(":") and junk.subject_size(line) > 4):
             break
     line = re.sub(_LEAD_IN, "", line.strip()).rstrip(":")
-    length = prose.room_for(line, REQUEST_LENGTH)
-    whole = prose.opening(line, length)
-    if whole != line and junk.is_chore(whole):  # as in "Can you check this? ..."
-        line = line[len(whole) :].lstrip()
-    return prose.shortened(line, length)
+    return prose.shortened(line, prose.room_for(line, REQUEST_LENGTH))
 
 
 def of_answer(answer: str) -> str:
@@ -65,18 +61,18 @@ def of_plan(plan: str) -> str:
     blocks = [block for block in islice(prose.blocks(plan[:READ]), 3) if block != prose.CODE]
     for block in sorted(blocks, key=lambda block: not block.startswith("#")):
         line = re.sub(r"(?i)^(?:implementation )?plan\b\W*", "", prose.plain(block))
-        if prose.word_count(line) >= 2 and not junk.is_chore(line):
+        if prose.word_count(line) >= 2:
             return prose.shortened(line, REQUEST_LENGTH)
     return ""
 
 
-def purpose_of(plan: str, heading: str) -> str:
+def purpose_of(plan: str) -> str:
     """The first sentence of a plan's opening paragraph, ready to follow its heading."""
     for block in islice(prose.blocks(plan[:READ]), 4):
         if not (block == prose.CODE or prose.is_heading(block) or prose.is_item(block)):
             first = prose.sentences(prose.plain(block))[0]
             is_whole = first.endswith((".", "。")) and len(first) <= REQUEST_LENGTH
-            return f". {first}" if is_whole and first not in heading else ""
+            return f". {first}" if is_whole else ""
     return ""
 
 
@@ -84,7 +80,7 @@ def of_choice(choice: str) -> str:
     question, _, answer = (prose.plain(part) for part in choice[:READ].partition("\n"))
     is_next_step = re.search(r"(?i)do next|(?:like|want) to proceed", question)
     is_approval = junk.asks_leave(question) or junk.gives_leave(answer)
-    if not answer or is_next_step or is_approval or junk.is_chore(f"{question} {answer}"):
+    if not answer or is_next_step or is_approval:
         return ""
     answer = prose.shortened(re.sub(r"(?i) ?\(recommended\)", "", answer), TITLE_LENGTH)
     asked = question if len(question) <= REQUEST_LENGTH else prose.sentences(question)[-1]
@@ -128,4 +124,4 @@ def _with_list(introduction: str, following: Iterable[str]) -> str:
 
 def _stands_alone(line: str) -> bool:
     points_back = re.match(_ASIDE, line) or junk.leans_on_context(" ".join(line.split()[:2]))
-    return not points_back and prose.word_count(line) >= 3 and junk.subject_size(line) >= 2
+    return not points_back and junk.subject_size(line) >= 2

@@ -41,7 +41,7 @@ def candidates(work: Work, title: str) -> Iterator[Found]:
     for request in later:
         if _sets_a_task(request.text) and names_work(request.text, is_opening=False):
             yield request._replace(kind="vague")
-    if opening and prose.word_count(opening.text) >= 2:
+    if opening:
         yield opening._replace(kind="vague")
     for request in last_resort:
         if prose.word_count(request.text) >= 4:
@@ -50,8 +50,6 @@ def candidates(work: Work, title: str) -> Iterator[Found]:
 
 def names_work(request: str, *, is_opening: bool) -> bool:
     if request.endswith("…") or re.search(_PASTED, request):
-        return False
-    if junk.asks_for_a_verdict(request) or junk.is_chore(request):
         return False
     if is_opening and junk.subject_size(request) >= 3:
         return prose.word_count(request) > 3
@@ -88,7 +86,7 @@ def _reported(work: Work) -> Iterator[Found]:
         if not junk.is_chore_commit(subject := gist.of_first_line(note)):
             yield Found("topic", position, subject)
     for position, exchange in outcome.conclusions(work):
-        if exchange.files or junk.is_chore(exchange.prompt):
+        if exchange.files:
             told = prose.sentences(gist.of_answer(exchange.closing))[0]
             if (
                 gist.reports_a_change(told)
