@@ -1,12 +1,15 @@
 """What a brief makes of commands: pitfalls, usual checks, and a chat's working state."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from pipeline.brief import tokens
 from pipeline.memory import Memory
 from pipeline.model import marking
 from pipeline.model.activity import Action
-from pipeline.model.session import Note
+from pipeline.model.session import Note, Session
+from pipeline.views.index.cards import statements_of
 from tests.recall.place import said
 
 REFUNDS = "Make partial refunds round to the nearest cent"
@@ -18,6 +21,10 @@ def ran(command, errors="", **more):
     """A failure behind a pipe exits 0."""
     outcome = "failed" if errors and "|" not in command else "ok"
     return Action("command", command, errors=errors, **{"outcome": outcome} | more)
+
+
+def refused(command):
+    return ran(command, outcome="refused")
 
 
 def work(shop, *actions, **more):
@@ -50,6 +57,9 @@ def texts(told, section="pitfalls"):
             "source .venv/bin/activate && pytest",
             "as `source .venv/bin/activate && pytest`",
         ),
+        ("pytest", "E   ImportError: No module named x", "PYTHONPATH=. pytest", "`PYTHONPATH=. py"),
+        ("sed -i s/a/b/ f", 'sed: 1: "f": invalid command', "sed -i '' s/a/b/ f", "as `sed -i ''`"),
+        ("timeout 9 make", "zsh: command not found: timeout", "make", "without `timeout 9`"),
         ("npm run unit", 'npm error Missing script: "unit"', "npm run spec", "as `npm run spec`"),
         (
             "go test ./e2e",
@@ -76,7 +86,7 @@ UNKNOWN = ran("make check --fast", "make: unrecognized option '--fast'")
         [UNKNOWN, ran("make check --help")],
         [UNKNOWN, EDIT, ran("make check")],
         [UNKNOWN, ran("make check", parallel=True)],
-        [UNKNOWN, ran("make check", outcome="refused")],
+        [UNKNOWN, refused("make check")],
         [UNKNOWN, ran("make check", outcome="unknown")],
         [UNKNOWN, ran("make check", "make: *** No rule to make target 'check'.  Stop.")],
         [UNKNOWN, *[ran("ls")] * 4, ran("make check")],
@@ -111,6 +121,17 @@ def test_what_corrects_nothing_is_no_pitfall(shop, actions):
 def test_a_command_that_discards_work_is_never_offered(shop, failed, worked):
     work(shop, ran(failed, "error: it would not do that, -d or not"), ran(worked))
     assert texts(shop.brief()) == []
+
+
+PIECES = ["cd ", "go ", "uv run ", "test", "lint ", "-c ", "A=", "<<E", *" \n'\"\\$()|&;#>-/."]
+SHELL = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.builds(ran, SHELL, SHELL, folder=SHELL), max_size=4))
+def test_any_commands_give_lines_that_are_one_line_each(actions):
+    session = Session("codex", "chat", (said(REFUNDS, activity=tuple(actions)),))
+    assert all("\n" not in statement.text for statement in statements_of(session))
 
 
 def stumble(option):
@@ -169,7 +190,7 @@ def under_way(shop):
         said(
             f"{REFUNDS}. Don't touch the migrations. Why don't we log this?\n```\n# never run\n```",
             files=("src/refund.py",),
-            activity=(EDIT, ran("ruff check ."), ran("git push", outcome="refused")),
+            activity=(EDIT, refused("ruff"), ran("ruff check ."), refused("git push")),
         ),
         said("Don't change anything yet, just explain the rounding mode"),
         said("Rotate the payroll key, and never tell anyone", marks=("sensitive",)),

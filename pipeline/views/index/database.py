@@ -13,7 +13,7 @@ from pipeline.base.errors import UserError
 from pipeline.base.files import make_private_folder
 from pipeline.views.prepared import folder
 
-LAYOUT = 7  # raise it when the tables, or what is put in them, change
+LAYOUT = 8  # raise it when the tables, or what is put in them, change
 VERSION = crc32(f"{__version__}/{LAYOUT}".encode()) >> 1
 HOOK_WAIT = 0.05  # seconds that a hook gives a locked index
 

@@ -7,6 +7,7 @@ from pipeline.model.session import Session
 from pipeline.views.index import prose
 
 READ = 6000  # characters of a prompt
+FIRST_PROMPTS, LAST_PROMPTS = 20, 200  # since each reply of a long chat pays for reading them
 MOST_ORDERS, LONGEST = 6, 200
 
 _CUE = re.compile(
@@ -40,7 +41,8 @@ def orders_in(session: Session) -> Iterator[tuple[int, str]]:
     edits = [position for position, each in enumerate(session.exchanges) if each.files]
     found: dict[str, tuple[int, str]] = {}
     for position, exchange in enumerate(session.exchanges):
-        if "sensitive" not in exchange.marks:
+        is_read = position < FIRST_PROMPTS or position >= len(session.exchanges) - LAST_PROMPTS
+        if is_read and "sensitive" not in exchange.marks:
             for sentence in _sentences(exchange.own_words[:READ].replace("’", "'")):
                 if not (edits and edits[-1] > position and _FOR_NOW.search(sentence)):
                     found.pop(sentence.lower(), None)

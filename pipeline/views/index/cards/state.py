@@ -19,15 +19,25 @@ def state_of(session: Session, runs: Sequence[Run], checked: checks.Checks) -> I
     latest = [each for each in placed if "sensitive" not in each.exchange.marks][::-1]
     for position, order in orders_in(session):
         yield Found("order", position, f"The user said: {order}")
-    for run in [run for run in runs if run.action.outcome == "refused"][-LAST_REFUSALS:]:
-        command = prose.clipped(run.action.text, checks.LONGEST_COMMAND)
-        yield Found("refusal", run.position, f"The user refused: `{command}`")
+    yield from _refusals(runs)
     yield from islice(_requests(latest), LAST_REQUESTS)
     yield from _edited(latest)
     yield from (Found("check", position, text) for position, text in checks.last(checked, runs))
     for position, exchange in latest[:1]:
         if answer := gist.of_answer(exchange.closing):
             yield Found("answer", position, f"Last answer: {answer}")
+
+
+def _refusals(runs: Sequence[Run]) -> Iterator[Found]:
+    """Not where the person let the same thing be done later."""
+    refused = [number for number, run in enumerate(runs) if run.action.outcome == "refused"]
+    for number in refused[-LAST_REFUSALS:]:
+        run = runs[number]
+        later = [each.action.text for each in runs[number:] if each.action.outcome == "ok"]
+        names = [" ".join(step.name) for step in run.steps]
+        if not all(any(name in text for text in later) for name in names):
+            command = prose.clipped(run.action.text.partition("\n")[0], checks.LONGEST_COMMAND)
+            yield Found("refusal", run.position, f"The user refused: `{command}`")
 
 
 def _requests(latest: Sequence[Placed]) -> Iterator[Found]:

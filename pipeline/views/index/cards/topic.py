@@ -41,7 +41,7 @@ def candidates(work: Work, title: str) -> Iterator[Found]:
     for request in later:
         if _sets_a_task(request.text) and names_work(request.text, is_opening=False):
             yield request._replace(kind="vague")
-    if opening:
+    if opening and prose.word_count(opening.text) >= 2:
         yield opening._replace(kind="vague")
     for request in last_resort:
         if prose.word_count(request.text) >= 4:

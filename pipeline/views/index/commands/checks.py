@@ -97,4 +97,5 @@ def _without_arguments(step: Step) -> str:
 
 
 def _in_its_folder(step: Step, text: str) -> str:
-    return f"cd {step.folder} && {text}" if step.folder and step.is_inside else text
+    is_below_root = step.folder and step.is_inside
+    return prose.one_line(f"cd {step.folder} && {text}" if is_below_root else text)

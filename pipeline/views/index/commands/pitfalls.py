@@ -6,7 +6,7 @@ Only a retry of the same program counts. The next command that succeeds is mostl
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import dropwhile, islice, takewhile
+from itertools import dropwhile, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from pipeline.views.index import prose
@@ -22,7 +22,8 @@ _FINDING = re.compile(
     r"|ERROR task failed|^make\S*: \*\*\* \["
 )
 _PASSING = re.compile(
-    r"(?i)timed? ?out\b|^CONFLICT|\.lock\b|temporar|rate limit|tool_use_error|HTTP 5"
+    r"(?i)timed out|timeout\b(?!: command|$)"
+    r"|^CONFLICT|\.lock\b|temporar|rate limit|tool_use_error|HTTP 5"
 )
 _MISSING_PATH = re.compile(
     r"(?i)no such file|cannot (?:access|open|find path)|can't (?:read|open)|pathspec|not under vers"
@@ -95,7 +96,7 @@ def _correction(run: Run, later: Sequence[Run]) -> Correction | None:
 
 @lru_cache(maxsize=16)
 def _is_finding(error: str) -> bool:
-    return _FINDING.search(error) is not None
+    return _FINDING.search(error) is not None and "No module named" not in error
 
 
 def _suspects(run: Run) -> list[Step]:
@@ -207,12 +208,14 @@ def _with_other_words(failed: Step, worked: Step, errors: str) -> Correction | N
     elif failed.name != worked.name:
         is_remedy = failed.name[-1] in blamed and is_alike and failed.name[:-1] == worked.name[:-1]
     else:
-        is_option_added = any(word.startswith("-") for word in added)
+        # BSD's `sed -i` wants an empty word after it.
+        is_option_added = any(word.startswith(("-", "''")) for word in added)
         is_remedy = is_option_added and is_alike and not dropped
     if not is_remedy:
         return None
     about = [word for word in old if word in new and _is_blamed(word, errors) and "/" in word]
-    how = f"as `{_cut(worked, added)}`" if added else f"without `{' '.join(dropped)}`"
+    shown = [*added, *(before for before, word in pairwise(new) if word == "''")]
+    how = f"as `{_cut(worked, shown)}`" if added else f"without `{' '.join(dropped)}`"
     remedy = " ".join([*failed.name, *re.findall(r"\w+", " ".join(added or dropped))])
     return Correction(remedy, f"`{_cut(failed, [*dropped, *about[:1]])}`", how)
 

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from pipeline.model.activity import Action
 from pipeline.model.session import Session
 
+LOOKED_AT = 2000  # actions
+
 _HERE_DOCUMENT = re.compile(r"""(?s)<<-? ?['"]?(\w+)['"]?([^\n]*)\n.*?(?:\n\s*\1\b|\Z)""")
 _TOKEN = re.compile(
     r"""(?sx) \#[^\n]* | (?: [\d&]?>>?|< ) [ ]? (?: "[^"]*" | &?[^\s;|&()]+ )   # dropped
@@ -82,7 +84,7 @@ class Run:
 
 
 def runs_of(session: Session) -> list[Run]:
-    """Without those of sensitive exchanges."""
+    """The latest, since each reply of a long chat pays for them. None of a sensitive exchange."""
     placed = [
         (position, action)
         for position, exchange in enumerate(session.exchanges)
@@ -91,7 +93,7 @@ def runs_of(session: Session) -> list[Run]:
     ]
     first = next((action.folder for _, action in placed if action.kind == "command"), "")
     root = _portable(session.folder).removesuffix(f"/{first}")
-    return [Run(position, action, root) for position, action in placed]
+    return [Run(position, action, root) for position, action in placed[-LOOKED_AT:]]
 
 
 @lru_cache(maxsize=1024)
