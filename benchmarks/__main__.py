@@ -20,6 +20,7 @@ BENCHMARKS = {
     "learnings": [],
     "mcp_start": [],
     "migration": [],
+    "mirror": [],
     "page": [],
     "team": [],
     "peer": [],

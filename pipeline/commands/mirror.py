@@ -68,6 +68,7 @@ def _choose(folder: Path, is_sure: bool) -> None:
             raise UserError(f"{risk} Choose another folder, or add --yes.")
     make_private_folder(folder)
     if folder != before:
+        _confirm_old_erasures(folder, is_sure)
         membership.set_folder(folder)
         terminal.warn(
             f"{folder} will hold your chats and learnings: scrubbed, but unencrypted. Whoever can "
@@ -75,6 +76,19 @@ def _choose(folder: Path, is_sure: bool) -> None:
         )
         if before:
             terminal.warn(_left_behind(before))
+
+
+def _confirm_old_erasures(folder: Path, is_sure: bool) -> None:
+    """Someone who once started afresh with `erase --everything` did not mean the other computer."""
+    from pipeline.ingest.mirror.visit import Visit
+
+    if chats := Visit(folder).chats_at_stake():
+        terminal.warn(
+            "What was erased by time or by project on one computer is erased on all. That now "
+            f"takes from {counted(chats, 'more chat')}, for good."
+        )
+        if terminal.can_ask() and not (is_sure or terminal.confirm("Go ahead?")):
+            raise UserError("No mirror was set. `palace-keeper export` can save those chats first.")
 
 
 def _stop() -> int:
@@ -94,7 +108,7 @@ def _left_behind(folder: Path) -> str:
 
 def _finish(folder: Path, arguments: Namespace, report: Report) -> int:
     if report.received and may_have_drawers():
-        report += tasks.clean_up(Job(), report.received)
+        report += tasks.clean_up(Job(), ())  # deletes the drawers of what was erased elsewhere
     print_problems(report)
     if arguments.forget is not None and not report.mirror_failure:
         from pipeline.tasks import mirroring
@@ -105,7 +119,9 @@ def _finish(folder: Path, arguments: Namespace, report: Report) -> int:
     if arguments.json and state:
         terminal.print_json({"received": len(report.received), "sent": report.sent} | asdict(state))
     elif state and not report.mirror_failure:
-        print(f"Received {counted(len(report.received), 'session')}, and sent {report.sent:,}.")
+        later = " `palace-keeper reseed` brings MemPalace up to date." * bool(report.received)
+        received = counted(len(report.received), "session")
+        print(f"Received {received}, and sent {report.sent:,}.{later}")
         others = [f"  {computer.summary}" for computer in state.computers]
         print(terminal.inert("\n".join(others)) or "No other computer has written there yet.")
     return int(bool(report.has_failed or report.mirror_failure))

@@ -33,10 +33,10 @@ def what_stays(target: Target) -> list[str]:
     behind = [each.summary for each in mirror.computers if not each.caught_up] if mirror else []
     if not behind:
         return []
-    unsent = " Chats that they have not yet sent need the same command there." * bool(target.text)
+    unsent = " Chats that they have not yet sent need the same command there, as do learnings."
     return [
         "These computers have not caught up. They, and their parts of the mirror, keep it until "
-        f"their next run: {'; '.join(behind)}.{unsent}"
+        f"their next run: {'; '.join(behind)}.{unsent if target.text else ''}"
     ]
 
 

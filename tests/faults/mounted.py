@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import pytest
 
 from tests.faults import scenarios
+from tests.faults.outcome import holding, mirror_folder
 from tests.faults.scenarios import run
 from tests.faults.trial import Trial
 
@@ -74,6 +75,22 @@ def test_a_full_disk_under_mempalace_is_made_good(user, cheap_palace, tmp_path):
         with filled(tmp_path, free=chance.randrange(20, 110) * PAGE):
             assert run("reseed") == 1
         trial.check_recovery()
+
+
+@pytest.mark.parametrize("fault", ["full_disk", "read_only"])
+def test_a_mirror_that_cannot_be_written_stops_nothing(user, idle_palace, fault, capsys):
+    mirror_folder().mkdir()
+    mount("-t", "tmpfs", "-o", "size=1m", "tmpfs", mirror_folder())
+    other = scenarios.with_another_computer(user)
+    with read_only(mirror_folder()) if fault == "read_only" else filled(mirror_folder(), free=0):
+        assert run("reseed") == 0
+    assert "The mirror is behind" in capsys.readouterr().err
+    assert holding(scenarios.WORD, user.data) == []
+    assert holding("refunds", user.data / "archive")
+    assert run("reseed") == 0
+    other.sync()
+    assert "And refunds?" in other.prompts()
+    assert holding(scenarios.WORD, mirror_folder()) == []
 
 
 @pytest.mark.parametrize(

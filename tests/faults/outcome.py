@@ -22,14 +22,29 @@ def outcome(*, with_palace=False):
         "archive": _files(folders.archive(), _without_clock),
         "segments": _files(folders.segments(), _segment),
         "index": _index(),
+        "mirror": _mirror(),
         "user's files": users_files(),
         "leftovers": list(Path.home().rglob(f"*{PARTIAL_SUFFIX}")),
     }
     return found | {"palace": drawers() if with_palace else None}
 
 
+def mirror_folder():
+    return Path.home() / "mirror"
+
+
+def _mirror():
+    """Whoever sent them: a subfolder's name is random, and a ledger's revision counts the runs."""
+    sessions = mirror_folder().glob("*/sessions/*/*.json")
+    ledgers = (json.loads(path.read_bytes()) for path in mirror_folder().glob("*/ledger.json"))
+    return (
+        sorted(str(json.loads(path.read_bytes())["session"]) for path in sessions),
+        sorted(str(each | {"revision": 0, "erased": each["erased"]["erased"]}) for each in ledgers),
+    )
+
+
 def users_files():
-    others = (folders.home(), palace_folder().parent, Path.home() / ".mempalace")
+    others = (mirror_folder(), folders.home(), palace_folder().parent, Path.home() / ".mempalace")
     return {
         path: (path.read_bytes(), path.stat().st_mode)
         for path in Path.home().rglob("*")
@@ -50,13 +65,17 @@ def _files(folder, read):
 
 
 def _without_clock(path):
-    """Two pages of the ledger note when a command ran."""
+    """Some pages of the ledger note when a command ran."""
     text = path.read_text(encoding="utf-8")
     if path.parent.name != "ledger":
         return text
     entries = json.loads(text)["entries"]
     if path.stem == "secrets":  # its key is random
         return len(entries["digests"]), entries["pending"]
+    if path.stem == "erased-text":
+        return set(entries)
+    if path.stem == "mirror":
+        return entries["folder"], len(entries["computers"])
     if path.stem == "erased":
         return entries | {"spans": {(since, project) for since, _, project in entries["spans"]}}
     return set(entries) if path.stem == "learning-logs" else entries

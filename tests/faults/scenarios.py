@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from pipeline import cli
 from pipeline.hook import queue
+from tests.faults.outcome import mirror_folder
+from tests.mirror.computers import Computer
 from tests.support.chats import START, Chat
 from tests.support.claude_mem import ClaudeMem
 from tests.support.made_up import random_text
@@ -108,6 +110,41 @@ def migration(user):
     return Command(("migrate-claude-mem",))
 
 
+def with_another_computer(user):
+    """It has all of the history, a chat and a learning of its own, and has erased `WORD`."""
+    first, _, _ = imported_history(user)
+    assert run("mirror", mirror_folder()) == 0
+    other = Computer(user.home.with_name("other"), mirror_folder())
+    other.chat(start=START + timedelta(days=2)).say("Remember this: okapis are shy.", FILLER)
+    other.join()
+    other.do("brief", "--pin", first.id)
+    other.do("erase", "--text", WORD, "--yes")
+    first.say("And refunds?", FILLER)
+    return other
+
+
+def mirror(user):
+    with_another_computer(user)
+    return Command(("reseed",), removes=WORD)
+
+
+def restore(user):
+    other = Computer(user.home.with_name("other"), mirror_folder())
+    history(other)
+    other.join()
+    return Command(("mirror", str(mirror_folder())))
+
+
+def erase_mirrored(user):
+    with_another_computer(user)
+    return Command(("erase", "--text", "okapis", "--yes"), removes="okapis")
+
+
+def forget(user):
+    name = with_another_computer(user).subfolder.name
+    return Command(("mirror", "--forget", name), removes=WORD)
+
+
 def install(user):
     shop = history(user)[0].folder
     user.write(shop / ".vscode" / "mcp.json", '{\n  // ours\n  "servers": {"db": {"url": "x"}},\n}')
@@ -125,4 +162,5 @@ WRITING_TO_THE_PALACE = (
     *(reseed, capture, scrub, erase_session),
     *(migration, erase_text, rebuild, erase_day),
 )
-ALL = (*WRITING_TO_THE_PALACE, install, uninstall)
+MIRRORING = (mirror, forget, restore, erase_mirrored)
+ALL = (*WRITING_TO_THE_PALACE, *MIRRORING, install, uninstall)

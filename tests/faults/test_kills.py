@@ -19,7 +19,7 @@ from tests.faults.trial import Trial
 from tests.support.chats import Chat
 from tests.support.palace import drawers, palace_folder
 
-KILLS = int(os.environ.get("TEST_KILLS", "22"))
+KILLS = int(os.environ.get("TEST_KILLS", "31"))
 SEED = os.environ.get("TEST_SEED", "0")
 WITH_PALACE = KILLS // 10
 

@@ -1,5 +1,6 @@
 """Erasure wins, in any order of events."""
 
+import io
 import shutil
 from datetime import timedelta
 
@@ -7,11 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline.base import terminal
 from pipeline.privacy.reconciling import common
 from pipeline.privacy.targets import Target
 from tests.faults.outcome import holding
 from tests.mirror.computers import sync
 from tests.support.chats import START
+from tests.support.palace import drawers
 
 DAY = START.date().isoformat()
 
@@ -164,6 +167,48 @@ def test_a_span_reaches_what_the_other_had_not_sent_and_nothing_else(laptop, des
     sync(laptop, desktop)
     assert nowhere("wombat", laptop, desktop, folder)
     assert (desktop.prompts(), desktop.learnings()) == (["It stays"], ["Saved today"])
+
+
+def test_no_span_reaches_or_leaves_a_project_that_is_kept_alone(laptop, desktop):
+    desktop.configure(projects={"shop": {"mirror": False}})
+    desktop.chat().say("Alone")
+    laptop.chat().say("On the laptop")
+    sync(laptop, desktop)
+    desktop.do("erase", "--project", desktop.shop, "--yes")
+    desktop.chat(desktop.clone("blog", "git@example.com:acme/blog.git")).say("Shared")
+    desktop.chat(desktop.clone("shop", "git@example.com:other/shop.git")).say("Alone too")
+    sync(desktop, laptop)
+    assert laptop.prompts() == ["On the laptop", "Shared"]
+    laptop.do("erase", "--everything", "--yes")
+    sync(desktop, laptop)
+    assert (laptop.prompts(), desktop.prompts()) == ([], ["Alone too"])
+
+
+@pytest.mark.parametrize("joins", ["first", "second"])
+def test_joining_asks_before_an_old_erase_takes_the_others_chats(computer, monkeypatch, joins):
+    afresh, full = computer("afresh", join=False), computer("full", join=False)
+    afresh.do("erase", "--everything", "--yes")
+    full.chat().say("Years of work")
+    first, second = (afresh, full) if joins == "first" else (full, afresh)
+    first.join()
+    second.sync()
+    monkeypatch.setattr(terminal, "can_ask", lambda: True)
+    monkeypatch.setattr("sys.stdin", io.StringIO("n\n"))
+    assert "1 more chat" in second.do("mirror", second.shared, status=1).stderr
+    sync(afresh, full)
+    assert full.prompts() == ["Years of work"]
+
+
+def test_mempalace_returns_nothing_that_was_erased_elsewhere(laptop, desktop, cheap_palace):
+    laptop.chat().say("Why is the wombat so slow today?", "An index is missing from its table.")
+    laptop.sync()
+    desktop.do("reseed")
+    with desktop.in_use():
+        assert "wombat" in str(drawers())
+    laptop.do("erase", "--text", "wombat", "--yes")
+    desktop.do("mirror")
+    with desktop.in_use():
+        assert "wombat" not in str(drawers())
 
 
 def test_erased_activity_and_the_marker_travel(laptop, desktop, folder):

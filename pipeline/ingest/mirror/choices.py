@@ -8,7 +8,8 @@ from contextlib import contextmanager
 
 from pipeline.archive import ledger, pinned
 from pipeline.ingest.mirror.files import Fields
-from pipeline.ingest.mirror.marks import PAGE, Projects
+from pipeline.ingest.mirror.marks import PAGE
+from pipeline.ingest.mirror.naming import Description
 from pipeline.privacy import guards
 from pipeline.privacy.scope import known_scopes
 from pipeline.views.team import choices as sharing
@@ -43,7 +44,7 @@ def merge_private(sent: Sequence[Fields]) -> None:
             entries["private"] = sorted(merged)
 
 
-def merge_isolation(sent: Sequence[Fields], projects: Projects) -> None:
+def merge_isolation(sent: Sequence[Fields], projects: Mapping[str, Description]) -> None:
     """It ends everywhere once no computer's own settings ask for it."""
     scopes = known_scopes(own_settings=True)
     with ledger.editing(PAGE) as entries:

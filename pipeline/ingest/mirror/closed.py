@@ -31,10 +31,12 @@ class Closed:
     """As it is at one moment."""
 
     def __init__(self) -> None:
-        self._ids = {key for key, scope in known_scopes().items() if _is_closed(scope.settings)}
+        scopes = known_scopes().items()
+        self._ids = {key for key, scope in scopes if _is_closed(scope.settings)}
+        self.alone = {key for key, scope in scopes if not scope.settings.mirror}
         chosen = settings.load()
-        alone = (key for key, own in (chosen.projects or {}).items() if own and "mirror" in own)
-        self._patterns = [*chosen.excluding(), *alone]
+        named = (key for key, own in (chosen.projects or {}).items() if own and "mirror" in own)
+        self._patterns = [*chosen.excluding(), *named]
         self._folders: dict[str, bool] = {}
 
     def has_project(self, description: Description, key: str) -> bool:

@@ -5,7 +5,7 @@ has been corrected here, the long one is withdrawn everywhere.
 """
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import timedelta
 from operator import or_, sub
 from typing import Any, NamedTuple
@@ -15,13 +15,12 @@ from pipeline.base import times
 from pipeline.base.files import short_name
 from pipeline.ingest.mirror import naming
 from pipeline.ingest.mirror.files import Fields
-from pipeline.ingest.mirror.naming import Description
+from pipeline.ingest.mirror.gate import Gate
 from pipeline.privacy import activity, erasures, rereading
 from pipeline.privacy.erasures import Erasures, Span
 
 PAGE = "mirrored"
 PAGES = (erasures.PAGE, erasures.WHOLE_PAGE, activity.PAGE)
-Projects = Mapping[str, Description]  # by their ids here
 
 
 class Period(NamedTuple):
@@ -32,10 +31,20 @@ class Period(NamedTuple):
     project: str  # the digests of its names; empty for all projects
     shorter_end: str | None  # see `privacy.pauses`
 
-    def spans(self, projects: Projects) -> Iterator[Span]:
-        names = set(self.project.split())
-        keys = [key for key, each in projects.items() if names.intersection(each.digests)]
-        return (Span(self.since, self.until, key) for key in (keys if names else [""]))
+    def spans(self, gate: Gate) -> list[Span]:
+        """Those that it is here. None is of a project that is kept on this computer alone."""
+        names, alone = set(self.project.split()), gate.closed.alone
+        if not (names or alone):
+            return [Span(self.since, self.until)]
+        return [
+            Span(self.since, self.until, key)
+            for key, each in gate.projects.items()
+            if key not in alone and (not names or names.intersection(each.digests))
+        ]
+
+    def is_for(self, span: Span, gate: Gate) -> bool:
+        has_its_times = (self.since, self.until) == (span.since, span.until)
+        return has_its_times and (not self.project or span in self.spans(gate))
 
 
 def outgoing() -> Fields:
@@ -58,15 +67,15 @@ def checksum() -> str:
     return short_name(json.dumps(outgoing()).encode())
 
 
-def take_in(sent: Sequence[Fields], projects: Projects) -> None:
+def take_in(sent: Sequence[Fields], gate: Gate) -> None:
     """Record these marks. Those that are new stay `pending` until the archive has obeyed them."""
     moments = (each[rereading.PAGE] for each in sent if each[rereading.PAGE] < _tomorrow())
     if latest := max(moments, default=""):
         rereading.record_text_erased(latest)
     for page in PAGES:
         ours, theirs = erasures.read(page), [each[page] for each in sent]
-        periods = _merged_periods(page, theirs, ours, projects)
-        new = {s: each for each in periods for s in each.spans(projects) if s not in ours.spans}
+        periods = _merged_periods(page, theirs, ours, gate)
+        new = _new_spans(periods, ours, gate)
         news = Erasures(
             frozenset(key for each in theirs for key in each["sessions"]) - ours.sessions,
             frozenset(name for each in theirs for name in each["exchanges"]) - ours.exchanges,
@@ -76,6 +85,13 @@ def take_in(sent: Sequence[Fields], projects: Projects) -> None:
         if any(news):
             _change_pending(page, or_, news)
             erasures.record(news, page)
+
+
+def spans_not_shared(sent: Sequence[Fields], gate: Gate) -> tuple[list[Span], list[Span]]:
+    """Theirs that are new here, and ours that are new to them. Nothing is written."""
+    ours = erasures.read()
+    theirs = [Period(*each) for marks in sent for each in marks[erasures.PAGE]["spans"]]
+    return list(_new_spans(theirs, ours, gate)), _unsent(ours, theirs, gate)
 
 
 def pending() -> dict[str, Erasures]:
@@ -99,21 +115,17 @@ def _change_pending(page: str, change: Callable[[Any, Any], Any], marks: Erasure
         }
 
 
-def _merged_periods(
-    page: str, sent: Sequence[Fields], ours: Erasures, projects: Projects
-) -> list[Period]:
+def _merged_periods(page: str, sent: Sequence[Fields], ours: Erasures, gate: Gate) -> list[Period]:
     with ledger.editing(PAGE) as entries:
         kept = entries.setdefault(page, {})
         periods, withdrawn = (
             {Period(*each) for source in (kept, *sent) for each in source.get(part, ())}
             for part in ("spans", "withdrawn")
         )
-        placed = {span for each in (*periods, *withdrawn) for span in each.spans(projects)}
-        periods |= {_period(span, ours, projects) for span in ours.spans if span not in placed}
+        periods |= {_period(span, ours, gate) for span in _unsent(ours, periods | withdrawn, gate)}
         corrected = {Span(*each) for each in kept.get("future", ())}.difference(ours.spans)
-        withdrawn |= {each for each in periods if corrected.intersection(each.spans(projects))}
-        outdated = {span for each in withdrawn for span in each.spans(projects)}
-        if outdated.intersection(ours.spans):
+        withdrawn |= {each for each in periods for span in corrected if each.is_for(span, gate)}
+        if outdated := {s for s in ours.spans for each in withdrawn if each.is_for(s, gate)}:
             erasures.withdraw(outdated, page)
         kept["future"] = [s for s in ours.spans if s.until > _tomorrow() and s not in outdated]
         kept["withdrawn"] = sorted(withdrawn, key=str)
@@ -121,8 +133,19 @@ def _merged_periods(
         return list(kept["spans"])
 
 
-def _period(span: Span, ours: Erasures, projects: Projects) -> Period:
-    described = projects.get(span.project)
+def _new_spans(periods: Collection[Period], ours: Erasures, gate: Gate) -> dict[Span, Period]:
+    spans = {span: each for each in periods for span in each.spans(gate)}
+    known = set(ours.spans)
+    return {s: each for s, each in spans.items() if known.isdisjoint((s, s._replace(project="")))}
+
+
+def _unsent(ours: Erasures, periods: Collection[Period], gate: Gate) -> list[Span]:
+    leaving = (span for span in ours.spans if span.project not in gate.closed.alone)
+    return [span for span in leaving if not any(each.is_for(span, gate) for each in periods)]
+
+
+def _period(span: Span, ours: Erasures, gate: Gate) -> Period:
+    described = gate.projects.get(span.project)
     names = described.digests if described else naming.digests(filter(None, [span.project]))
     return Period(span.since, span.until, " ".join(names), ours.shorter_ends.get(span.until))
 

@@ -22,6 +22,7 @@ from pipeline.ingest.mirror.sessions import Memo, Receiver, Sender
 from pipeline.learnings import stored
 from pipeline.model.session import Session
 from pipeline.privacy import rules_in_force
+from pipeline.privacy.erasures import Span
 
 SIGN_OF_LIFE = timedelta(hours=6)  # after which a run with nothing to send still writes its record
 
@@ -58,10 +59,9 @@ class Visit:
 
     def receive(self) -> set[str]:
         """Returns the keys of the sessions that changed. New marks are left `pending`."""
-        ledgers = list(self._ledgers.values())
-        gate = Gate(each for page in ledgers for each in page["projects"])
+        ledgers, gate = list(self._ledgers.values()), self._gate()
         # What bars and what shields comes before any text.
-        marks.take_in([page["erased"] for page in ledgers], gate.projects)
+        marks.take_in([page["erased"] for page in ledgers], gate)
         chosen = [page["choices"] for page in ledgers]
         choices.merge_isolation(chosen, gate.projects)
         choices.merge_private(chosen)
@@ -84,10 +84,26 @@ class Visit:
 
     def preview(self, is_wanted: Callable[[Session], bool]) -> Iterator[Session]:
         """The wanted sessions that `receive` would change. Nothing is written."""
-        described = (each for page in self._ledgers.values() for each in page["projects"])
-        receiver = Receiver(Gate(described, dry_run=True), self.memo, self.problems)
+        receiver = Receiver(self._gate(dry_run=True), self.memo, self.problems)
         for other in self.others:
             yield from receiver.preview(other, is_wanted)
+
+    def chats_at_stake(self) -> int:
+        """How many would lose something, here or elsewhere, to spans that one side erased alone."""
+        gate = self._gate(dry_run=True)
+        theirs, ours = marks.spans_not_shared([p["erased"] for p in self._ledgers.values()], gate)
+        keys = {each.key for each in (store.sessions() if theirs else ()) if _is_in(each, theirs)}
+        for other in self.others if ours else ():
+            for key in other.stamps():
+                with suppress(Unreadable):
+                    sent = other.read(key).session
+                    if _is_in(sent._replace(project=gate.id_of(sent.project)), ours):
+                        keys.add(key)
+        return len(keys)
+
+    def _gate(self, *, dry_run: bool = False) -> Gate:
+        described = (each for page in self._ledgers.values() for each in page["projects"])
+        return Gate(described, dry_run=dry_run)
 
     @cached_property
     def _ledgers(self) -> dict[Path, Fields]:
@@ -136,7 +152,7 @@ class Visit:
     def send(self) -> int:
         """Returns how many sessions it wrote."""
         gate, before = Gate(), self._own(self.own.ledger, "ledger")
-        marks.take_in([], gate.projects)
+        marks.take_in([], gate)
         choices.merge_isolation([], gate.projects)
         choices.merge_private([])
         choices.merge_pins([])
@@ -231,6 +247,10 @@ class Visit:
             self.record |= facts
             files.write(self.own.record, self.record)
             self.memo["checked"][f"{self.own.name}/computer.json"] = files.stamp(self.own.record)
+
+
+def _is_in(session: Session, spans: list[Span]) -> bool:
+    return any(span.holds(session, n) for span in spans for n in range(len(session.exchanges)))
 
 
 def _ledger(gate: Gate, held_back: set[str]) -> Fields:
