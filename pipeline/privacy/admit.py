@@ -19,7 +19,7 @@ from pipeline.model.marking import without_marked
 from pipeline.model.project import UNASSIGNED, Project
 from pipeline.model.session import Exchange, Session
 from pipeline.model.turns import finished
-from pipeline.privacy import activity, digests, erasures, markers, reconciling, rereading, sealed
+from pipeline.privacy import activity, digests, markers, reconciling, rereading, sealed
 from pipeline.privacy.erasures import Erasures
 from pipeline.privacy.markers import keeps_chat_out, without_private
 from pipeline.privacy.scope import Scope
@@ -135,25 +135,9 @@ def admit_without_known_secrets(archived: Session) -> Admitted:
 
 def admit_reconciled(archived: Session, copy: Session) -> Admitted | None:
     """An archived session without what was erased from another version of its file."""
-    erased = erasures.read()
-    if erased.sessions.intersection(archived.keys):
-        return None
-    twins = {name: ref.exchange for ref in copy.refs() for name in ref.erasure_names}
-    exchanges = []
-    for ref in archived.refs():
-        if any(span.holds(archived, ref.position) for span in erased.spans):
-            continue
-        if ref.erasure_names.isdisjoint(erased.exchanges):
-            exchanges.append(ref.exchange)
-            continue
-        versions = (ref.exchange, *(twins[name] for name in ref.erasure_names & twins.keys()))
-        # The one that has lost the most is the latest.
-        cleaned = sorted((v for v in versions if "erased" in v.marks), key=sealed.erased_places)
-        exchanges += cleaned[-1:]
-    left = archived._replace(exchanges=tuple(exchanges))
-    if left != archived:
-        left = without_retellings(left)._replace(folder=copy.folder)
-    return Admitted(left) if exchanges else None
+    left, _ = reconciling.reconciled(archived, copy)
+    left = reconciling.without_erased(left, reconciling.all_erased())
+    return Admitted(left) if left.exchanges else None
 
 
 def admit_mirrored(copy: Session, archived: Session | None, *, may_add: bool) -> Mirrored:

@@ -97,6 +97,16 @@ def test_a_newer_format_is_reported_and_left_alone(laptop, desktop, chat, name, 
     assert laptop.prompts() == ["one", "two"]
 
 
+@pytest.mark.parametrize("change", [{"host": "../../up"}, {"updated": 7}, {"exchanges": [7]}])
+def test_a_session_that_we_did_not_write_so_is_not_taken(laptop, computer, chat, change):
+    (file,) = laptop.subfolder.glob("sessions/*/*")
+    fields = json.loads(file.read_bytes())
+    file.write_text(json.dumps(fields | {"session": fields["session"] | change}))
+    new = computer("new", join=False)
+    assert "or is damaged" in new.join().stderr
+    assert list(new.home.rglob(file.name)) == []
+
+
 @pytest.mark.parametrize("lost", ["sessions", "ledger/learnings.json", "../derived", "damaged"])
 def test_what_is_lost_here_comes_back_and_is_no_erasure(laptop, desktop, chat, lost):
     path = laptop.data / "archive" / lost

@@ -16,6 +16,7 @@ from pipeline.model.session import Session
 
 KIND = "palace-keeper-mirror"
 LARGEST = 1 << 30  # bytes
+_TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z")
 Fields = dict[str, Any]
 
 
@@ -65,9 +66,9 @@ class Subfolder(NamedTuple):
         path = self.file_of(key)
         fields = read(path)
         try:
-            checked = migrated("session", fields["session"])
-            _check(checked, "archive", path)
-            return Sent(document.decode(json.dumps(checked).encode()), int(fields["after"]))
+            session = document.decode(json.dumps(fields["session"]).encode())
+            _check_session(session)
+            return Sent(session, int(fields["after"]))
         except NewerFormat:
             raise _too_new(path) from None
         except (ValueError, LookupError, TypeError, AttributeError):
@@ -114,7 +115,7 @@ def read(path: Path, *, part: str = "") -> Fields:
     except (OSError, ValueError, TypeError, RecursionError):
         raise not_whole(path) from None
     if part:
-        _check({part: fields}, "mirror", path)
+        _check({part: fields}, path)
     return fields
 
 
@@ -135,13 +136,26 @@ def _head() -> Fields:
     return {"kind": KIND, "format": newest_format("mirror")}
 
 
-def _check(fields: Fields, name: str, path: Path) -> None:
+def _check(fields: Fields, path: Path) -> None:
     from pipeline.base import schema  # a run with nothing new is spared its libraries
 
     try:
-        schema.check(fields, name, source=path)
+        schema.check(fields, "mirror", source=path)
     except UserError:
         raise not_whole(path) from None
+
+
+def _check_session(session: Session) -> None:
+    """What `decode` leaves unchecked. The schema would take longer than the rest of a restore."""
+    moments = (session.started, session.updated, *(each.time for each in session.exchanges))
+    names = (name for each in session.exchanges for name in (each.id, *each.marks))
+    if not (
+        re.fullmatch("[a-z0-9-]+", session.host)
+        and all(not time or _TIME.fullmatch(time) for time in moments)
+        and all(isinstance(name, str) for name in names)
+        and all(isinstance(number, int) for number in session.redactions.values())
+    ):
+        raise ValueError
 
 
 def _too_new(path: Path) -> TooNew:
