@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +20,13 @@ class Outcome(NamedTuple):
     time: str
     error: str = ""  # with its fix; empty if the last run went well
     succeeded: str = ""  # when the step last went well
+
+
+class Unreadable(NamedTuple):
+    """A transcript that could not be read when it was last tried."""
+
+    path: str
+    reason: str
 
 
 def record_success(step: str) -> None:
@@ -63,6 +70,21 @@ def rewrite(change: Callable[[str], str]) -> None:
     for outcome in outcomes().values():
         if outcome.error:
             _save(outcome._replace(error=change(outcome.error)))
+    _save_unreadable([Unreadable(*map(change, each)) for each in unreadable()])
+
+
+def record_unreadable(faults: Iterable[tuple[str, str]], tried: Iterable[str] | None) -> None:
+    """These paths and reasons take the place of what was known of the files `tried`, or of all."""
+    new = [Unreadable(scrubbed(path), scrubbed(reason)[:1000]) for path, reason in faults]
+    earlier = [] if tried is None else unreadable()
+    outdated = {each.path for each in new}.union(map(scrubbed, tried) if earlier and tried else ())
+    _save_unreadable(sorted([*new, *(each for each in earlier if each.path not in outdated)]))
+
+
+def unreadable() -> list[Unreadable]:
+    with suppress(OSError, ValueError, TypeError):
+        return [Unreadable(*each) for each in json.loads(_unreadable_file().read_bytes())]
+    return []
 
 
 def outcomes() -> dict[str, Outcome]:
@@ -86,6 +108,18 @@ def log_file() -> Path:
 
 def _folder() -> Path:
     return folders.run() / "health"
+
+
+def _unreadable_file() -> Path:
+    return folders.run() / "unreadable.json"
+
+
+def _save_unreadable(faults: list[Unreadable]) -> None:
+    with suppress(OSError):
+        if faults:
+            write_private(_unreadable_file(), json.dumps(faults), durable=False)
+        else:
+            _unreadable_file().unlink(missing_ok=True)
 
 
 def _save(outcome: Outcome) -> None:

@@ -4,7 +4,7 @@ It applies exclusion, isolation, the sensitive mark and scrub rules that are new
 so that no reader has to. Hooks load this, so each method imports what it needs.
 """
 
-from collections.abc import Callable, Collection, Container, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -13,10 +13,10 @@ from pipeline import settings
 from pipeline.base.errors import UserError
 from pipeline.brief import Given
 from pipeline.hosts import HOSTS
-from pipeline.model.project import GENERAL
+from pipeline.model.project import GENERAL, UNASSIGNED
 from pipeline.model.session import Exchange, Session
 from pipeline.privacy import rules_in_force
-from pipeline.privacy.scope import Scope, visible_projects
+from pipeline.privacy.scope import Scope, known_scopes, visible_projects
 from pipeline.scrub import scrub, scrub_together
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from pipeline.learnings.saving import Saved
     from pipeline.learnings.stored import Record as SavedLearning
     from pipeline.model.learning import KnownLearning
-    from pipeline.search.catalog import Catalog
+    from pipeline.search.catalog import Catalog, Choices
     from pipeline.search.hits import Entry, Filters, Origin, Reasons, Results, Tally
     from pipeline.views.index import Listed
 
@@ -168,6 +168,19 @@ class Memory:
             # A host makes the title from the chat, and so perhaps from a sensitive exchange.
             hits.append(shown._replace(spans=spans, title=shown.title if is_own else ""))
         return found._replace(hits=hits)
+
+    def choices(self) -> "Choices":
+        """Branches and edited files by which `search` can be narrowed."""
+        scope = self._scope or known_scopes()[UNASSIGNED]
+        found = self._catalog.choices(visible_projects(scope, all_projects=not self._scope))
+        branches, files = ([*map(self._text, values)] for values in found)
+        return found._replace(branches=branches, files=files)
+
+    def matching_words(self, query: str, texts: Sequence[str]) -> set[str]:
+        """The words in these texts by which `search` would find them."""
+        from pipeline.search.matches import words_in
+
+        return words_in(texts, query, visible_projects(self.scope))
 
     def why(self, target: str, *, folder: str = "", all_projects: bool = False) -> "Reasons":
         """The exchanges behind a commit, a file or a line. Paths start in `folder` or the root."""

@@ -256,6 +256,11 @@ def _unique(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, names)))
 
 
+def wing_of_namesake(wing: str, project_id: str) -> str:
+    """For a project whose own wing is taken."""
+    return f"{wing}_{crc32(project_id.encode(errors='replace')):08x}"
+
+
 def _own_wing(place: str) -> str:
     return wing_name(folder_name(place))
 
@@ -263,7 +268,7 @@ def _own_wing(place: str) -> str:
 def _free_wing(wing: str, project_id: str, entries: dict[str, Entry]) -> str:
     taken = {entry["wing"] for key, entry in entries.items() if key != project_id}
     if wing in taken or wing in (GENERAL, UNASSIGNED):
-        return f"{wing}_{crc32(project_id.encode(errors='replace')):08x}"
+        return wing_of_namesake(wing, project_id)
     return wing
 
 

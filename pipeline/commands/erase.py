@@ -21,6 +21,7 @@ from pipeline.base.errors import UserError
 from pipeline.base.terminal import counted
 from pipeline.commands.reports import print_problems
 from pipeline.erase import Plan
+from pipeline.erase.logs import rows_that_stay
 from pipeline.ingest.job import Job
 from pipeline.memory import Memory
 from pipeline.privacy.scope import project_named
@@ -82,6 +83,12 @@ def _erase(target: Target, arguments: Namespace) -> bool:
         print(terminal.inert(_preview(plan)))
     for warning in plan.warnings:
         terminal.warn(warning)
+    for _, log, rows in rows_that_stay(target, plan.losses):
+        ids = " ".join(row.id for row in rows)
+        terminal.warn(
+            f"{target.without_text(str(log))} keeps {counted(len(rows), 'row')}. To take them out, "
+            f"run `palace-keeper learnings remove {ids}` in that repository."
+        )
     if arguments.dry_run:
         for note in erase.names_that_keep(target.without_text):
             terminal.warn(note)

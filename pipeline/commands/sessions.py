@@ -1,4 +1,4 @@
-"""Each line has the id's start, the last day, the host, the wing, the exchanges and the title.
+"""Each line has the id's start, the last day, the host, the project, the exchanges and the title.
 
 examples:
   palace-keeper sessions                  every project's, the latest first
@@ -12,6 +12,7 @@ from pipeline.archive.projects import ids_of
 from pipeline.base import terminal
 from pipeline.commands import narrowing
 from pipeline.memory import Memory
+from pipeline.privacy.names import names_of
 from pipeline.privacy.scope import known_scopes, project_named
 from pipeline.search.hits import Filters
 
@@ -27,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     scopes = known_scopes()
+    names = names_of(scopes)
     ids = ids_of(project_named(arguments.project)) if arguments.project else ()
     memory = Memory(None, "person")
     listed, left_open = memory.listing(), memory.unfinished() if arguments.open else {}
@@ -38,6 +40,7 @@ def run(arguments: Namespace) -> int:
             "host": row.host,
             "project": row.project,
             "wing": scopes[row.project].wing if row.project in scopes else "",
+            "project_name": names.get(row.project, ""),
             "title": row.title,
             "started": row.started,
             "updated": row.updated,
@@ -57,9 +60,9 @@ def run(arguments: Namespace) -> int:
         hosts = ", ".join(sorted({row.host for row in listed}))
         terminal.warn(f"No session matches. The archive has {len(listed):,}, from {hosts}.")
     else:
-        width = max(len(str(row["wing"])) for row in rows)
+        width = max(len(str(row["project_name"])) for row in rows)
         for row in rows:
-            line = "{id:13.13}  {updated:10.10}  {host:11}  {wing:{width}}  {exchanges:4}  {title}"
-            line += "\n    {open}" if arguments.open else ""
+            line = "{id:13.13}  {updated:10.10}  {host:11}  {project_name:{width}}  {exchanges:4}"
+            line += "  {title}\n    {open}" if arguments.open else "  {title}"
             print(terminal.inert(line.format(**row, width=width)))
     return 0

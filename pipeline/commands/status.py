@@ -13,6 +13,8 @@ from pipeline.base.terminal import counted, styled
 from pipeline.doctor import status
 from pipeline.doctor.status import HostStatus, Status
 
+NAMED = 20  # unreadable files
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print it as JSON")
@@ -23,7 +25,9 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         steps = [outcome._asdict() for outcome in state.steps]
         last_error = state.last_error.error if state.last_error else None
-        terminal.print_json(asdict(state) | {"steps": steps, "last_error": last_error})
+        unreadable = [file._asdict() for file in state.unreadable]
+        plain = {"steps": steps, "last_error": last_error, "unreadable": unreadable}
+        terminal.print_json(asdict(state) | plain)
     else:
         rows = _rows(state)
         width = max(len(label) for label, _ in rows)
@@ -62,12 +66,21 @@ def _rows(state: Status) -> list[tuple[str, str]]:
             for line in (state.mirror.lines if state.mirror else ())
         ),
         ("Disk", sizes),
+        *((label, styled(terminal.inert(text), "red")) for label, text in _faults(state)),
         *(("Warning", styled(terminal.inert(warning), "yellow")) for warning in state.warnings),
     ]
     if failed := state.last_error:
         error = f"{failed.step}, {times.ago(failed.time)}: {terminal.inert(failed.error)}"
         return [*rows, ("Last error", styled(error, "red"))]
     return [*rows, ("Last error", "none")]
+
+
+def _faults(state: Status) -> list[tuple[str, str]]:
+    rows = [("Settings", each.message) for each in state.broken_settings]
+    rows += [("Unreadable", f"{path}: {reason}") for path, reason in state.unreadable[:NAMED]]
+    if others := len(state.unreadable[NAMED:]):
+        rows.append(("Unreadable", f"and {others:,} more, which --json names"))
+    return rows
 
 
 def _host_line(host: HostStatus) -> str:

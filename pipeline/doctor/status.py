@@ -11,7 +11,7 @@ from pipeline.base.errors import UserError
 from pipeline.base.files import size_of
 from pipeline.base.terminal import counted
 from pipeline.base.text import read_users_text
-from pipeline.health import Outcome
+from pipeline.health import Outcome, Unreadable
 from pipeline.hook import queue
 from pipeline.hosts import HOSTS
 from pipeline.ingest.mirror import status as mirror_status
@@ -19,7 +19,8 @@ from pipeline.ingest.mirror.status import MirrorStatus
 from pipeline.learnings import upkeep
 from pipeline.memory import Memory
 from pipeline.privacy import pauses, rules_in_force
-from pipeline.privacy.scope import scope_of
+from pipeline.privacy.names import names_of
+from pipeline.privacy.scope import Scope, known_scopes, scope_even_if_broken
 from pipeline.settings import Settings
 from pipeline.views.palace import record, shelf
 from pipeline.views.palace.program import Palace, own_palace
@@ -41,6 +42,17 @@ class HostStatus:
 
 
 @dataclass(frozen=True)
+class BrokenSettings:
+    project: str
+    name: str
+    error: str
+
+    @property
+    def message(self) -> str:
+        return f"{self.name} has broken settings, and is not captured or recalled. {self.error}"
+
+
+@dataclass(frozen=True)
 class Status:
     sessions: int
     exchanges: int
@@ -49,6 +61,8 @@ class Status:
     paused: bool
     queued: int  # hook calls
     unimported: int  # transcripts
+    unreadable: list[Unreadable]
+    broken_settings: list[BrokenSettings]
     unfiled: int  # sessions
     unfiled_reason: str
     steps: list[Outcome]
@@ -62,7 +76,7 @@ class Status:
 
 
 def gather(folder: Path) -> Status:
-    scope = scope_of(folder)
+    scope = scope_even_if_broken(folder)
     listed, installed, outcomes = (
         Memory(None, "person").listing(),
         installed_hosts(),
@@ -84,12 +98,14 @@ def gather(folder: Path) -> Status:
         paused=pauses.is_paused(),
         queued=queue.size(),
         unimported=_unimported(),
+        unreadable=health.unreadable(),
+        broken_settings=_broken_settings(scope),
         unfiled=unfiled,
         unfiled_reason=_why_unfiled(scope.settings, outcomes.get("mine")) if unfiled else "",
         steps=sorted(outcomes.values()),
         last_error=health.last_error(),
         warnings=[
-            *scope.settings.warnings,
+            *(() if scope.broken else scope.settings.warnings),
             *_warnings(palace, bool(listed)),
             *upkeep.warnings(scope),
             *(notice.message for notice in notices.recent()),
@@ -105,6 +121,12 @@ def gather(folder: Path) -> Status:
         team=_team(scope.settings),
         mirror=mirror_status.gather(),
     )
+
+
+def _broken_settings(here: Scope) -> list[BrokenSettings]:
+    scopes = known_scopes() | ({here.project.id: here} if here.broken else {})
+    names = names_of(scopes)
+    return [BrokenSettings(key, names[key], s.broken) for key, s in scopes.items() if s.broken]
 
 
 def _unimported() -> int:
@@ -128,7 +150,7 @@ def _why_unfiled(settings: Settings, last_mine: Outcome | None) -> str:
     if last_mine and last_mine.error:
         return f"The last mine failed: {last_mine.error}"
     palace = own_palace(settings)
-    if palace.shelf.exists() and not record.load(palace).identity:
+    if last_mine and palace.shelf.exists() and not record.load(palace).identity:
         return "The palace was wiped or moved. `palace-keeper reseed` fills it again."
     return (
         f"Chats are mined every {counted(settings.mine_every, 'message')}, when they end and when "

@@ -64,7 +64,8 @@ def plan(target: Target) -> Plan:
         return _plan(target, hosts_have.sessions)._replace(hosts_have=hosts_have)
     new = (each for key, each in hosts_have.sessions.items() if not store.stamps([key]))
     unimported = [loss for session in new if (loss := cut(session, target)[0]).exchanges]
-    hosts_have = Unimported(unreadable=hosts_have.unreadable)
+    kept = {loss.key: hosts_have.sessions[loss.key] for loss in unimported}
+    hosts_have = Unimported(kept, unreadable=hosts_have.unreadable)  # to show, and not to import
     return _plan(target, {})._replace(hosts_have=hosts_have, unimported=unimported)
 
 

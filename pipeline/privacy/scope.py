@@ -18,6 +18,7 @@ GUARDS_PAGE = "guards"  # `guards.PAGE`; most hooks find it empty, and are spare
 class Scope(NamedTuple):
     project: Project
     settings: Settings
+    broken: str = ""  # why its own settings do not load; until they do, it counts as excluded
 
     @property
     def wing(self) -> str:
@@ -32,6 +33,14 @@ class Scope(NamedTuple):
 def scope_of(folder: Path | str, remote: str = "") -> Scope:
     project = projects.identify(str(folder), remote)
     return _scope(project, _settings_for([project], str(folder)))
+
+
+def scope_even_if_broken(folder: Path | str) -> Scope:
+    """For showing a project's state. Only a mistake in the user's own settings is raised."""
+    try:
+        return scope_of(folder)
+    except UserError as error:
+        return _broken(projects.identify(str(folder)), error)
 
 
 def surveyed_scope_of(
@@ -89,7 +98,11 @@ def project_named(name: str) -> str:
         raise UserError(f"{name} could be {' or '.join(sorted(matches))}. Name one of those.")
     if os.path.isdir(folder) and (found := scope_of(folder).project.id) != GENERAL:
         return found
-    raise UserError(f"{name} is not a project that we know. `palace-keeper sessions` shows wings.")
+    from pipeline.privacy.names import names_of
+
+    if shown := [key for key, each in names_of(known_scopes()).items() if each == name]:
+        return shown[0]
+    raise UserError(f"{name} is not a project that we know. `palace-keeper sessions` names them.")
 
 
 def visible_projects(scope: Scope, *, all_projects: bool = False) -> set[str]:
@@ -126,7 +139,12 @@ def _known_scope(checkouts: list[Project], records: dict[str, Any] | None = None
     try:
         return Scope(checkouts[0], _settings_for(checkouts, "", records))
     except UserError as error:
-        return Scope(checkouts[0], settings.load()._replace(excluded=True, warnings=(str(error),)))
+        return _broken(checkouts[0], error)
+
+
+def _broken(project: Project, error: UserError) -> Scope:
+    closed = settings.load()._replace(excluded=True, warnings=(str(error),))
+    return Scope(project, closed, str(error))
 
 
 def _settings_for(

@@ -60,6 +60,15 @@ class Target:
             return text
         return self._pattern.sub(lambda found: found["marker"] or ERASED, text)
 
+    def cuts_in(self, text: str) -> tuple[str, list[int]]:
+        """What is left of a text, and where in that each new marker starts."""
+        starts, shift = [], 0
+        for found in self._pattern.finditer(text):
+            if not found["marker"]:
+                starts.append(found.start() + shift)
+                shift += len(ERASED) - len(found[0])
+        return self.without_text(text) if starts else text, starts
+
     def may_touch(self, read: Session) -> bool:
         """Whether a chat holds the text or reaches into the span, whatever its project."""
         if span := self.span and self.span._replace(project=""):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from sqlite3 import Connection
-from typing import Any
+from typing import Any, NamedTuple
 
 from pipeline.search import excerpts
 from pipeline.search.hits import Entry, Filters, Origin, Tally
@@ -14,6 +14,14 @@ from pipeline.views.index.database import slots
 _ENTRY = "key, host, project, title, updated, exchanges"
 _BRANCH = """coalesce((SELECT branch FROM passages WHERE passages.key = sessions.key
     ORDER BY position DESC LIMIT 1), '')"""
+_SESSIONS_WITH_CHOICES, _MOST_CHOICES = 500, 500
+
+
+class Choices(NamedTuple):
+    """Values to offer for the filters."""
+
+    branches: list[str]
+    files: list[str]
 
 
 class Catalog:
@@ -55,6 +63,19 @@ class Catalog:
         )
         condition, values = self._consult(lambda connection: filtered(connection, every, filters))
         return dict(self._rows(f"SELECT key, project FROM passages WHERE {condition}", values))
+
+    def choices(self, projects: Collection[str]) -> Choices:
+        """What the latest sessions can be narrowed by, the latest first."""
+        rows = self._rows(
+            f"""SELECT branch, files FROM passages WHERE key IN (
+                SELECT key FROM sessions WHERE project IN {slots(projects)}
+                ORDER BY updated DESC LIMIT {_SESSIONS_WITH_CHOICES}
+            ) GROUP BY branch, files ORDER BY max(time) DESC""",
+            [*projects],
+        )
+        branches = dict.fromkeys(branch for branch, _ in rows if branch)
+        files = dict.fromkeys(file for _, edited in rows for file in edited.splitlines())
+        return Choices([*branches][:_MOST_CHOICES], [*files][:_MOST_CHOICES])
 
     def entries(self, keys: Collection[str]) -> list[Entry]:
         query = f"SELECT {_ENTRY}, {_BRANCH} FROM sessions WHERE key IN {slots(keys)}"

@@ -9,6 +9,7 @@ from doit.dependency import Dependency
 from doit.loader import load_tasks
 from doit.runner import Runner
 
+from pipeline import health
 from pipeline.ingest.job import Job, Report
 from pipeline.ingest.memo import Memo
 from pipeline.tasks import state
@@ -29,13 +30,15 @@ def run(job: Job) -> Report:
 
 
 def count_unimported() -> int:
-    """How many transcripts no run has taken in yet. Nothing is written."""
-    names = [name for name, _ in Actions(Job(mine=False)).transcripts()]
+    """How many transcripts wait for a run, the unreadable ones aside. Nothing is written."""
+    files = {name: each.file for name, each in Actions(Job(mine=False)).transcripts()}
     if not state.exists():
-        return len(names)
+        return len(files)
     with closing(Dependency(state.State, str(state.file()))) as record:
-        memos = [Memo.saved_as(record.get_values(name)) for name in names]
-    return sum(not memo or bool(memo.elsewhere) for memo in memos)
+        memos = {file: Memo.saved_as(record.get_values(name)) for name, file in files.items()}
+    waiting = [file for file, memo in memos.items() if not memo or memo.elsewhere]
+    unreadable = {each.path for each in health.unreadable()}
+    return sum(not unreadable or health.scrubbed(file) not in unreadable for file in waiting)
 
 
 def clean_up(job: Job, keys: Iterable[str]) -> Report:

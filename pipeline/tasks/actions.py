@@ -335,9 +335,12 @@ class Actions:
         report = self.report
         if self.job.whole_archive and (damage := health.outcomes().get("archive")):
             report.notices.append(damage.error)
+        is_everywhere = self.job.whole_archive and not self.job.sources
+        health.record_unreadable(report.skipped, None if is_everywhere else self.discovery.files)
         if report.skipped:
-            path, reason = report.skipped[0]
+            (path, reason), *others = report.skipped
             advice = "To stop hearing of it, add the file to `exclude` in your settings."
+            advice += f" `palace-keeper status` names {len(others):,} more." if others else ""
             health.record_failure("convert", f"Skipped {path}: {reason} {advice}")
         elif report.changed or self.job.whole_archive:
             health.record_success("convert")

@@ -81,3 +81,27 @@ def test_only_a_handle_reaches_the_ledger(visitor, history):
     page = visitor.open("/brief", project=history.project)
     visitor.press(page, "Pin", handle="any words at all", status=400)
     assert pins.read().states == {}
+
+
+def test_of_a_session_on_two_branches_only_the_chosen_line_is_hidden(user, visitor, history):
+    chat = Chat(user, history.shop, branch="fix/tax").say("Round the tax per invoice line")
+    chat.branch = "fix/mail"
+    chat.say("Send the receipts through the mail queue")
+    import_chats()
+
+    def brief(branch):
+        return visitor.open("/brief", project=history.project, branch=branch)
+
+    visitor.press(line_with(brief("fix/tax"), "Round the tax"), "Hide")
+
+    assert "Round the tax" not in text_of(brief("fix/tax"))
+    assert "Send the receipts" in text_of(brief("fix/mail"))
+
+
+def test_a_pinned_line_stays_when_its_chat_goes_on(visitor, history):
+    page = visitor.open("/brief", project=history.project, branch="feature/paging")
+    visitor.press(line_with(page, "now pages by a cursor"), "Pin")
+    history.paging.say("Document the cursor for clients", "The manual now explains the cursor.")
+    import_chats()
+    [pinned] = visitor.open("/brief", project=history.project).texts(".pinned")
+    assert "now pages by a cursor" in pinned

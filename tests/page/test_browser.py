@@ -8,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from pipeline import settings
 from pipeline.archive import store
+from pipeline.model.activity import Action
 from pipeline.model.session import Exchange, Note, Session
 from pipeline.views.palace import search
 from tests.page.visiting import import_chats
@@ -106,6 +107,7 @@ def test_a_chat_full_of_html_is_text_in_every_view_however_narrow(user, start, t
     import_chats()
     session = store.find(chat.id)
     extra = Exchange("more", (HOSTILE,), files=(HOSTILE,), notes=(Note("plan", HOSTILE),))
+    extra = extra._replace(activity=(Action("command", HOSTILE, "failed", 1, HOSTILE, HOSTILE),))
     put_in_archive(session._replace(title=HOSTILE, exchanges=(*session.exchanges, extra)))
     user.run("remember", "--topic", HOSTILE[:80], "--decision", HOSTILE[:400], cwd=folder)
     tab.set_viewport_size({"width": 360, "height": 700})
@@ -123,6 +125,9 @@ def test_a_chat_full_of_html_is_text_in_every_view_however_narrow(user, start, t
         with tab.expect_navigation():
             tab.locator(link).click()
         check()
+    with tab.expect_navigation():
+        tab.get_by_role("link", name="Edit").click()
+    check()
     tab.get_by_role("searchbox").fill("<script>acted")
     expect(tab.locator(".hits")).to_be_visible()
     check()
@@ -153,3 +158,14 @@ def test_a_session_of_2000_exchanges_is_read_with_the_keyboard(start, tab):
     tab.get_by_role("spinbutton").first.fill("1500")
     tab.keyboard.press("Enter")
     expect(tab.locator("#e1500")).to_contain_text("Step 1500.")
+    expect(tab.locator("#e1500")).to_be_in_viewport()
+
+
+def test_a_hit_deep_in_a_long_answer_is_scrolled_to(start, tab):
+    said = (Exchange("Explain.", closing="A line.\n\n" * 200 + "The zeppelin."),) * 15
+    put_in_archive(Session("vscode", "marathon", said, project="general", wing="general"))
+    tab.goto(start("--no-open").address)
+    tab.keyboard.type("/zeppelins")
+    expect(tab).to_have_url(re.compile("q=zeppelins"))
+    tab.locator(".hits a").first.click()
+    expect(tab.locator("article:target mark")).to_be_in_viewport()

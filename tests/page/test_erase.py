@@ -86,3 +86,58 @@ def test_a_mistake_is_explained_and_offers_no_erase(visitor, history, typed, mes
 def test_nothing_to_erase_offers_no_button(visitor, history):
     page = visitor.press(visitor.open("/erase"), "Preview", text="never said")
     assert "Nothing stored matches" in page.words and not page.all("button")
+
+
+def test_the_preview_quotes_every_place_and_learning_and_the_rows_that_stay(user, visitor, history):
+    chat = Chat(user, history.shop)
+    for stop in range(5):
+        chat.say(
+            f"Stop {stop} is Zanzibar", f"Zanzibar by day {stop}. {'Far. ' * 30}Zanzibari food"
+        )
+    import_chats()
+    user.run("remember", "--private", "Bill Zanzibar monthly", cwd=history.shop)
+    user.run("remember", "--repository", "Deploy from Zanzibar", cwd=history.shop)
+    user.run("remember", "--repository", "Squash before merging", cwd=history.shop)
+    user.run("remember", "--repository", "Zanzibar signs first", cwd=history.merger.folder)
+
+    preview = visitor.press(visitor.open("/erase"), "Preview", text="zanzibar")
+
+    assert len(preview.all(".losses .place")) == 15 + 1
+    assert "General: Bill [ERASED] monthly" in preview.texts(".losses p")
+    assert preview.texts(".remains .place") == ["General Deploy from Zanzibar"]
+    assert preview.words.count("1 row of") == 2 and "Zanzibari (5)" in preview.words
+    whole = visitor.press(visitor.open("/erase"), "Preview", text="zanzibar", whole_words="on")
+    assert len(whole.all(".losses .place")) == 10 + 1
+    told = user.run("erase", "--text", "zanzibar", "--dry-run").stderr
+    assert told.count("keeps 1 row") == 2
+
+
+def test_a_spans_preview_names_chats_not_yet_imported_unless_isolated(user, visitor, history):
+    Chat(user, history.shop).say("Tidy the invoice templates")
+    user.write((secret := user.repository("secret")) / ".palace-keeper.yaml", "isolated: true")
+    Chat(user, secret).say("Plan the layoffs")
+
+    preview = visitor.press(visitor.open("/erase"), "Preview", until="2026-03-02")
+
+    waiting = [row for row in preview.texts(".losses li") if "not imported yet" in row]
+    assert len(waiting) == 2 and "Tidy the invoice" in "".join(waiting)
+    assert "layoffs" not in preview.words
+
+
+def test_a_row_that_was_dictated_in_an_erased_session_is_said_to_stay(user, visitor, history):
+    chat = Chat(user, history.shop).say("From now on, squash before merging.")
+    import_chats()
+    for decision in ("Squash before merging", "Deploy on Tuesdays"):
+        user.run("remember", "--repository", decision, cwd=history.shop)
+    preview = visitor.press(visitor.open("/erase"), "Preview", session=chat.id)
+    for page in (preview, visitor.press(preview, "Erase for good")):
+        assert page.texts(".remains .place") == ["General Squash before merging"]
+
+
+def test_activity_alone_is_erased(user, visitor, history):
+    Chat(user, history.shop).say("Build it", "").run("make frobnicate")
+    import_chats()
+    preview = visitor.press(visitor.open("/erase"), "Preview", activity="on")
+    assert preview.texts("h1") == ["Erase the activity of 1 exchange of 1 session?"]
+    visitor.press(preview, "Erase for good")
+    assert not user.files_holding("frobnicate") and len(remaining()) == 4

@@ -36,6 +36,8 @@ def save(name, exchanges=1, **fields):
         ("/sessions", "palace-keeper reseed"),
         ("/brief", "palace-keeper reseed"),
         ("/learnings", "palace-keeper learnings --suggest"),
+        ("/pitfalls", "A pitfall is"),
+        ("/why", "a commit, a file or a line"),
         ("/search", "Type words"),
         ("/health", "palace-keeper install-workspace --user"),
     ],
@@ -227,6 +229,127 @@ def test_health_has_the_teams_step_only_in_a_team(user, visitor):
     assert "team's server" in visitor.open("/health").words
 
 
+def test_health_shows_the_mirror(user, visitor, history):
+    assert "palace-keeper mirror FOLDER" in visitor.open("/health").words
+    user.run("mirror", folder := user.home / "synced")
+    page = visitor.open("/health")
+    assert str(folder) in page.words
+    assert (
+        next(row for row in page.all("tr") if "this one" in row.words).texts("td")[0] == "just now"
+    )
+
+
 def test_settings_that_break_while_it_runs_are_explained(user, visitor):
     user.write(user.data / "config.yaml", "brief_tokens: many")
     assert "config.yaml" in visitor.open("/", status=409).words
+
+
+def test_the_filters_offer_values_and_take_a_part_of_one(user, visitor, history):
+    chat = Chat(user, history.shop, branch="fix/login").say("Mend it", "").edit("src/auth.py")
+    Chat(user, history.merger.folder, branch="takeover").say("Draft it", "").edit("bid.md")
+    import_chats()
+
+    def offered(**query):
+        options = visitor.open("/search", **query).all("datalist option")
+        return {each.attributes["value"] for each in options}
+
+    assert offered() == {"main", "feature/paging", "fix/login", "src/auth.py"}
+    assert offered(project=history.isolated) == {"main", "takeover", "bid.md"}
+    for query in ({"branch": "logi"}, {"file": "auth"}, {"q": chat.id[:8]}):
+        assert visitor.open("/search", **query).texts(".hits a") == ["Mend it"]
+
+
+@pytest.mark.parametrize(
+    ("query", "marked"),
+    [
+        ("retries", ["retry", "Retry", "retry"]),
+        ("amp span", ["span"]),  # and not the HTML's own
+        ("zeppelni", ["zeppelin"]),
+        ("ECONNRESET", ["ECONNRESET"]),
+    ],
+)
+def test_a_hit_opens_with_its_words_marked(user, visitor, history, query, marked):
+    chat = Chat(user, history.shop).say(
+        "Add a retry & a span", "Call `withRetry`:\n```py\nretry\n```"
+    )
+    chat.run("curl zeppelin", "Error: read ECONNRESET", 1)
+    import_chats()
+    page = visitor.follow(visitor.open("/search", q=query), "Add a retry")
+    assert page.texts("mark") == marked and "Add a retry & a span" in page.texts(".prose")
+    [activity] = page.all(".actions")
+    assert ("open" in activity.attributes) == bool(activity.all("mark"))
+
+
+def test_activity_is_folded_away_and_leads_to_pitfalls_and_to_why(user, visitor, history):
+    for _ in range(2):
+        chat = Chat(user, history.shop).say("Run the tests", "").edit("src/auth.py")
+        chat.run("python -m pytest", "bash: python: command not found", 127)
+        chat.run("python3 -m pytest", "3 passed")
+    import_chats()
+
+    pitfalls = visitor.open("/pitfalls", project=history.project)
+    assert "python3" in pitfalls.words and "Met in 2 sessions" in pitfalls.words
+    page = visitor.follow(pitfalls, "Where it was solved")
+    assert page.texts(".actions summary") == ["2 commands, 1 edit 1 failed"]
+    assert page.texts("samp") == ["bash: python: command not found"]
+    assert visitor.follow(page, "src/auth.py").texts(".finding") == ["It edited src/auth.py."] * 2
+    assert "Cannot tell" in visitor.open("/why", project=history.project, target="no.py").words
+    assert "No pitfalls" in visitor.press(pitfalls, "Hide").words
+    user.configure(activity=False)
+    assert not visitor.open(f"/sessions/claude-code/{chat.id}").all(".actions")
+
+
+def test_each_unreadable_transcript_is_named_until_it_is_mended(user, visitor, history):
+    odd = [user.write(history.cache.path.with_name(f"{n}.jsonl"), '{"a": 1}\n') for n in "abc"]
+    user.run("reseed", "--convert-only", status=1)
+    user.run("reseed", "--convert-only", history.cache.path)  # which says nothing of the others
+
+    rows, status = visitor.open("/health").texts(".place"), user.run("status").stdout
+    assert [row.partition(" ")[0] for row in rows] == [*map(str, odd)]
+    assert all("not a transcript" in row for row in rows)
+    assert all(str(file) in status for file in odd) and "waiting: run" not in status
+
+    user.write(odd[0], history.cache.path.read_text())
+    user.run("reseed", "--convert-only", odd[0])
+    assert [each["path"] for each in user.json("status")["unreadable"]] == [*map(str, odd[1:])]
+    odd[1].unlink()
+    user.run("reseed", "--convert-only", status=1)
+    assert len(visitor.open("/health").all(".place")) == 1
+
+
+@pytest.mark.parametrize("is_started_there", [False, True])
+def test_broken_settings_are_called_so_everywhere(
+    user, visitor, history, monkeypatch, is_started_there
+):
+    file = user.write(history.shop / ".palace-keeper.yaml", "isolatd: true")
+    folder = history.shop if is_started_there else user.home
+    monkeypatch.chdir(folder)
+
+    assert "shop broken settings" in visitor.open("/").texts(".project h2")
+    for path in ("/sessions", "/brief", "/learnings", "/pitfalls", "/why", "/search", "/health"):
+        words = visitor.open(path, project=history.project).words
+        assert words.count(str(file)) == 1 and "exclude" not in words, path
+    assert user.run("status", cwd=folder).stdout.count(str(file)) == 1
+
+
+def test_namesakes_are_told_apart_by_owner_or_folder(user, visitor):
+    places = {
+        "a/app": "https://git.example.com/acme/app.git",
+        "b/app": "https://git.example.com/initech/app.git",
+        "c/app": "https://code.example.org/initech/app.git",
+        "play/app": None,
+        "shop": None,
+    }
+    for folder, remote in places.items():
+        Chat(user, user.repository(folder, remote=remote)).say(f"Hello from {folder}")
+    import_chats()
+
+    names = sorted(visitor.open("/").texts(".project h2"))
+
+    longer = ["code.example.org/initech/app", "git.example.com/initech/app"]
+    assert names == ["acme/app", *longer, "play/app", "shop"]
+    rows = user.json("sessions")
+    assert sorted(row["project_name"] for row in rows) == names
+    assert sum(row["wing"].startswith("app_") for row in rows) == 3
+    [row] = user.json("sessions", "--project", "acme/app")
+    assert row["title"] == "Hello from a/app"

@@ -88,11 +88,16 @@ class Visitor:
             and typed.keys() <= {each.attributes.get("name") for each in form.all()}
         )
         named = (each.attributes for each in (*form.all("input"), button))
-        fields = {each["name"]: each.get("value", "") for each in named if "name" in each}
-        action = form.attributes["action"]
+        sent = (each for each in named if "name" in each and each.get("type") != "checkbox")
+        fields = {each["name"]: each.get("value", "") for each in sent}
+        fields |= {each.attributes["name"]: each.text for each in form.all("textarea")}
+        for select in form.all("select"):
+            chosen = max(select.all("option"), key=lambda each: "selected" in each.attributes)
+            fields[select.attributes["name"]] = chosen.attributes["value"]
+        action = form.attributes["action"].partition("#")[0]
         response = self.client.post(action, data=fields | typed, follow_redirects=True)
         return self._main(response, status)
 
     def _main(self, response, status):
-        assert response.status_code == status, response.text
+        assert response.status_code == status, parsed(response.text).texts("main") or response.text
         return parsed(response.text).all("main")[0]

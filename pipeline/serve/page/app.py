@@ -23,8 +23,10 @@ from pipeline.serve.page import (
     health,
     learnings,
     markup,
+    parameters,
     projects,
     searching,
+    why,
 )
 from pipeline.serve.page.guard import Guard
 
@@ -61,11 +63,13 @@ def host_colour(host: str) -> str:
     return f"host-{list(HOSTS).index(host) % HOST_COLOURS}" if host in HOSTS else "host-other"
 
 
-PAGES = (projects, searching, conversation, briefing, learnings, erasing, health)
+PAGES = (projects, searching, conversation, briefing, learnings, why, erasing, health)
 FILTERS = {
     "text": markup.text,
     "markdown": markup.markdown,
     "typed": markup.typed,
+    "marked": markup.marked,
+    "name": parameters.name_of,
     "excerpt": searching.excerpt,
     "counted": counted,
     "ago": ago,
@@ -84,7 +88,7 @@ def create(guard: Guard) -> Flask:
     app.debug = False  # whatever FLASK_DEBUG says
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(FILTERS)
-    app.jinja_env.globals["hosts"] = list(HOSTS)
+    app.jinja_env.globals |= {"hosts": list(HOSTS), "names": parameters.names}
     guard.protect(app)
     for module in PAGES:
         app.register_blueprint(module.routes)

@@ -1,4 +1,4 @@
-"""The brief as the next chat will get it, pinning and hiding, and what recent chats were given."""
+"""The brief and its pitfalls, pinning and hiding, and what recent chats were given."""
 
 import re
 from collections import deque
@@ -69,7 +69,15 @@ def show() -> str:
     )
 
 
+@routes.get("/pitfalls")
+def pitfalls() -> str:
+    scope = parameters.scope_named(request.args.get("project", ""))
+    found = Memory(scope, "person").pitfalls()
+    return render_template("pitfalls.html", scope=scope, pitfalls=found)
+
+
 @routes.post("/brief")
+@routes.post("/pitfalls", endpoint="correct_pitfall")
 def correct() -> Response:
     handle, change = request.form["handle"], request.form["change"]
     if not (re.fullmatch(HANDLE, handle, re.ASCII) and change in STATES):
@@ -81,8 +89,8 @@ def correct() -> Response:
     holder = handle if has_own_state or change != "reset" else handle.partition(":")[0]
     pins.set_state(holder, STATES[change])
     project, host, branch = map(request.args.get, ("project", "host", "branch"))
-    back = url_for(".show", project=project, host=host, branch=branch, _anchor=handle)
-    return redirect(back, 303)
+    view = ".show" if request.path == "/brief" else ".pitfalls"
+    return redirect(url_for(view, project=project, host=host, branch=branch, _anchor=handle), 303)
 
 
 def _rows(composed: Brief) -> Iterator[tuple[str, Line | None]]:

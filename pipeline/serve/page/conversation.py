@@ -6,7 +6,8 @@ import shlex
 import sys
 from functools import partial
 
-from flask import Blueprint, abort, render_template
+from flask import Blueprint, abort, redirect, render_template, request, url_for
+from werkzeug import Response
 
 from pipeline.hosts import HOSTS
 from pipeline.memory import Memory
@@ -29,16 +30,28 @@ def read(key: str) -> tuple[Session, Scope | None]:
 
 
 @routes.get("/sessions/<path:key>")
-def session(key: str) -> str:
-    """`at` is the number of an exchange, from 1, and chooses the page that holds it."""
+def session(key: str) -> str | Response:
+    """`at` is the number of an exchange, from 1, and chooses the page that holds it.
+
+    `to` also scrolls there, which a form cannot ask for. The words of `q` are marked.
+    """
     session, scope = read(key)
-    at = min(parameters.number("at"), max(len(session.exchanges), 1))
+    query, last = request.args.get("q") or None, max(len(session.exchanges), 1)
+    if "to" in request.args:
+        at = min(parameters.number("to"), last)
+        return redirect(url_for(".session", key=key, at=at, q=query, _anchor=f"e{at}"))
+    at = min(parameters.number("at"), last)
     start = (at - 1) // PER_PAGE * PER_PAGE
+    shown = session.exchanges[start : start + PER_PAGE]
+    texts = [text for exchange in shown for text in exchange.texts()]
     return render_template(
         "session.html",
         scope=scope,
         chat=session,
-        shown=list(enumerate(session.exchanges[start : start + PER_PAGE], start + 1)),
+        shown=list(enumerate(shown, start + 1)),
+        at=at,
+        query=query,
+        words=Memory(scope, "person").matching_words(query, texts) if query and scope else (),
         per_page=PER_PAGE,
         branches=[*dict.fromkeys(filter(None, (each.branch for each in session.exchanges)))],
         resume=resume_line(session),

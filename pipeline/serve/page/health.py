@@ -19,7 +19,9 @@ PURPOSES = {
     "scrub": "Applies changed scrub rules",
     "index": "Keeps search and briefs current",
     "instructions": "Files learnings",
+    "embed": "Prepares the search by meaning",
     "mine": "Files sessions in MemPalace",
+    "mirror": "Shares the archive with your other computers",
     "team": "Sends shared projects to the team's server",
 }
 
@@ -41,11 +43,13 @@ def read() -> tuple[Status, list[Step]]:
         "scrub": "changed rules" if state.sessions and not rules_in_force.are_current() else "",
         "index": "changed sessions" if state.sessions and not actions.is_indexed() else "",
         "instructions": "" if actions.are_learnings_filed() else "changed sessions or logs",
+        "embed": "changed sessions" if state.sessions and not actions.is_embedded() else "",
         "mine": counted(state.unfiled, "session") if state.unfiled else "",
     }
     if state.team:
         backlogs["team"] = state.team.backlog
-    names = [name for name in PURPOSES if name != "team" or state.team]
+    optional = {"team": state.team, "mirror": state.mirror}
+    names = [name for name in PURPOSES if optional.get(name, True)]
     # Each host records its own captures. A failure stands for the step, and else the latest.
     outcomes = {
         "capture" if each.step.startswith("capture-") else each.step: each

@@ -1,7 +1,7 @@
 """Chat text as HTML in which nothing acts: no tag, link or image of its own, and no attribute."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
@@ -84,6 +84,18 @@ def markdown(answer: str) -> Markup:
 def typed(prompt: str) -> Markup:
     """Only code is set apart. What a person pastes is rarely meant as Markdown."""
     return _rendered(_PROMPTS, prompt) if "`" in prompt else _verbatim(prompt)
+
+
+def marked(html: Markup, words: Collection[str]) -> Markup:
+    """With these words marked in its text, also where they are a part of a camel-case name."""
+    if not words:
+        return html
+    whole = (
+        f"{'(?<![A-Za-z])' if word[0].islower() else ''}{re.escape(escape(word))}(?![a-z])"
+        for word in sorted(filter(None, words), key=len, reverse=True)
+    )
+    found = re.compile(f"<[^>]*>|(?P<word>{'|'.join(whole)})|&#?\\w+;")
+    return Markup(found.sub(lambda at: f"<mark>{at[0]}</mark>" if at["word"] else at[0], html))
 
 
 def _rendered(parser: MarkdownIt, source: str) -> Markup:

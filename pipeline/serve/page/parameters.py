@@ -3,12 +3,13 @@
 from contextlib import suppress
 from pathlib import Path
 
-from flask import abort, request
+from flask import abort, g, request
 
 from pipeline.base import dates
 from pipeline.base.errors import UserError
 from pipeline.model.project import GENERAL
-from pipeline.privacy.scope import Scope, known_scopes, scope_of
+from pipeline.privacy.names import names_of
+from pipeline.privacy.scope import Scope, known_scopes, scope_even_if_broken
 
 LARGEST = 1_000_000
 
@@ -39,13 +40,24 @@ def _period(text: str) -> tuple[str, str]:
 def current_scope() -> dict[str, Scope]:
     """The project that `browse` was started in, if any. It is shown even if it has no chats."""
     with suppress(UserError, OSError):
-        if (scope := scope_of(Path.cwd())).project.id != GENERAL:
+        if (scope := scope_even_if_broken(Path.cwd())).project.id != GENERAL:
             return {scope.project.id: scope}
     return {}
 
 
 def all_scopes() -> dict[str, Scope]:
     return known_scopes() | current_scope()
+
+
+def names() -> dict[str, str]:
+    """Of all projects, by id. Templates ask for each row, so a request works them out once."""
+    found: dict[str, str] = g.get("names") or names_of(all_scopes())
+    g.names = found
+    return found
+
+
+def name_of(scope: Scope) -> str:
+    return names().get(scope.project.id, scope.wing)  # one with no imported chat is not known
 
 
 def scope_named(project: str) -> Scope:

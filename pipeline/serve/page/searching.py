@@ -21,20 +21,18 @@ def results() -> str:
     form = {name: request.args.get(name, "") for name in FIELDS}
     limit, by_meaning = min(parameters.number("limit", STEP), MOST), "meaning" in request.args
     scope = parameters.scope_named(form["project"]) if form["project"] else None
-    found, is_asked = Results([]), True
+    memory, found, is_asked = Memory(scope, "person"), Results([]), True
     try:
         since, until = parameters.span(form["since"], form["until"])
         filters = Filters(form["host"], since, until, form["branch"].strip(), form["file"].strip())
         if is_asked := bool(form["q"].strip() or any(filters)):
-            found = Memory(scope, "person").search(
-                form["q"], limit=limit, keywords=not by_meaning, filters=filters
-            )
+            found = memory.search(form["q"], limit=limit, keywords=not by_meaning, filters=filters)
     except parameters.Mistake as mistake:
         found = Results([], str(mistake))
     return render_template(
         "search.html",
         scope=scope,
-        scopes=parameters.all_scopes(),
+        choices=memory.choices(),
         form=form,
         given={name: value for name, value in form.items() if value},
         is_asked=is_asked,
@@ -47,7 +45,8 @@ def results() -> str:
 DRESSED = re.compile(
     r"""^\ *```\w+\n (?P<block>.*?) (?:^\ *```$|\Z)
     | (?<!`)` (?P<code>[^`\n]+) `(?!`)
-    | (?<![\w*/])\*\* (?P<bold>[^\s*][^*\n]*) (?<=\S)\*\*""",
+    | (?<![\w*/])\*\* (?P<bold>[^\s*][^*\n]*) (?<=\S)\*\*
+    | (?<!\S) \#{2,4} \ (?P<heading>) (?=\S)""",
     re.MULTILINE | re.DOTALL | re.VERBOSE,
 )
 MARKER = re.compile("|".join(re.escape(marker) for marker, _, _ in markup.MARKERS))
@@ -71,7 +70,8 @@ def _dressed(plain: str, spans: Sequence[Span], start: int, end: int) -> Iterato
     for found in DRESSED.finditer(plain, start, end):
         yield from _highlighted(plain, spans, start, found.start())
         inside = Markup().join(_highlighted(plain, spans, *found.span(found.lastindex or 0)))
-        yield inside if found["bold"] else Markup("<code>%s</code>") % inside
+        is_code = found.lastgroup in ("block", "code")
+        yield Markup("<code>%s</code>") % inside if is_code else inside
         start = found.end()
     yield from _highlighted(plain, spans, start, end)
 

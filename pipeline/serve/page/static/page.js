@@ -27,6 +27,10 @@ async function showResults() {
   // The filters stay in place, since one of them may have the focus.
   if (before) before.replaceWith(after);
   else main.replaceChildren(...page.querySelector("main").childNodes);
+  for (const list of page.querySelectorAll("datalist")) {
+    const shown = document.getElementById(list.id);
+    if (!shown.isEqualNode(list)) shown.replaceWith(list);
+  }
   history[before ? "replaceState" : "pushState"](null, "", address);
   shownAddress = address;
   document.title = page.title;
@@ -68,6 +72,16 @@ function actionFor({ key, target }) {
     ...arrows,
   }[key];
 }
+
+// A hit's exchange can be many screens long.
+addEventListener("load", () => {
+  const isReturning = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+  const mark = main.querySelector("article:target mark");
+  if (!mark || isReturning) return;
+  const room = (mark.closest(".long") ?? document.documentElement).clientHeight;
+  const depth = mark.getBoundingClientRect().top - mark.closest("article").getBoundingClientRect().top;
+  if (depth > 0.7 * room) mark.scrollIntoView({ block: "center" });
+});
 
 addEventListener("input", ({ target }) => {
   if (target.form !== search) return;
