@@ -118,7 +118,7 @@ def test_opencodes_shared_service_briefs_and_captures_each_chat(user, shop):
 
 
 @pytest.mark.parametrize("name", ["pi", "qwen"])
-def test_a_resumed_chat_is_briefed_once_before_and_after_a_compaction(user, shop, name):
+def test_a_resumed_chat_is_briefed_once_in_each_request(user, shop, name):
     client = MORE[name](user)
     Chat(user, shop).say(FACT, "Done. The invoice queue is now called zebra-jobs.")
     install(user, shop, client, options=["--mempalace-server", "none"])
@@ -130,6 +130,8 @@ def test_a_resumed_chat_is_briefed_once_before_and_after_a_compaction(user, shop
     model = {"calls": [client.shell("true")], "fills_context": True, "answer": SUMMARY}
     turn = client.chat(shop, "Go on.", *resuming, **model)
     assert briefs(turn)[0] == briefs(turn)[-1] == 1
+    if name == "pi":  # Qwen's context is larger than the stand-in model can fill
+        assert user.files_holding('"summary"', under=user.data / "archive"), "it did not compact"
     exchanges = user.json("show", chat["id"])["exchanges"]
     assert [each["prompt"] for each in exchanges] == [OTHER_FACT, "Go on."]
     assert_all_is_well(user, ["claude-code", name])
