@@ -1,11 +1,11 @@
 """Carrying out here what was erased on another computer, once the mirror has brought its marks."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 
 from pipeline import notices
 from pipeline.archive import pinned, store
 from pipeline.base.errors import UserError
+from pipeline.base.locks import LockHeld
 from pipeline.erase import damaged
 from pipeline.ingest.mirror import marks, membership, status
 from pipeline.ingest.mirror.visit import visiting
@@ -23,8 +23,12 @@ def catch_up() -> set[str]:
     if not (folder := membership.folder()):
         return set()
     received = set[str]()
-    with suppress(UserError, OSError), visiting(folder) as visit:
-        received = visit.receive()
+    try:
+        with visiting(folder) as visit:
+            received = visit.receive()
+    except (UserError, OSError) as error:
+        if isinstance(error, LockHeld):
+            raise
     return received | carry_out()
 
 

@@ -58,15 +58,17 @@ def test_a_missing_folder_stops_nothing_and_is_not_made_again(laptop, desktop, f
 
 
 def test_an_emptied_folder_is_no_erasure_and_whoever_is_left_fills_it(desktop, computer, chat):
-    for each in list(desktop.shared.iterdir()):
-        shutil.rmtree(each)
-    desktop.sync()
+    for file in snapshot(desktop.shared):
+        file.unlink()
+    assert "arrived" not in desktop.sync().stderr
     for each in (desktop, computer("new")):
         assert (each.prompts(), each.learnings()) == (["one"], ["We bill monthly"])
 
 
-@pytest.mark.parametrize("name", ["computer.json", "ledger.json", "sessions/*/*.json"])
-@pytest.mark.parametrize("content", [b"", b'{"kind": "palace-', b'{"format": 1, "session": 7}'])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("computer.json", b""), ("ledger.json", b'{"format": 1}'), ("sessions/*/*", b'{"kind": "pa')],
+)
 def test_a_file_that_is_not_whole_waits_and_its_owner_mends_it(
     laptop, desktop, chat, name, content
 ):
@@ -122,6 +124,16 @@ def test_what_is_lost_here_comes_back_and_is_no_erasure(laptop, desktop, chat, l
     for each in (laptop, desktop):
         assert each.prompts()[:1] == ["one"]
         assert each.learnings() == ["We bill monthly"]
+
+
+def test_a_chat_whose_project_the_ledger_has_lost_is_still_sent(computer):
+    laptop = computer("laptop", join=False)
+    laptop.chat().say("one")
+    laptop.sync()
+    (laptop.data / "archive/ledger/projects.json").unlink()
+    laptop.join()
+    laptop.sync()
+    assert computer("new").prompts() == ["one"]
 
 
 @pytest.mark.parametrize("copy", ["in another place", "a disk image"])

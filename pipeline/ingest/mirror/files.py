@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from pipeline.model.session import Session
 
 KIND = "palace-keeper-mirror"
 LARGEST = 1 << 30  # bytes
+_FORGOTTEN = "forgotten"
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z")
 Fields = dict[str, Any]
 
@@ -79,11 +81,22 @@ class Subfolder(NamedTuple):
         content = b'%b, "session":\n%b}\n' % (head, document.encode(sent.session))
         write_private(self.file_of(sent.session.key), content)
 
-    def clear_partial_files(self) -> None:
+    def remove(self, other: "Subfolder") -> None:
+        """At one stroke, so that a kill leaves no half of it to look like a half-synced one."""
+        other.path.rename(self.path / _FORGOTTEN)
+        self.tidy()
+
+    def tidy(self) -> None:
+        """Delete what killed runs left."""
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.path / _FORGOTTEN)
         for folder in (self.path, *map(Path, _entries(self.path / "sessions"))):
             for entry in _entries(folder):
                 if entry.name.endswith(PARTIAL_SUFFIX):
                     delete(Path(entry))
+
+    def has_files(self) -> bool:
+        return self.record.exists() or self.ledger.exists() or any(self._sessions())
 
     def _sessions(self) -> Iterator[tuple[str, os.DirEntry[str]]]:
         for host in _entries(self.path / "sessions"):
@@ -95,7 +108,7 @@ class Subfolder(NamedTuple):
 def subfolders(folder: Path) -> list[Subfolder]:
     """The folder may hold other things too, so ours are told by their names."""
     ours = (entry for entry in _entries(folder) if re.search(r"\.keeper-[0-9a-f]{8}$", entry.name))
-    return sorted(Subfolder(Path(entry)) for entry in ours if entry.is_dir())
+    return sorted(filter(Subfolder.has_files, (Subfolder(Path(entry)) for entry in ours)))
 
 
 def new_name(label: str) -> str:

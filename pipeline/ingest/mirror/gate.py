@@ -47,6 +47,9 @@ class Gate:
     def wing_of(self, key: str) -> str:
         return self.projects[key].wing if key in self.projects else key
 
+    def lets_in(self, sent: Session) -> bool:
+        return bool(self.id_of(sent.project)) and not self.closed.has_folder(sent.folder)
+
     def lets_out(self, session: Session) -> bool:
         return session.project in self.open and not self.closed.has_folder(session.folder)
 

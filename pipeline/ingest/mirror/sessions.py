@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from pipeline import notices, settings
-from pipeline.archive import pinned, store
+from pipeline.archive import pinned, projects, store
 from pipeline.archive.merge import is_copy_of
 from pipeline.base import folders
 from pipeline.base.errors import UserError
@@ -18,7 +18,7 @@ from pipeline.base.files import delete, write_private
 from pipeline.ingest.mirror import files
 from pipeline.ingest.mirror.files import Sent, Subfolder, TooNew, Unreadable
 from pipeline.ingest.mirror.gate import Gate
-from pipeline.model.project import UNASSIGNED
+from pipeline.model.project import UNASSIGNED, Project
 from pipeline.model.session import ERASED, Session
 from pipeline.privacy import reconciling
 from pipeline.privacy.admit import Mirrored, admit_mirrored
@@ -102,8 +102,9 @@ class Receiver:
 
     def _admit(self, copy: Session, archived: Session | None) -> tuple[Mirrored, bool]:
         key = self.gate.id_of(copy.project)
-        is_open = bool(key) and not self.gate.closed.has_folder(copy.folder)
-        is_open = is_open and (not archived or self.gate.lets_out(archived))
+        is_open = self.gate.lets_in(copy)
+        if archived and archived.project in self.gate.projects:
+            is_open = is_open and self.gate.lets_out(archived)
         copy = copy._replace(project=key, wing=self.gate.wing_of(key))
         copy = copy if self.with_activity else copy.without_activity()
         return admit_mirrored(copy, archived, may_add=is_open), is_open
@@ -121,6 +122,7 @@ class Receiver:
                         store.save(admitted)
                 else:
                     store.save(admitted)
+                # A pin may have come ahead of its exchange, so pins move only when exchanges do.
                 if archived and _moments(archived) != _moments(session)[: len(archived.exchanges)]:
                     pinned.follow(archived, session)
                 self.changed.add(session.key)
@@ -171,6 +173,9 @@ class Sender:
 
     def _decide(self, key: str, state: str) -> None:
         if not (session := store.load(key)):
+            return None
+        if session.project not in self.gate.projects:
+            _record_project(session)  # it has a name, and goes, at the next run
             return
         before = self._before(key)
         if not self.gate.lets_out(session):
@@ -227,6 +232,13 @@ def _has_all(theirs: Session, ours: Session) -> bool:
             for text, other in zip(own, others, strict=True)
         )
     )
+
+
+def _record_project(session: Session) -> None:
+    """The ledger may have lost it."""
+    if session.project not in projects.known():
+        remote = session.remote if session.remote == session.project else ""
+        projects.register(Project(session.project, session.wing, remote=remote))
 
 
 def _key_here(session: Session) -> str:

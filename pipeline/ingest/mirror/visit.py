@@ -1,7 +1,6 @@
 """One visit to the folder: reading what is there, or writing our own subfolder."""
 
 import json
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -21,7 +20,7 @@ from pipeline.ingest.mirror.membership import Computer
 from pipeline.ingest.mirror.sessions import Memo, Receiver, Sender
 from pipeline.learnings import stored
 from pipeline.model.session import Session
-from pipeline.privacy import rules_in_force
+from pipeline.privacy import erasures, rules_in_force
 from pipeline.privacy.erasures import Span
 
 SIGN_OF_LIFE = timedelta(hours=6)  # after which a run with nothing to send still writes its record
@@ -177,10 +176,10 @@ class Visit:
                 self._read(copy, "ledger")
                 delete(copy)
         sender.carry_out(revision)
-        self.own.clear_partial_files()
+        self.own.tidy()
         is_done = not (marks.pending() or self.problems)
-        erasures = marks.checksum() if is_done else self.record["erasures"]
-        self._write_record(sessions=len(sender.present), erasures=erasures)
+        carried_out = marks.checksum() if is_done else self.record["erasures"]
+        self._write_record(sessions=len(sender.present), erasures=carried_out)
         return len(sender.to_write)
 
     def computer_named(self, name: str) -> Subfolder:
@@ -196,39 +195,36 @@ class Visit:
 
     def forget(self, retired: Subfolder) -> int:
         """Take its chats over, once they are received. Returns how many sessions that wrote."""
+        try:
+            self._check_all_is_here(retired)
+        except UserError as error:
+            advice = f"So {retired.name} is not forgotten. To do without, delete its folder."
+            raise UserError(f"{error} {advice}") from None
         self.others.remove(retired)
-        written, keys = self.send(), retired.keys()
-        self._read(retired.ledger, "ledger")
-        if len(keys) < self._read(retired.record, "computer")["sessions"]:
-            raise files.not_whole(retired.path)
-        read = self.memo[retired.name]
-        for key, stamp in retired.stamps().items():
-            if not read.get(key, "").startswith(f"{stamp} "):
-                retired.read(key)  # which says why not
-                raise files.not_whole(retired.path)
+        written = self.send()
         if self.problems:
             raise UserError(self.problems[0])
-        if closed := self._not_taken(retired):
-            raise UserError(
-                f"{retired.path} has {closed} that may not come to this computer, or leave it. "
-                "Forget it from another one, or else delete that folder yourself."
-            )
-        shutil.rmtree(retired.path / "sessions", ignore_errors=True)
-        shutil.rmtree(retired.path)
+        self.own.remove(retired)
         self._note_computers()
         return written
 
-    def _not_taken(self, retired: Subfolder) -> str:
-        page = self._read(retired.ledger, "ledger")
-        gate = Gate(page["projects"])
-        taken = {each.uid for each in stored.read()} | stored.removed()
-        if any(e["uid"] not in taken and not gate.id_of(e["project"]) for e in page["learnings"]):
-            return "learnings"
-        for key in retired.keys() - store.stamps().keys():
+    def _check_all_is_here(self, retired: Subfolder) -> None:
+        page, stamps = self._read(retired.ledger, "ledger"), retired.stamps()
+        if len(stamps) < self._read(retired.record, "computer")["sessions"]:
+            raise files.not_whole(retired.path)
+        gate, taken = Gate(page["projects"]), {r.uid for r in stored.read()} | stored.removed()
+        is_closed = any(
+            each["uid"] not in taken and not gate.id_of(each["project"])
+            for each in page["learnings"]
+        )
+        for key, stamp in stamps.items():
             session = retired.read(key).session
-            if not gate.id_of(session.project) or gate.closed.has_folder(session.folder):
-                return "chats"
-        return ""
+            if not self.memo[retired.name].get(key, "").startswith(f"{stamp} "):
+                raise files.not_whole(retired.file_of(key))
+            if not gate.lets_in(session) and not erasures.is_erased(key):
+                is_closed = True
+        if is_closed:
+            raise UserError(f"{retired.path} has a project that may not come to this computer.")
 
     def _is_silent(self) -> bool:
         last = times.normalise(self.record.get("time"))
