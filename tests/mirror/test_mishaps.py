@@ -48,13 +48,15 @@ def test_a_missing_folder_stops_nothing_and_is_not_made_again(laptop, desktop, f
     away = folder.rename(folder.with_name("away"))
     chat.say("two")
     assert "is not there" in laptop.sync().stderr
-    assert "is not there" in laptop.ask("status")["mirror"]["problem"]
+    state = laptop.ask("status")
+    assert "is not there" in state["mirror"]["problem"]
+    assert state["last_error"] is None  # of which each new chat would be told
     assert "is not there" in laptop.do("erase", "--text", "one", "--yes").stderr
     laptop.do("mirror", status=1)
     away.rename(folder)
     sync(laptop, desktop)
     assert desktop.prompts() == ["[ERASED]", "two"]
-    assert laptop.ask("status")["last_error"] is None
+    assert laptop.ask("status")["mirror"]["problem"] == ""
 
 
 def test_an_emptied_folder_is_no_erasure_and_whoever_is_left_fills_it(desktop, computer, chat):

@@ -35,7 +35,7 @@ def folder() -> Path | None:
 
 def set_folder(path: Path | None) -> None:
     if path != folder():
-        note(folder=str(path or ""), computers=[], problems=[])
+        note(folder=str(path or ""), computers=[], problem="")
 
 
 def installation() -> Installation:
@@ -56,6 +56,11 @@ def keep(ours: Installation) -> None:
 
 def computers() -> list[Computer]:
     return [Computer(*each) for each in ledger.read(PAGE).get("computers", ())]
+
+
+def problem() -> str:
+    """That of the last run."""
+    return str(ledger.read(PAGE).get("problem", ""))
 
 
 def note(**facts: Any) -> None:

@@ -173,7 +173,7 @@ class Sender:
 
     def _decide(self, key: str, state: str) -> None:
         if not (session := store.load(key)):
-            return None
+            return
         if session.project not in self.gate.projects:
             _record_project(session)  # it has a name, and goes, at the next run
             return

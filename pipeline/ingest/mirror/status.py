@@ -45,7 +45,7 @@ def gather() -> MirrorStatus | None:
         str(folder),
         membership.installation().name,
         outcome.succeeded if outcome else "",
-        outcome.error if outcome else "",
+        membership.problem(),
         [
             ComputerStatus(each.name, each.heard, each.erasures == erasures)
             for each in membership.computers()
