@@ -1,3 +1,4 @@
+import io
 import os
 import shutil
 import subprocess
@@ -43,6 +44,16 @@ def test_a_terminal_gets_colour_unless_no_color_and_never_a_chats_control_codes(
         assert terminal.inert("a\x1b]0;title\x07\tb\n") == "a\ufffd]0;title\ufffd\tb\n"
         patch.setenv("NO_COLOR", "1")
         assert terminal.styled("a", "red") == "a"
+
+
+def test_a_question_follows_what_it_is_about_also_where_that_is_piped(monkeypatch):
+    pipe = io.BytesIO()
+    monkeypatch.setattr("sys.stdout", io.TextIOWrapper(pipe))
+    monkeypatch.setattr("sys.stdin", io.StringIO("y\n"))
+    monkeypatch.setattr(terminal, "can_ask", lambda: True)
+    print("To erase: one session", end="")
+    assert terminal.confirm("Erase for good?")
+    assert pipe.getvalue() == b"To erase: one session"
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")

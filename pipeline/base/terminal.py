@@ -73,6 +73,7 @@ def confirm(question: str) -> bool:
     """Ask a yes-or-no question. With nobody to ask, the answer is no."""
     if not can_ask():
         return False
+    sys.stdout.flush()  # a pipe, as to `tee`, would hold back what the question is about
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 

@@ -80,7 +80,7 @@ def _erase(target: Target, arguments: Namespace) -> bool:
     if arguments.json:
         terminal.print_json(_fields(plan))
     else:
-        print(terminal.inert(_preview(plan)))
+        print(terminal.inert(_preview(plan)), flush=True)
     for warning in plan.warnings:
         terminal.warn(warning)
     for _, log, rows in rows_that_stay(target, plan.losses):
