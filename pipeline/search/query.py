@@ -67,6 +67,11 @@ def essence_of(query: str) -> str:
     return ("\n".join(dict.fromkeys(errors)) or query)[:LONGEST]
 
 
+def is_only_ids(query: str) -> bool:
+    """Hashes and ids have no meaning to search by."""
+    return all(map(_HASH.fullmatch, spelling.runs(_UUID.sub(" ", essence_of(query)))))
+
+
 def session_ids_in(query: str) -> list[str]:
     """The words that could be a session's id or its start. Among others, it takes a longer one."""
     words = re.findall(r"[\w-]+", essence_of(query).lower())

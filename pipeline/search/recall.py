@@ -10,7 +10,7 @@ from pipeline.model.project import UNASSIGNED
 from pipeline.privacy.scope import Scope, known_scopes, visible_projects
 from pipeline.search import exchanges, learnings, misspelling, outdated, ranking, relevance
 from pipeline.search.hits import Filters, Hit, Results
-from pipeline.search.query import Term, terms_of
+from pipeline.search.query import Term, is_only_ids, terms_of
 from pipeline.search.selection import Selection, filtered, select
 from pipeline.views import index
 
@@ -61,7 +61,7 @@ def recall(
 
     plan = index.consult(make_plan)
     terms, meaning = misspelling.or_as_typed(terms_of(plan.query), plan.corrections), None
-    if terms and not keywords:
+    if terms and not (keywords or is_only_ids(query)):
         from pipeline.search import semantic  # loads the palace's client and the scrub rules
 
         question = semantic.Question(plan.query, scope, all_projects, limit, plan.stamps)

@@ -16,6 +16,7 @@ from pipeline.ingest.job import Job
 from pipeline.scrub import rule_files
 from pipeline.tasks.actions import Actions
 from pipeline.tasks.state import Configuration, Unless
+from pipeline.views.vectors import Vectors
 from pipeline.views.table import Derived
 
 Tasks = Iterator[Task]
@@ -163,7 +164,7 @@ class Loader:
             [self.actions.embed],
             task_dep=["instructions"],
             uptodate=[Unless("the vectors are behind the archive", self.actions.is_embedded)],
-            clean=[self.discard_views],
+            clean=[Vectors().discard],
         )
 
     def task_palace(self) -> Task:

@@ -195,3 +195,4 @@ def test_in_a_large_history_meaning_alone_finds_only_what_stands_out(shop):
     assert search(shop)[0][0] == wanted.id
     assert search(shop, "best way to make sourdough bread")[0] == []
     assert search(shop, "build")[0]
+    assert search(shop, wanted.id) == ([wanted.id], "") and search(shop, "3f2a9c1") == ([], "")

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 DIMENSIONS = 384
-MOST_TOKENS = 256
+MOST_TOKENS = 128  # as the model was trained
 SCALE = 400  # a stored vector has a byte for each dimension, and hardly any is beyond 127 / 400
 
 
@@ -27,9 +27,9 @@ class Encoder:
 
     def vector(self, text: str) -> "NDArray[np.float32]":
         """Of length 1. Texts go singly: in a batch, a quantised model lets one change another."""
+        tokenizer, network = self._loaded
         import numpy as np
 
-        tokenizer, network = self._loaded
         ids = np.array([tokenizer.encode(text).ids], np.int64)
         given = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         mean = network.run(None, given)[0][0].mean(axis=0)
@@ -49,8 +49,12 @@ class Encoder:
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
         os.environ.update(QUIET)
-        import onnxruntime
-        from tokenizers import Tokenizer
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start one for each core
+        try:
+            import onnxruntime
+            from tokenizers import Tokenizer
+        except ImportError as error:  # on Windows, for want of the Visual C++ runtime
+            raise UserError(f"{error.name} does not load. Install palace-keeper again.") from None
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
