@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pipeline.search.query import Term, weighty
 from pipeline.search.ranking import Ranking, rarity_of
 
-MOST_OF_IT = 0.75  # a passage with this share of the query's words is an answer
+MOST_OF_IT = 0.75  # of a query's words, or of the passages
 LEAST_SHARE = 0.3  # by keywords alone, a passage needs this share,
 LEAST_WORDS = 1.5  # or as much as so many words that no other passage has
 LEAST_SIMILARITY = 0.25  # by meaning alone, in a small history
@@ -22,8 +22,10 @@ Near = Mapping[tuple[int, str], float]  # similarities, by a passage's number an
 
 
 def by_keywords(ranking: Ranking, corrected: Collection[str]) -> bool:
-    share, words = _most_held(ranking, _telling(ranking, corrected))
-    return share > LEAST_SHARE * _size(ranking) or words >= LEAST_WORDS
+    telling = _telling(ranking, corrected)
+    share, words = _most_held(ranking, telling)
+    is_held = share > LEAST_SHARE * _size(ranking) or words >= LEAST_WORDS
+    return is_held or _names_the_subject(ranking, telling)
 
 
 def by_both(ranking: Ranking, corrected: Collection[str], near: Near) -> bool:
@@ -35,6 +37,8 @@ def by_both(ranking: Ranking, corrected: Collection[str], near: Near) -> bool:
     nearest = sorted(closeness.values(), reverse=True) or [0.0]
     lead = nearest[0] - nearest[:RIVALS][-1]
     if _most_held(ranking, telling)[0] >= MOST_OF_IT or lead >= LONE_LEAD:
+        return True
+    if _names_the_subject(ranking, telling):
         return True
     evidence = nearest[0]
     if telling:
@@ -53,6 +57,11 @@ def _telling(ranking: Ranking, corrected: Collection[str]) -> list[Term]:
     found = [term for term in terms if _holders(ranking, term)]
     is_a_guess = len(found) < len(terms) and all(term.text in corrected for term in found)
     return [] if is_a_guess else terms
+
+
+def _names_the_subject(ranking: Ranking, telling: Iterable[Term]) -> bool:
+    """A word that is nearly everywhere ranks nothing, but shows that this is the place to ask."""
+    return any(len(ranking.holders[term]) > MOST_OF_IT * ranking.searched for term in telling)
 
 
 def _most_held(ranking: Ranking, terms: Iterable[Term]) -> tuple[float, float]:

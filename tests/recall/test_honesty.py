@@ -12,12 +12,13 @@ REDIS = said("Where do sessions go?", "We use Redis for the session cache, as it
 @pytest.mark.parametrize("chores", [0, 400])
 def test_stray_words_find_nothing(shop, chores):
     make = said("what is the best way to make the build faster?", "Do not break the cache.")
-    wanted = shop.chat(make, *(said(f"make step {n} of the build pass") for n in range(chores)))
+    wanted = shop.chat(make, *(said(f"make step {n} pass") for n in range(chores)))
     result = shop.run("recall", "--keywords", "best way to make sourdough bread")
     assert not result.stdout and "stray words" in result.stderr and "Nothing found" in result.stderr
     for query in ("best way", "make", "build", "is the cache warm", "best way to a faster build"):
         assert shop.found(query)[:1] == [wanted.id], query
     assert (shop.found("build a wooden garden shed") == []) == bool(chores)
+    assert bool(shop.found("which wooden step creaks")) == bool(chores)  # its whole subject
 
 
 def test_a_hit_says_when_a_later_learning_overruled_it(shop, blog):
