@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 
 from pipeline.base import times
 
-_MONTHS = "january february march april may june july august september october november december"
+MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _DAYS_IN = {"d": 1, "w": 7, "m": 30, "y": 365}
 
@@ -57,7 +57,7 @@ def _named(text: str, today: date) -> tuple[date, date] | None:
         if weekday.startswith(name):
             day = today - timedelta((today.weekday() - number - back) % 7 + back)
             return day, day + timedelta(1)
-    for number, month in enumerate(_MONTHS.split(), 1):
+    for number, month in enumerate(MONTHS.split(), 1):
         if month.startswith(name):
             return _month(today, (today.month - number - back) % 12 + back)
     return None
@@ -76,7 +76,7 @@ def mentioned(query: str) -> Iterator[str]:
     for ago, word in enumerate(("today", "yesterday")):
         if word in query.lower():
             yield str(date.today() - timedelta(ago))
-    for number, name in enumerate(_MONTHS.split(), 1):
+    for number, name in enumerate(MONTHS.split(), 1):
         if name[:3] in query.lower():
             yield from _in_month(query, number, f"{name}|{name[:3]}")
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from pipeline.base import dates
 from pipeline.views.index import english, spelling
 
 LONGEST, MOST_TERMS, LONGEST_PHRASE = 4000, 48, 16  # a pasted log must not make a search slow
@@ -22,6 +23,7 @@ _ERROR = re.compile(
     r"""(?ix) (?:error|exception)\b (?![./(_-]\w)  # but not in the name of a file or a function
     | \b(?:fatal|fail|panic|cannot|not[ ]found) | \.\w+:\d+:\d+:[ ]"""
 )
+_DATE = re.compile(r"20\d\d(?: \d\d){0,2}|[0-3]?\d(?: ?(?:st|nd|rd|th))?")
 _UUID = re.compile(r"(?i)\b[0-9a-f]{8}-[0-9a-f]{4}\b(?:-[0-9a-f]{1,12}\b){0,3}")
 
 
@@ -55,9 +57,11 @@ def terms_of(query: str) -> list[Term]:
 
 
 def weighty(terms: Iterable[Term]) -> list[Term]:
-    """Those that tell a query's subject. Its light words do only if it has no others."""
+    """Those that tell a query's subject. Light words and dates do only if it has no others."""
     words = [term for term in terms if term.match and not term.is_bonus]
-    return [term for term in words if term.text.lower() not in english.LIGHT_WORDS] or words
+    light = english.LIGHT_WORDS.union(dates.MONTHS.split())
+    telling = (term for term in words if term.text.lower() not in light)
+    return [term for term in telling if not _DATE.fullmatch(term.text)] or words
 
 
 def essence_of(query: str) -> str:

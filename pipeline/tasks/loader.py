@@ -16,8 +16,8 @@ from pipeline.ingest.job import Job
 from pipeline.scrub import rule_files
 from pipeline.tasks.actions import Actions
 from pipeline.tasks.state import Configuration, Unless
-from pipeline.views.vectors import Vectors
 from pipeline.views.table import Derived
+from pipeline.views.vectors import Vectors
 
 Tasks = Iterator[Task]
 

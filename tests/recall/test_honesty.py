@@ -17,6 +17,7 @@ def test_stray_words_find_nothing(shop, chores):
     assert not result.stdout and "stray words" in result.stderr and "Nothing found" in result.stderr
     for query in ("best way", "make", "build", "is the cache warm", "best way to a faster build"):
         assert shop.found(query)[:1] == [wanted.id], query
+    assert shop.found("build in March 2026")[0] == wanted.id
     assert (shop.found("build a wooden garden shed") == []) == bool(chores)
     assert bool(shop.found("which wooden step creaks")) == bool(chores)  # its whole subject
 
