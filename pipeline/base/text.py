@@ -3,7 +3,7 @@
 import codecs
 import re
 from json import detect_encoding
-from pathlib import Path
+from os import PathLike
 
 from pipeline.base.errors import UserError
 
@@ -17,12 +17,13 @@ def decode(content: bytes | bytearray, errors: str = "replace") -> str:
     return content.decode(detect_encoding(content), errors)
 
 
-def read_users_text(path: Path) -> str:
+def read_users_text(path: PathLike[str]) -> str:
     """The text of a file that a person saved, or an error if a byte of it is not text."""
-    return users_text(path.read_bytes(), path)
+    with open(path, "rb") as file:
+        return users_text(file.read(), path)
 
 
-def users_text(content: bytes, path: Path | str) -> str:
+def users_text(content: bytes, path: PathLike[str] | str) -> str:
     try:
         return decode(content, "strict")
     except UnicodeDecodeError as error:

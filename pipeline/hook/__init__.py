@@ -15,9 +15,7 @@ def main(arguments: list[str]) -> int:
     if is_whole_process:
         gc.disable()
     try:
-        from pipeline.hook.answering import answer_stdin
-
-        output = answer_stdin(arguments)
+        output = _answer(arguments)
     except (Exception, KeyboardInterrupt):
         output = b"{}\n"
     try:
@@ -28,3 +26,23 @@ def main(arguments: list[str]) -> int:
     if is_whole_process:
         os._exit(0)
     return 0
+
+
+def _answer(arguments: list[str]) -> bytes:
+    from pipeline.hook.spawning import IN_BACKGROUND
+    from pipeline.hook.stdin import read_payload
+    from pipeline.hook.tickets import Ticket
+
+    if os.environ.get(IN_BACKGROUND):
+        return b"{}\n"
+    payload: dict[str, object] | Exception | None
+    try:
+        payload = read_payload()
+    except Exception as error:
+        payload = error  # which `answer` records
+    ticket = Ticket(arguments, payload) if isinstance(payload, dict) else None
+    if ticket and (output := ticket.use()):
+        return output
+    from pipeline.hook.answering import answer
+
+    return answer(arguments, payload, ticket)

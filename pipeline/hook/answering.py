@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +15,15 @@ from pipeline.base.text import encodable, inert
 from pipeline.brief import Given
 from pipeline.hook import queue, state
 from pipeline.hook.payload import Call, call_of, event_of
-from pipeline.hook.stdin import read_payload
+from pipeline.hook.tickets import Ticket
 from pipeline.hosts import dialect, quirks_of
 from pipeline.privacy.erasures import is_erased
 from pipeline.privacy.markers import keeps_chat_out
 from pipeline.privacy.pauses import is_paused
 from pipeline.privacy.scope import Scope, scope_of
 from pipeline.settings import layers
+
+Received = Mapping[str, Any] | Exception | None  # a payload, or why there is none
 
 
 class Faults:
@@ -50,16 +52,14 @@ MOST_NOTICES = 3  # in one reply
 LONGEST_WAIT = 100  # seconds; the installed PreCompact hooks have 120
 
 
-def answer_stdin(arguments: Sequence[str]) -> bytes:
-    """The output for the hook whose payload is on stdin."""
-    if os.environ.get(queue.IN_BACKGROUND):
-        return b"{}\n"
+def answer(arguments: Sequence[str], payload: Received, ticket: Ticket | None) -> bytes:
+    """The output for a hook."""
     is_probe = os.environ.get(PROBE, "0") not in ("", "0")
     faults = Faults(is_recorded=not is_probe)
-    call, given = None, Given()
+    call, given, note = None, Given(), None
     with faults.caught("hook"):
-        call = _call(arguments, read_payload())
-        given = _probe(call) if is_probe else _act(call, faults)
+        call = _call(arguments, payload)
+        given, note = (_probe(call), None) if is_probe else _act(call, faults)
     if call is None:
         return b"{}\n"
     is_told = is_probe or call.event == "SessionStart"
@@ -74,16 +74,22 @@ def answer_stdin(arguments: Sequence[str]) -> bytes:
     output = "".join(f"{json.dumps(line)}\n" for line in (*lines, reply))
     if news and json.dumps(warning) in output:  # some hosts have no way to show it
         notices.mark_told(news)
+    if ticket and note and call.event == "Stop" and not (faults.messages or note.session_id):
+        with suppress(OSError):
+            ticket.issue(note._asdict(), output)
     return output.encode()
 
 
-def _call(arguments: Sequence[str], payload: Mapping[str, Any] | None) -> Call:
+def _call(arguments: Sequence[str], payload: Received) -> Call:
+    if isinstance(payload, Exception):
+        raise payload
     if payload is None:
         raise UserError("A hook was called with no payload. `palace-keeper doctor` tests hooks.")
     return call_of(event_of(arguments, payload), payload)
 
 
-def _act(call: Call, faults: Faults) -> Given:
+def _act(call: Call, faults: Faults) -> tuple[Given, queue.Note | None]:
+    """What the chat is given, and the note that was left for the worker."""
     key = call.key
     if key and call.prompt and keeps_chat_out(call.prompt):
         state.change(key, kept_out=True)
@@ -98,20 +104,21 @@ def _act(call: Call, faults: Faults) -> Given:
 
         exclusions.remember(call.transcript, call.folder)
     if scope.settings.excluded or is_erased(key):
-        return Given()
+        return Given(), None
     if is_paused():
-        is_start = call.event == "SessionStart"
-        return Given(notice="palace-keeper is paused: `palace-keeper resume`." if is_start else "")
+        notice = "palace-keeper is paused: `palace-keeper resume`."
+        return Given(notice=notice if call.event == "SessionStart" else ""), None
+    note = None
     if call.event == "PreCompact":
         _save_before_compaction(call, scope)
     elif call.event != "UserPromptSubmit":
         # A kept-out chat is queued too. Its capture takes back what was archived, and erases it.
         with faults.caught("queue"):
-            queue.add("capture", call.note())
+            queue.add("capture", note := call.note())
             queue.start("capture")
     if call.event in (call.host.CONTEXT_LIMITS if call.host else dialect.UNLIMITED_CONTEXT):
-        return _inject(call, scope, faults)
-    return Given()
+        return _inject(call, scope, faults), note
+    return Given(), note
 
 
 def _inject(call: Call, scope: Scope, faults: Faults) -> Given:

@@ -7,7 +7,6 @@ import time
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any
 
 from pipeline.base.errors import UserError
 from pipeline.base.text import decode
@@ -17,7 +16,7 @@ LARGEST = 256 * 2**20  # bytes; a payload holds at most one prompt and one answe
 _CHUNK = 2**20
 
 
-def read_payload(patience: float = PATIENCE) -> dict[str, Any] | None:
+def read_payload(patience: float = PATIENCE) -> dict[str, object] | None:
     """The JSON object on stdin, as soon as it is whole. None if nothing was sent."""
     if sys.stdin is None or os.isatty(0):
         return None
@@ -32,7 +31,7 @@ def read_payload(patience: float = PATIENCE) -> dict[str, Any] | None:
     return _parse(received)
 
 
-def _parse(received: bytearray) -> dict[str, Any] | None:
+def _parse(received: bytearray) -> dict[str, object] | None:
     text = _decoded(received)
     if not text.strip():
         return None

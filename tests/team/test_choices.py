@@ -10,7 +10,7 @@ import pytest
 
 from pipeline import settings, tasks
 from pipeline.base.errors import UserError
-from pipeline.hook import queue
+from pipeline.hook import spawning
 from pipeline.ingest.job import Job
 from pipeline.model.session import Exchange, Note, Session
 from pipeline.privacy.scope import scope_of
@@ -214,7 +214,7 @@ def test_background_work_gets_the_connection(monkeypatch):
     names = (VARIABLE, "PGPASSWORD", "PGPASSFILE", "PGSERVICEFILE", "PGSSLKEY")
     for name in names:
         monkeypatch.setenv(name, "set")
-    assert queue.background_environment().keys() >= set(names)
+    assert spawning.background_environment("home").keys() >= set(names)
 
 
 def test_without_a_team_nothing_of_it_is_loaded_or_written(user):
