@@ -21,6 +21,7 @@ BENCHMARKS = {
     "mcp_start": [],
     "migration": [],
     "mirror": [],
+    "web_export": [],
     "page": [],
     "team": [],
     "peer": [],

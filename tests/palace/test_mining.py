@@ -98,7 +98,7 @@ def test_the_newest_chat_is_filed_first_and_a_long_one_in_several_batches(
         for _ in range(5 if word == "middle" else 1):
             chat.say(f"This is the {word} of three chats in the shop")
     user.run("reseed", "--convert-only")
-    monkeypatch.setattr(miner, "CHARACTERS", 1)
+    monkeypatch.setattr(miner, "BATCH_CHARACTERS", 1)
     assert miner.mine(settings.load()) == miner.Mined(filed=4)
     order = [text.split()[4] for text in cheap_palace.texts if text.startswith("> This")]
     assert order == ["newest", *["middle"] * 5, "oldest"]
