@@ -121,7 +121,8 @@ def _spans(column: str, text: str, term: Term) -> list[Span]:
     # The match is in a name or in unspaced text, of which the tokenizer marks all or nothing.
     typed = r"[\W_]?".join(map(re.escape, term.text.split()))
     for pattern in (typed, re.escape(term.text[: max(3, len(term.text) - 3)])):
-        if inside := [match.span() for match in re.finditer(f"(?i:{pattern})[a-z]*", text)]:
+        part = f"(?!(?<=[a-z])[a-z])(?i:{pattern})[a-z]*"  # a whole part of the name
+        if inside := [match.span() for match in re.finditer(part, text)]:
             return inside + [
                 span for span in spans if not any(map(is_unspaced, text[slice(*span)]))
             ]

@@ -88,3 +88,11 @@ def test_a_checkout_that_is_gone_is_not_made_again_for_a_log(history, add):
     shutil.move(history.shop, history.shop.with_name("elsewhere"))
     add(audience="repository", status=400)
     assert not history.shop.exists()
+
+
+def test_one_that_may_overrule_another_offers_to_replace_it(visitor, add, listed):
+    add(audience="repository")
+    page = add("The dev server listens on 9090", audience="private")
+    assert len(listed("id")) == 2 and "may overrule" in page.texts(".notice")[0]
+    page = visitor.press(visitor.follow(page, "Replace that one"), "Save")
+    assert page.texts("del") == [PORT] and len(listed("id")) == 2

@@ -1,11 +1,11 @@
 """From a commit, a file or a line to the exchanges behind it."""
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, abort, render_template, request
 
 from pipeline.base.errors import UserError
 from pipeline.memory import Memory
 from pipeline.search.hits import Reasons
-from pipeline.serve.page import parameters
+from pipeline.serve.page import conversation, parameters
 
 MOST = 200  # answers
 
@@ -15,7 +15,7 @@ routes = Blueprint("why", __name__)
 @routes.get("/why")
 def show() -> str:
     scope = parameters.scope_named(request.args.get("project", ""))
-    memory, target = Memory(scope, "person"), request.args.get("target", "").strip()
+    memory, target = Memory(scope, "person"), _target()
     try:
         reasons, notice = memory.why(target) if target else Reasons([])
     except UserError as mistake:
@@ -29,3 +29,14 @@ def show() -> str:
         older=len(reasons[MOST:]),
         notice=notice,
     )
+
+
+def _target() -> str:
+    """A session's page names a file by its place, since the browser's history outlives an erase."""
+    if "session" not in request.args:
+        return request.args.get("target", "").strip()
+    session, _ = conversation.read(request.args["session"])
+    try:
+        return session.exchanges[parameters.number("at") - 1].files[parameters.number("file") - 1]
+    except IndexError:
+        abort(404, "That session has no such edit. It may have been erased.")
