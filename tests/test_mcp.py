@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from datetime import date
 
@@ -11,6 +12,7 @@ from mcp import Client, StdioServerParameters, types
 
 from pipeline.archive import projects
 from pipeline.base import locks
+from pipeline.brief import tokens
 from pipeline.model.marking import TAG, without_marked
 from pipeline.model.session import Exchange, Session
 from pipeline.serve.mcp import server as mcp_server
@@ -47,10 +49,10 @@ def process(user, folder, *options):
     )
 
 
-def archive(folder, name, *exchanges):
+def archive(folder, name, *exchanges, title=""):
     project = projects.register(projects.identify(str(folder)))
     session = Session("claude-code", name, exchanges, folder=str(folder), project=project.id)
-    put_in_archive(session._replace(wing=project.wing))
+    put_in_archive(session._replace(wing=project.wing, title=title, updated=exchanges[-1].time))
     update_views()
 
 
@@ -166,9 +168,10 @@ def test_recalled_text_cannot_close_its_marking(user):
 
 def test_a_sensitive_exchange_is_never_given_to_a_model(user):
     shop = user.repository()
-    archive(shop, "session-1", said("walrus vault code", marks=("sensitive",)), said("walrus food"))
+    exchanges = said("walrus vault code", marks=("sensitive",)), said("walrus food")
+    archive(shop, "session-1", *exchanges, title="The vault")
     found = call(shop, "recall", query="walrus", keywords=True)
-    for text in (found, call(shop, "read_session", session="session-1")):
+    for text in (found, call(shop, "list_sessions"), call(shop, "read_session", session="session-1")):
         assert "food" in text
         assert "vault" not in text
 
@@ -182,15 +185,71 @@ def test_a_closed_project_cannot_be_read_from_another(user, setting):
     assert "contract" in call(shop, "recall", all_projects=True, **search)
     user.configure(projects={"client": {setting: True}})
     assert "contract" not in call(shop, "recall", all_projects=True, **search)
+    assert "contract" not in call(shop, "list_sessions", all_projects=True)
     hidden = call(shop, "read_session", session="session-1", fails=True)
     assert hidden == call(shop, "read_session", session="no-such-one", fails=True)
     call(client, "read_session", session="session-1", fails=setting == "exclude")
     call(client, SAVE, learnings=[LEARNING], audience="all-projects", fails=True)
 
 
-def test_the_tools_cost_a_chat_little():
-    listed = [(name, tool.description, tool.schema) for name, tool in mcp_server.TOOLS.items()]
-    assert len(json.dumps(listed, separators=(",", ":"))) < 1800
+def test_the_instructions_and_the_tools_cost_a_chat_little(user):
+    async def told():
+        async with Client(mcp_server.build(None)) as client:
+            return client.instructions, (await client.list_tools()).tools
+
+    instructions, tools = anyio.run(told)
+    assert "last time" in instructions
+    listed = [(tool.name, tool.description, tool.input_schema) for tool in tools]
+    assert tokens.estimate(json.dumps(listed, separators=(",", ":"))) < 700  # it errs high
+    assert tokens.estimate(instructions) < 80
+
+
+@pytest.fixture
+def two_chats(user):
+    shop = user.repository()
+    archive(shop, "old", said("Feed the walrus", branch="feature/food", files=("src/food.py",)))
+    later = said("Wash the walrus", "Shall I dry the walrus with the blue towel?", branch="main")
+    archive(shop, "new", later._replace(time="2026-04-10T09:00:00.000Z"))
+    archive(user.repository("zoo"), "elsewhere", said("Count each walrus", branch="food"))
+    return shop
+
+
+@pytest.mark.parametrize("tool", ["recall", "list_sessions"])
+def test_the_tools_take_the_commands_filters(two_chats, tool):
+    def found(**arguments):
+        asked = {"query": "walrus", "keywords": True} if tool == "recall" else {}
+        return set(re.findall(r"session claude-code/(\w+)", call(two_chats, tool, **asked, **arguments)))
+
+    assert found() == found(host="Claude-Code", since="") == {"old", "new"}
+    assert found(all_projects=True) == {"old", "new", "elsewhere"}
+    assert found(since="2026-04") == {"new"}
+    assert found(until="2026-03") == found(branch="food") == {"old"}
+    assert found(file=str(two_chats / "src/food.py")) == {"old"}
+    assert found(host="codex") == set()
+    assert "monday" in call(two_chats, tool, since="whenever", fails=True)
+
+
+def test_recall_needs_a_query_or_a_filter(two_chats):
+    assert "Feed the walrus" in call(two_chats, "recall", file="food.py")
+    assert "'query'" in call(two_chats, "recall", fails=True)
+
+
+def test_sessions_are_listed_latest_first_with_what_is_open(two_chats):
+    first = call(two_chats, "list_sessions", limit=1)
+    assert re.search(r"\[2026-04-10, session claude-code/new.* 0 to 0, main\] Wash the", first)
+    assert without_marked(first) == "Left out: 1 earlier chat."
+    left_open = call(two_chats, "list_sessions", open=True)
+    assert "blue towel" in left_open and "Feed" not in left_open
+
+
+def test_a_reply_names_the_arguments_that_it_ignored(two_chats):
+    key = made_up_key()
+    reply = call(two_chats, "recall", query="walrus", keywords=True, after="2027", **{key: 1})
+    assert "Ignored arguments: after, [REDACTED]." in reply and "Feed" in reply
+    assert "Ignored" not in call(two_chats, "why", target="src/food.py", limit=1, after=None)
+    learnings = [LEARNING | {"date": "2026-01-02", "tags": []}]
+    saved = json.loads(call(two_chats, SAVE, learnings=learnings, scope="team"))
+    assert saved["ignored_arguments"] == ["learnings.tags", "scope"]
 
 
 def test_only_the_tool_that_saves_is_listed_as_one_that_writes(user):

@@ -8,6 +8,8 @@ from datetime import date, datetime, timedelta
 from pipeline.base import times
 
 MONTHS = "january february march april may june july august september october november december"
+EXAMPLES = "2026-03-02, 3d, monday or 'last week'"
+
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _DAYS_IN = {"d": 1, "w": 7, "m": 30, "y": 365}
 

@@ -25,5 +25,4 @@ def _period(text: str) -> tuple[str, str]:
     try:
         return dates.period(text)
     except (ValueError, OverflowError):
-        examples = "2026-03-02, 3d, monday or 'last week'"
-        raise ArgumentTypeError(f"{text!r} is not a time such as {examples}") from None
+        raise ArgumentTypeError(f"{text!r} is not a time such as {dates.EXAMPLES}") from None

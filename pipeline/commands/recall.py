@@ -8,7 +8,6 @@ Any text is a query, and none of it is syntax. Words in "quotes" count most when
 A time is 2026, 2026-03, 2026-03-02, yesterday, monday, march, 'last week', or an age (3d, 2w, 6m).
 """
 
-import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from pipeline.base.terminal import inert, styled
 from pipeline.commands import narrowing
 from pipeline.memory import Memory
 from pipeline.privacy.scope import Scope, scope_of
-from pipeline.search.hits import Filters, Hit
+from pipeline.search.hits import Filters, Hit, path_in
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     scope = scope_of(Path.cwd())
-    file = _in_repository(arguments.file, scope)
+    file = path_in(scope.project.root, arguments.file)
     filters = Filters(arguments.host, arguments.since, arguments.until, arguments.branch, file)
     if not (arguments.query or any(filters)):
         terminal.warn("palace-keeper recall: say what to look for, or give a filter. See --help.")
@@ -101,15 +100,6 @@ def _shown(hit: Hit, scope: Scope) -> str:
     return "\n".join(
         ["  ".join(heading).rstrip(), *(f"  {line}" for line in lines if line.strip())]
     )
-
-
-def _in_repository(file: str, scope: Scope) -> str:
-    """The archive has paths from the repository's root; the person may be anywhere in it."""
-    if file and scope.project.root and (os.path.isabs(file) or file.startswith("..")):
-        path = Path(os.path.realpath(file))
-        if path.is_relative_to(scope.project.root):
-            return path.relative_to(scope.project.root).as_posix()
-    return file
 
 
 def count(text: str) -> int:

@@ -1,5 +1,7 @@
 """What a search is narrowed by, and the records that searches and listings return."""
 
+import os
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pipeline.base.terminal import counted
@@ -26,6 +28,15 @@ class Filters(NamedTuple):
         time = f"{time}T12" if len(time) == len("2000-01-01") else time
         in_period = self.since <= time and (not self.until or time < self.until)
         return in_period and not (self.host or self.branch or self.file)
+
+
+def path_in(root: str, file: str) -> str:
+    """The archive has paths from the repository's root; the caller may be anywhere in it."""
+    if file and root and (os.path.isabs(file) or file.startswith("..")):
+        path = Path(os.path.realpath(file))
+        if path.is_relative_to(root):
+            return path.relative_to(root).as_posix()
+    return file
 
 
 class Hit(NamedTuple):

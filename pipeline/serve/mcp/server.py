@@ -20,7 +20,7 @@ from pipeline import __version__
 from pipeline.base import folders
 from pipeline.base.errors import UserError, describe
 from pipeline.base.text import encodable, inert
-from pipeline.serve.mcp.tools import TOOLS
+from pipeline.serve.mcp.tools import INSTRUCTIONS, TOOLS
 
 _ROOTS_TIMEOUT = 5  # seconds
 _CLINE = "@cline/core"  # it has no roots, so our plugin adds the chat's folder to each call
@@ -37,6 +37,7 @@ def build(workspace: str | None) -> Server[Any]:
     return Server(
         "palace-keeper",
         version=__version__,
+        instructions=INSTRUCTIONS,
         on_list_tools=_list_tools,
         on_call_tool=partial(_call_tool, workspace),
     )
