@@ -35,6 +35,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--no-import", action="store_true", help="do not import past chats now; `reseed` does that"
     )
+    parser.add_argument(
+        "--no-allow",
+        action="store_true",
+        help="do not allow the reading tools in your own settings, and take that back",
+    )
     parser.set_defaults(usage_error=parser.error)
 
 
@@ -45,10 +50,17 @@ def run(arguments: Namespace) -> int:
     if not arguments.user:
         workspace = choosing.require_project_folder(choosing.workspace(arguments.workspace))
     hosts = choosing.named_hosts(arguments.host) or _likely_hosts(workspace)
+    # Settings in the home folder for a host that was only guessed would make it seem present.
+    own = [name for name in hosts if arguments.host or arguments.user or HOSTS[name].is_present()]
 
     def planned() -> Plan:
-        access = arguments.mempalace_server or ""
-        return plan_install(workspace, hosts, palace_access=access, with_scripts=arguments.scripts)
+        return plan_install(
+            workspace,
+            hosts,
+            palace_access=arguments.mempalace_server or "",
+            with_scripts=arguments.scripts,
+            allowed=None if arguments.no_allow else own,
+        )
 
     if arguments.dry_run:
         reporting.show(plan := planned())

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from pipeline.base.errors import describe
-from pipeline.doctor import hooks, host_settings, installation, own_files, palace, servers, team
+from pipeline.doctor import hooks, host_settings, installation, looking_up, own_files, palace, servers, team
 from pipeline.doctor.finding import Check, Finding, fault
 
 CHECKS: dict[str, Check] = {
@@ -18,6 +18,8 @@ CHECKS: dict[str, Check] = {
     "log": installation.log_has_a_place,
     "hooks": hooks.hooks_answer,
     "servers": servers.servers_list_tools,
+    "skill": looking_up.skill_is_current,
+    "reading": looking_up.reading_is_allowed,
     "host settings": host_settings.nothing_is_switched_off,
     "hook trust": host_settings.codex_trusts_the_hooks,
     "other hooks": host_settings.nothing_else_files_chats,

@@ -17,6 +17,7 @@ from pipeline.base.files import find_program
 from pipeline.doctor.finding import Finding, fault, ok, warning
 from pipeline.doctor.sites import Site, editor_environment, sites
 from pipeline.hook.answering import PROBE
+from pipeline.workspace import signed_files
 from pipeline.workspace import (
     cautions,
     config_files,
@@ -70,7 +71,7 @@ def _check_file(site: Site, path: Path, file: targets.HookFile) -> Iterator[Find
 
 def _check_plugin(site: Site, path: Path, file: targets.HookFile) -> Iterator[Finding]:
     """Only its host can run it, so this calls what it would call."""
-    if not plugins.is_current(content := config_files.content_of(path), file.plugin):
+    if not signed_files.is_current(content := config_files.content_of(path), file.plugin):
         trouble = "is missing" if content is None else "is not the plugin that this release writes"
         yield fault(f"{path} {trouble}.", site.reinstall)
         return

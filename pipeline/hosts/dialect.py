@@ -47,6 +47,11 @@ def setting(file: Path, *keys: str) -> object:
     return None
 
 
+def shared_skills(workspace: Path | None) -> Path:
+    """The folder of skills that most hosts read."""
+    return (workspace or Path.home()) / ".agents" / "skills"
+
+
 def is_installed(program: str) -> bool:
     from shutil import which
 

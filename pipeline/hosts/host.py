@@ -19,6 +19,15 @@ class Place(NamedTuple):
     pattern: str  # a glob below it
 
 
+class Allowing(NamedTuple):
+    """Where a host is told to call one tool without asking: always a file in the home folder."""
+
+    file: Path
+    address: tuple[str, ...] = ()  # of the list of rules in that JSON file
+    prefix: str = ""  # a rule is this and a tool's name
+    template: str = ""  # or the file is all ours, from this one in configs/templates
+
+
 class Setup(NamedTuple):
     """The files through which a host is told about us, for one workspace or for the user."""
 
@@ -36,6 +45,8 @@ class Setup(NamedTuple):
     # A server's entry in its own form, from the usual `command` and `args`.
     server_entry: Callable[[dict[str, Any]], dict[str, Any]] = lambda it: {"type": "stdio", **it}
     server_preamble: Mapping[str, object] = {}  # what it would add to a new file of servers itself
+    skill_folder: Path | None = None
+    allowing: Allowing | None = None  # none if it does not ask, or has no rule for one tool
 
 
 class Instructions(NamedTuple):

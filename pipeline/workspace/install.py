@@ -9,6 +9,7 @@ from pipeline.hosts.host import Setup
 from pipeline.learnings.log import places, template
 from pipeline.privacy.scope import Scope, scope_of
 from pipeline.workspace import (
+    allowing,
     cautions,
     hook_entries,
     installs,
@@ -16,6 +17,7 @@ from pipeline.workspace import (
     plugins,
     scripts,
     server_entries,
+    skills,
     targets,
 )
 from pipeline.workspace.installs import Install
@@ -30,7 +32,9 @@ def plan_install(
     *,
     palace_access: str = "",
     with_scripts: bool = False,
+    allowed: Sequence[str] | None = (),
 ) -> Plan:
+    """`allowed` are the hosts that may read without asking. None takes that back for `hosts`."""
     plan, place = Plan(), installs.place_of(workspace)
     scope = scope_of(workspace) if workspace else None
     earlier = plan.places.get(place, Install())
@@ -54,6 +58,12 @@ def plan_install(
     access = cast(PalaceAccess, asked or _default_access(scope))
     for path in targets.server_files(hosts, workspace):
         _add_servers(plan, path, server_files[path], access, is_committed=workspace is not None)
+    if allowed is None:
+        allowing.remove(plan, hosts)
+    else:
+        allowing.add(plan, allowed, workspace)
+    if not (scope and scope.settings.excluded):
+        skills.add(plan, hosts, workspace)
     if workspace and scope:
         _add_instructions(plan, scope, hosts)
         if with_scripts:

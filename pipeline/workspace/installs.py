@@ -12,6 +12,8 @@ from pipeline.archive import ledger, projects
 PAGE = "installed"
 USER = "user"
 
+Nested = Mapping[str, Mapping[str, Any]]
+
 
 class Install(NamedTuple):
     hosts: Sequence[str] = ()
@@ -25,14 +27,20 @@ class Installs(NamedTuple):
     places: dict[str, Install]  # by USER or a workspace's path
     undo: dict[str, dict[str, Any]]  # by file: see `JsonConfig`
     empty_folders: frozenset[str]  # the user's own, which an uninstall must not tidy away
+    notes: Nested = {}  # by kind and then by file: see `Plan.note`
 
     def joined(self, later: "Installs") -> "Installs":
         """All that either knows: the record to hold while files change from one to the other."""
-        undo = {
-            path: self.undo.get(path, {}) | later.undo.get(path, {})
-            for path in self.undo | later.undo
-        }
-        return Installs(self.places | later.places, undo, self.empty_folders | later.empty_folders)
+        return Installs(
+            self.places | later.places,
+            _joined(self.undo, later.undo),
+            self.empty_folders | later.empty_folders,
+            _joined(self.notes, later.notes),
+        )
+
+
+def _joined(first: Nested, second: Nested) -> dict[str, dict[str, Any]]:
+    return {key: {**first.get(key, {}), **second.get(key, {})} for key in {**first, **second}}
 
 
 def place_of(workspace: Path | None) -> str:
@@ -46,7 +54,8 @@ def workspace_of(place: str) -> Path | None:
 def read() -> Installs:
     page = ledger.read(PAGE)
     places = {place: Install(**entry) for place, entry in page.get("places", {}).items()}
-    return Installs(places, page.get("undo", {}), frozenset(page.get("empty_folders", ())))
+    empty_folders = frozenset(page.get("empty_folders", ()))
+    return Installs(places, page.get("undo", {}), empty_folders, page.get("notes", {}))
 
 
 def save(installs: Installs) -> None:
@@ -54,6 +63,7 @@ def save(installs: Installs) -> None:
         page["places"] = {place: entry._asdict() for place, entry in installs.places.items()}
         page["undo"] = {path: undo for path, undo in installs.undo.items() if undo}
         page["empty_folders"] = sorted(installs.empty_folders)
+        page["notes"] = {kind: files for kind, files in installs.notes.items() if files}
 
 
 def captured_projects(*also: str) -> frozenset[str] | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from difflib import unified_diff
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pipeline.base import links
 from pipeline.base.errors import UserError, describe
@@ -36,6 +36,7 @@ class Plan:
         self.problems: list[str] = []  # each is a part of the job that is left undone
         self.kept_folders = {Path.home()}  # those that stay even if they end up empty
         self._undo = dict(self.recorded.undo)
+        self._notes = {kind: dict(files) for kind, files in self.recorded.notes.items()}
         self._files: dict[str, Change] = {}  # by real path, since a link can give a file two names
 
     @property
@@ -64,7 +65,7 @@ class Plan:
         key, content = os.path.realpath(path), self.content(path)
         links.refuse_text_link(path)
         # The record is stale if the user has taken our entries out by hand.
-        undo = self._undo.get(key, {}) if config_files.has_our_entries(content) else {}
+        undo = self._undo.get(key, {}) if self._has_our_entries(path) else {}
         try:
             config = config_files.parse(path, content, undo)
             yield config
@@ -85,7 +86,18 @@ class Plan:
                 self.problems.append(describe(error))
 
     def forget(self, path: Path) -> None:
-        self._undo.pop(os.path.realpath(path), None)
+        """Drop the record of a file's layout, unless entries of ours remain in it."""
+        if not self._has_our_entries(path):
+            self._undo.pop(os.path.realpath(path), None)
+
+    def note(self, path: Path, kind: str, value: Any) -> None:
+        """Record what an uninstall must know of a file. None drops the note."""
+        self._notes.setdefault(kind, {})[str(path)] = value
+        if value is None:
+            del self._notes[kind][str(path)]
+
+    def noted(self, kind: str) -> dict[Path, Any]:
+        return {Path(path): value for path, value in self._notes.get(kind, {}).items()}
 
     def diff(self) -> str:
         """Scrubbed: the lines around ours can hold a token, and an assistant may be reading."""
@@ -94,7 +106,7 @@ class Plan:
     def carry_out(self) -> list[Change]:
         """Returns what was changed. Killed at any moment, a repeat finishes the job."""
         empty_folders = self.recorded.empty_folders | self._users_empty_folders()
-        goal = Installs(self.places, self._undo, empty_folders)
+        goal = Installs(self.places, self._undo, empty_folders, self._notes)
         installs.save(self.recorded.joined(goal))
         done = []
         for change in self._files.values():
@@ -105,6 +117,11 @@ class Plan:
         if len(done) == len(self.changes):
             installs.save(goal if self.places else Installs({}, {}, frozenset()))
         return done
+
+    def _has_our_entries(self, path: Path) -> bool:
+        is_noted = any(str(path) in files for files in self._notes.values())
+        is_file = not path.exists() or path.is_file()
+        return is_noted or (is_file and config_files.has_our_entries(self.content(path)))
 
     def _users_empty_folders(self) -> set[str]:
         if self.places == self.recorded.places:

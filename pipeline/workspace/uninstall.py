@@ -8,6 +8,7 @@ from pipeline.hosts import HOSTS
 from pipeline.learnings.log import places, template
 from pipeline.privacy.scope import scope_of
 from pipeline.workspace import (
+    allowing,
     config_files,
     hook_entries,
     installs,
@@ -15,6 +16,8 @@ from pipeline.workspace import (
     plugins,
     scripts,
     server_entries,
+    signed_files,
+    skills,
     targets,
 )
 from pipeline.workspace.installs import Install
@@ -42,6 +45,9 @@ def _leave(plan: Plan, workspace: Path | None, hosts: Collection[str]) -> None:
     if not staying:
         shapes |= {Path(path): shape for path, shape in install.hook_files.items()}
         keys |= {Path(path): key for path, key in install.server_files.items()}
+    others = (each.hosts for where, each in plan.places.items() if where != place)
+    allowing.remove(plan, set(hosts).difference(*others))
+    skills.remove(plan, hosts, staying, workspace)
     _remove_hooks(plan, install, shapes, targets.hook_files(staying, workspace))
     for path in targets.server_files(staying, workspace):
         keys.pop(path, None)
@@ -70,7 +76,7 @@ def _remove_hooks(
             if not _is_ours_to_edit(plan, path, install.hook_files):
                 continue
             if shape == plugins.SHAPE:
-                plugins.remove(plan, path)
+                signed_files.remove(plan, path)
             else:
                 with plan.editing(path) as config:
                     assert isinstance(config, JsonConfig)

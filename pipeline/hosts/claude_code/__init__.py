@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.hosts import dialect
-from pipeline.hosts.host import Event, Instructions, Place, Setup
+from pipeline.hosts.host import Allowing, Event, Instructions, Place, Setup
 from pipeline.hosts.quirks import Quirks
 from pipeline.model.session import Session
 
@@ -36,6 +36,8 @@ def setup(workspace: Path | None) -> Setup:
         server_files=(workspace / ".mcp.json" if workspace else own_servers,),
         server_key="mcpServers",
         timeouts={**dict.fromkeys(EVENTS, 10), "PreCompact": 120},
+        skill_folder=(workspace / ".claude" if workspace else home()) / "skills",
+        allowing=Allowing(home() / "settings.json", ("permissions", "allow"), "mcp__palace-keeper__"),
         advice="Claude Code runs hooks only in a folder that you have trusted.",
     )
 

@@ -50,6 +50,7 @@ def setup(workspace: Path | None) -> Setup:
         server_key="mcpServers",
         server_entry=lambda usual: {**usual, "timeout": 60},  # else it gives up on a slow start
         timeouts=dict.fromkeys(EVENTS, 10),
+        skill_folder=dialect.shared_skills(workspace),
         advice="Cline has no MCP servers for one project. To give it our tools, run "
         "`palace-keeper install-workspace --user --host cline`."
         if workspace

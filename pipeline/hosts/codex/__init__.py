@@ -41,6 +41,7 @@ def setup(workspace: Path | None) -> Setup:
         server_key="mcp_servers",
         server_entry=dict,
         timeouts={**dict.fromkeys(EVENTS, 10), "PreCompact": 120, "SessionEnd": 3},  # its most
+        skill_folder=dialect.shared_skills(workspace),
         advice="Codex skips hooks until you trust them: start `codex` and review them when asked.",
         # It waits one second otherwise. The only setting for one server, `required`, would stop
         # Codex from starting for a teammate who has not installed us.

@@ -25,6 +25,7 @@ def hook_setup(workspace: Path | None) -> Setup:
         server_files=(),
         server_key="",
         timeouts={**dict.fromkeys(EVENTS, 10), "Stop": 120, "PreCompact": 120},
+        skill_folder=dialect.shared_skills(workspace),
     )
 
 

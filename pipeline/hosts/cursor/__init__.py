@@ -49,6 +49,7 @@ def setup(workspace: Path | None) -> Setup:
         server_files=(folder / "mcp.json",),
         server_key="mcpServers",
         timeouts={**dict.fromkeys(EVENTS, 10), "PreCompact": 120},
+        skill_folder=dialect.shared_skills(workspace),
         advice="Cursor asks you to enable a project's MCP servers." if workspace else "",
     )
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.hosts import dialect
-from pipeline.hosts.host import Event, Instructions, Place, Setup
+from pipeline.hosts.host import Allowing, Event, Instructions, Place, Setup
 from pipeline.model.session import Session
 
 NAME = "gemini"
@@ -42,6 +42,8 @@ def setup(workspace: Path | None) -> Setup:
         server_files=(settings,),
         server_key="mcpServers",
         timeouts=dict.fromkeys(EVENTS, 10_000),  # milliseconds
+        skill_folder=dialect.shared_skills(workspace),
+        allowing=Allowing(home() / "policies/palace-keeper.toml", template="gemini-policy.toml"),
         advice="Gemini runs a project's hooks only in a trusted folder, once you approve them."
         if workspace
         else "",

@@ -47,6 +47,7 @@ class Opencode:
             server_entry=_server_entry,
             server_preamble={"$schema": self._settings_schema},
             timeouts=dict.fromkeys(self.EVENTS, 10),
+            skill_folder=dialect.shared_skills(workspace),
         )
 
     def instructions(self, root: Path) -> Instructions:

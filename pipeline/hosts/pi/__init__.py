@@ -45,6 +45,7 @@ def setup(workspace: Path | None) -> Setup:
         server_key="mcpServers",
         server_entry=lambda usual: {**usual, "exposure": "direct"},  # else only scripts have it
         timeouts=dict.fromkeys(EVENTS, 10),
+        skill_folder=dialect.shared_skills(workspace),
         advice="pi loads a project's extensions and servers once you trust it."
         if workspace
         else "",

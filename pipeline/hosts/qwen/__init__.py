@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.hosts import dialect, gemini
-from pipeline.hosts.host import Event, Instructions, Place, Setup
+from pipeline.hosts.host import Allowing, Event, Instructions, Place, Setup
 from pipeline.hosts.quirks import Quirks
 from pipeline.model.session import Session
 
@@ -43,6 +43,8 @@ def setup(workspace: Path | None) -> Setup:
         server_preamble={"$version": 4},
         # Every release reads a number of 1000 or more as milliseconds.
         timeouts={**dict.fromkeys(EVENTS, 10_000), "PreCompact": 120_000},
+        skill_folder=dialect.shared_skills(workspace),
+        allowing=Allowing(home() / "settings.json", ("permissions", "allow"), "mcp__palace-keeper__"),
         advice="Qwen Code starts a project's MCP servers once you approve them."
         if workspace
         else "",
