@@ -15,6 +15,7 @@ from pipeline.learnings.compare import Verdict, compare
 from pipeline.model.learning import Learning
 
 OWN_PAIRS = Path(__file__).parent / "learning_pairs"
+HELD_OUT = OWN_PAIRS / "held_out.tsv"  # adjust no rule to these
 THRESHOLD = 0.6
 
 
@@ -49,6 +50,7 @@ def canon_keeper(pair: Pair) -> Verdict:
 MEASURES: dict[str, tuple[tuple[str, ...], Callable[[Verdict], bool]]] = {
     "Changed or distinct, dropped": (("conflict", "distinct"), lambda v: v.outcome == "duplicate"),
     "Rewordings caught": (("duplicate",), lambda v: v.outcome == "duplicate"),
+    "Rewordings flagged": (("duplicate",), lambda v: v.outcome == "changed"),
     "Changes flagged": (("conflict",), lambda v: v.outcome == "changed"),
     "Changes replaced unasked": (("conflict",), lambda v: v.is_sure),
     "Distinct, flagged": (("distinct",), lambda v: v.outcome == "changed"),
@@ -66,15 +68,16 @@ def score(pairs: list[Pair], rule: Callable[[Pair], Verdict]) -> dict[str, tuple
 
 
 def main() -> None:
-    files = sorted(OWN_PAIRS.glob("*.tsv"))
+    files = sorted(set(OWN_PAIRS.glob("*.tsv")) - {HELD_OUT})
     if shared := os.environ.get("TEST_DATA"):
         files.insert(0, Path(shared, "bench", "learning_pairs.tsv"))
     print("| Pairs | Rule | " + " | ".join(MEASURES) + " |")
     print("|---" * (len(MEASURES) + 2) + "|")
-    for path in files:
+    tuned_on = [pair for path in files for pair in read_pairs(path)]
+    for part, pairs in (("held out", read_pairs(HELD_OUT)), ("tuned on", tuned_on)):
         for name, rule in (("palace-keeper", ours), ("Canon Keeper", canon_keeper)):
-            cells = (f"{met}/{of}" for met, of in score(read_pairs(path), rule).values())
-            print(f"| {path.name} | {name} | " + " | ".join(cells) + " |")
+            cells = (f"{met}/{of}" for met, of in score(pairs, rule).values())
+            print(f"| {part} | {name} | " + " | ".join(cells) + " |")
 
 
 if __name__ == "__main__":

@@ -13,13 +13,14 @@ def verdict(old, new, threshold=0.6):
     return compare(Learning("", "Rule", old), Learning("", "Rule", new), threshold)
 
 
-def assert_meets_the_targets(path):
+def assert_meets_the_targets(path, flagged=0.3):
     scores = benchmark.score(benchmark.read_pairs(path), benchmark.ours)
-    shares = {name: met / of for name, (met, of) in scores.items()}
+    shares = {name: met / of if of else 0 for name, (met, of) in scores.items()}
     assert shares["Changed or distinct, dropped"] == 0
     assert shares["Rewordings caught"] >= 0.5
     assert shares["Changes flagged"] >= 0.8
     assert shares["Distinct, replaced"] <= 0.05
+    assert shares["Distinct, flagged"] <= flagged
 
 
 @pytest.mark.parametrize("path", sorted(benchmark.OWN_PAIRS.glob("*.tsv")), ids=lambda p: p.name)
@@ -28,7 +29,7 @@ def test_our_pairs_meet_the_targets(path):
 
 
 def test_other_pairs_meet_the_targets(shared):
-    assert_meets_the_targets(shared / "bench" / "learning_pairs.tsv")
+    assert_meets_the_targets(shared / "bench" / "learning_pairs.tsv", flagged=0.2)
 
 
 @pytest.mark.parametrize(
@@ -63,6 +64,8 @@ def test_a_plain_reversal_is_sure(old, new):
         ("Separate fields with ','", "Separate fields with ';'"),
         ("Sort by name, date", "Sort by date, name"),
         ("Use gzip because it is fast", "Use gzip because it is fast. Never use brotli"),
+        ("Set timeouts per file", "Timeouts are set per project"),
+        ("Use the cache to warm the CDN", "Warm the cache with the CDN"),
         ("Mark success with 👍", "Mark success with 🎉"),
     ],
 )
@@ -78,6 +81,9 @@ def test_a_doubtful_difference_keeps_both(old, new):
         ("Never use eval", "Never use exec", "new"),
         ("Keep audit events for a year", "Keep click events for a week", "new"),
         ("Mock the payment gateway", "Run the whole suite before pushing", "new"),
+        ("Run ruff on every push", "Run mypy on every push", "new"),
+        ("Ignore the dist folder", "Ignore the build folder", "new"),
+        ("HOST must be set at startup", "PORT must be set at startup", "new"),
         ("Never keep over 5 branches", "Never keep over 9 branches", "changed"),
         ("Hash passwords with bcrypt", "Encrypt passwords with argon2", "changed"),
         ("Mock the payment gateway", "We switched to a recorded sandbox", "changed"),

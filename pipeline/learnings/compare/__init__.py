@@ -12,6 +12,8 @@ from pipeline.learnings.compare.wording import is_number, normal_set
 from pipeline.model.learning import Learning
 
 _QUALIFIERS = normal_set(vocabulary.QUALIFIERS)
+_LIGHT_NOUNS = normal_set(vocabulary.LIGHT_NOUNS)
+_NARROWING = frozenset().union(*coexistence.SCOPES)
 
 
 class Verdict(NamedTuple):
@@ -52,7 +54,7 @@ def _reversal(pair: Contrast) -> str:
 def _says_the_same(pair: Contrast) -> bool:
     """One side may spell out what the other has in its topic or reason, and that is all."""
     old, new = pair
-    if (
+    if not _are_worded_freely(pair) and (
         old.wording.terms - pair.shared - new.context
         and new.wording.terms - pair.shared - old.context
     ):
@@ -69,13 +71,27 @@ def _says_the_same(pair: Contrast) -> bool:
     return not (order.is_rearranged(*wordings) or order.swaps_one_small_word(*wordings))
 
 
+def _are_worded_freely(pair: Contrast) -> bool:
+    """A light word is the point if it is all that differs, or a noun in the place of another."""
+    swaps_nouns = all(side.wording.terms & _LIGHT_NOUNS - pair.shared for side in pair)
+    return not swaps_nouns and len(order.edits(pair.old.wording, pair.new.wording)) > 1
+
+
 def _is_covered(pair: Contrast) -> bool:
     """A rule under the topic Backend does not cover the same words under Frontend."""
     old, new = pair
-    is_narrower = any(side.own_topic & scopes for side in pair for scopes in coexistence.SCOPES)
+    is_narrower = old.own_topic & _NARROWING
     reasons = old.wording.reason, new.wording.reason
     has_another_reason = all(reasons) and not reasons[0] & reasons[1]
-    return not ((old.own_topic and new.own_topic) or is_narrower or has_another_reason)
+    return not (_are_for_two_things(pair) or is_narrower or has_another_reason)
+
+
+def _are_for_two_things(pair: Contrast) -> bool:
+    """Whether only the topics say what each is about. A decision may name its subject itself."""
+    old, new = pair
+    is_reworded = old.wording.texts != new.wording.texts
+    names_its_subject = len(pair.shared) > 2 and (old.topic | new.topic) & pair.shared
+    return bool(old.own_topic and new.own_topic) and not (is_reworded and names_its_subject)
 
 
 def _difference(pair: Contrast) -> str:

@@ -68,7 +68,8 @@ def jaccard(first: Terms, second: Terms) -> float:
 
 
 def _side(learning: Learning, other: Learning) -> Side:
-    wording, theirs = wording_of(learning.decision), wording_of(other.decision)
+    wording = wording_of(learning.decision, means_last=" with " in other.decision)
+    theirs = wording_of(other.decision, means_last=" with " in learning.decision)
     topic = _topic(learning)
     return Side(
         wording,

@@ -4,11 +4,11 @@
 """
 
 from pipeline.learnings.compare import order, vocabulary
+from pipeline.learnings.compare.coexistence import OPPOSITES
 from pipeline.learnings.compare.contrast import Contrast, Side
 from pipeline.learnings.compare.wording import is_number, normal_set
 
 _ADDITIVE = normal_set(vocabulary.ADDITIVE)
-_OPPOSITES = [normal_set(pair.replace("/", " ")) for pair in vocabulary.OPPOSITES.split()]
 _ONE_OF_A_KIND = normal_set("default primary")
 _LABELS = normal_set(vocabulary.LABELS)
 _RANKING = normal_set("over before after")
@@ -24,7 +24,7 @@ def is_sure(pair: Contrast) -> bool:
         return False  # one ban does not lift another
     if new.wording.denied:
         return _names_what_it_replaces(pair)
-    if old.only and new.only and pair.differing in _OPPOSITES:
+    if old.only and new.only and pair.differing in OPPOSITES:
         return True
     if len(old.only) != 1 or len(new.only) != 1 or _is_one_of_many(old):
         return False

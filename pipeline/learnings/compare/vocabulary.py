@@ -6,7 +6,8 @@ SYNONYMS = """
     store keep kept live save put place reside located belong stay persist hold held
     run ran execute invoke
     write written wrote author
-    send sent
+    send sent deliver
+    read load take taken
     build built
     require must mandatory need needed necessary compulsory shall
     allow permit permitted
@@ -14,17 +15,17 @@ SYNONYMS = """
     disable deactivate
     delete remove strip clear
     start begin
-    limit cap restrict
+    max maximum limit cap restrict ceiling
     feed fed
     show shown display
     create generate
     fail failure
-    expire expiry
+    expire expiry expiration lifetime ttl
+    approve approval
     before prior ahead
     after afterwards
     every each all
     exceed beyond
-    max maximum
     min minimum
     newer later higher
     older earlier lower
@@ -55,6 +56,7 @@ SYNONYMS = """
 
 # Phrases, and the one word that each is read as.
 PHRASES = {
+    r"(?:is|are) (?:not|never) (?:allowed|permitted)": "not",
     r"can ?not|can't|won't|\w+n't|dont|no longer|no more": "not",
     r"(?:no|not) (?:more|longer|larger|bigger) than|not exceed|at most|up to": "max",
     r"(?:no|not) (?:less|fewer) than|at least": "min",
@@ -63,6 +65,10 @@ PHRASES = {
     r"(?:turn|switch)(?:ed|s)? off": "disable",
     r"(?:go(?:es)?|went) (?:through|via|with)|rel(?:y|ies) on|stick (?:to|with)": "use",
     r"go(?:es)?(?= (?:in|into|under) )": "store",
+    r"go(?:es)?(?= to )": "is sent",
+    r"comes?(?= from )": "is read",
+    r"(?:(?:is|are) valid|lives?|lasts?) for|(?<=\w )lasts": "expire after",
+    r"times? out(?: after)?": "timeout",
     r"(?:has|have|needs?|ought) to|make sure(?: to| that)?|be sure to|ensure(?: that)?": "must",
     r"(listen(?:s|ing)?) on :?(\d{2,5})(?![.-]?\d| [a-z]+s\b)": r"\1 on port \2",
     r"(run(?:s|ning)?|serve[sd]?|available) on :?(\d{4,5})(?![.-]?\d| [a-z]+s\b)": r"\1 on port \2",
@@ -96,9 +102,10 @@ FILLERS = """
 """
 
 # Either wording of a decision may have one of these and the other not.
-LIGHT = """
+LIGHT_NOUNS = "code file project value mode tool statement entry endpoint"
+LIGHT = f"""
     store run write set get pass make define apply handle perform add include contain
-    serve manage provide call happen take give follow carry code file project value mode tool
+    serve manage provide call happen give follow carry express treat occur {LIGHT_NOUNS}
 """
 
 # Words that make a heading of a subject, as in "Retry policy".
@@ -152,6 +159,12 @@ ADDITIVE = """
     suppress silence whitelist allowlist forward publish enable disable install ship offer
     provide generate alert close revert fix see follow against
 """
+
+# Requirements add up, and so does what is done with one of these verbs.
+CUMULATIVE = "require mock verify record index escape document scan mask mark retry set"
+
+# The object of one of these is the choice that was made. That of another verb is its subject.
+CHOOSING = "use follow target return stay upgrade"
 
 # A number after one of these names a thing, and is no amount or setting.
 LABELS = "on http status error rule code issue ticket"

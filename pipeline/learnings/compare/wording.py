@@ -25,7 +25,8 @@ _PHRASES = [
     (re.compile(rf"(?i)\b(?:{phrase})\b"), word) for phrase, word in vocabulary.PHRASES.items()
 ]
 _REASON = re.compile(rf"(?i)(?<=\S),? (?:{vocabulary.REASONS})\b((?:(?!\. | but )[^,;])*)")
-_OPENING_CASE = re.compile(r"(?i)\A((?:for|in|on|when|if|before|after) [^,;]+), ([^,;]+)\Z")
+_OPENING_CASE = re.compile(r"(?i)\A((?:for|in|on|at|when|if|before|after) [^,;]+), ([^,;]+)\Z")
+_MEANS_FIRST = re.compile(r"(?i)\A(?:(?:we|always) )*use ([^,;]+?) (?:to|for) ([^,;]+)\Z")
 _NOT_INFLECTED = ("https", "rails", "production")
 _CONDITIONS = ("for", "when", "whenever", "if")
 _CLAUSE_ENDS = (",", ";", ".", "but")
@@ -98,10 +99,12 @@ class Wording(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def wording_of(text: str) -> Wording:
+def wording_of(text: str, *, means_last: bool = False) -> Wording:
+    """With `means_last`, "Use A to do B" is read as "Do B with A"."""
     text = unicodedata.normalize("NFKC", text).replace("’", "'")
     reasons = _REASON.findall(text)
     rule = _OPENING_CASE.sub(_case_last, _REASON.sub("", text).rstrip(". "))
+    rule = _MEANS_FIRST.sub(r"\2 with \1", rule) if means_last else rule
     words = tuple(_in_seconds(list(_words(rule))))
     reason = frozenset(word.text for why in reasons for word in _words(why) if word.is_term)
     terms = frozenset(word.text for word in words if word.is_term)
