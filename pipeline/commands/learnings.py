@@ -141,7 +141,8 @@ def _suggest(arguments: Namespace, scope: Scope) -> None:
         terminal.print_json([_offer_fields(offer) for offer in shown])
         return
     for offer in shown:
-        print(_described(offer.learning, f"{offer.evidence} in {offer.session}"), flush=True)
+        where = f"{offer.sessions} sessions, last in " * (offer.sessions > 1) + offer.session
+        print(_described(offer.learning, f"{offer.evidence} in {where}"), flush=True)
         if terminal.confirm("Save it?"):
             _accept([offer], arguments, scope)
     if not shown:
@@ -165,8 +166,8 @@ def _fields(known: KnownLearning) -> dict[str, str]:
     return {name: getattr(known, name) for name in names}
 
 
-def _offer_fields(offer: Suggestion) -> dict[str, str]:
-    origin = {"evidence": offer.evidence, "session": offer.session}
+def _offer_fields(offer: Suggestion) -> dict[str, object]:
+    origin = {"evidence": offer.evidence, "session": offer.session, "sessions": offer.sessions}
     return {"id": offer.learning.id, **offer.learning._asdict(), **origin}
 
 

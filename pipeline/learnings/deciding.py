@@ -1,9 +1,10 @@
 """What becomes of each learning in a batch, given those that are saved. No file is touched."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Literal, NamedTuple
 
+from pipeline.base import times
 from pipeline.base.errors import UserError
 from pipeline.learnings.compare import Verdict, compare
 from pipeline.model.learning import Audience, KnownLearning, Learning
@@ -17,9 +18,11 @@ _LONGEST = 10_000  # characters
 class Proposal(NamedTuple):
     learning: AdmittedLearning
     replaces: str = ""  # the id, decision or topic of a learning that no longer holds
+    time: str = ""  # when it was said, if more than the day is known
+    spared: Collection[str] = ()  # the ids of those that may be newer, which it never replaces
 
 
-Evidence = Literal["choice", "rule"]
+Evidence = Literal["repeated", "choice", "rule"]
 
 
 class Suggestion(NamedTuple):
@@ -27,7 +30,8 @@ class Suggestion(NamedTuple):
 
     learning: AdmittedLearning
     evidence: Evidence
-    session: str  # the host's id
+    session: str  # the host's id of the latest in which it was said
+    sessions: int = 1
 
 
 class Match(NamedTuple):
@@ -46,9 +50,14 @@ class Outcome(NamedTuple):
         return self.match.verdict.outcome != "duplicate"
 
     @property
+    def final(self) -> Learning:
+        """This learning as it is found afterwards."""
+        known = self.match.known
+        return known.learning if known and not self.is_saved else self.learning
+
+    @property
     def final_id(self) -> str:
-        """The id under which this learning is found afterwards."""
-        return self.learning.id if self.is_saved or not self.match.known else self.match.known.id
+        return self.final.id
 
 
 def proposed(
@@ -57,10 +66,12 @@ def proposed(
     """A learning as it was given, made fit to store."""
     if len(topic + decision + rationale) > _LONGEST:
         raise UserError(f"Every chat pays for a learning. Keep it under {_LONGEST:,} characters.")
-    learning = admit_learning(Learning(day or date.today().isoformat(), topic, decision, rationale))
+    today = date.today().isoformat()
+    learning = admit_learning(Learning(day or today, topic, decision, rationale))
     if learning.decision in ("", PRIVATE, REDACTED, ERASED):
         raise UserError("A learning needs a decision, and one that is not all secret or private.")
-    return Proposal(learning._replace(topic=learning.topic or DEFAULT_TOPIC), replaces.strip())
+    learning = learning._replace(topic=learning.topic or DEFAULT_TOPIC)
+    return Proposal(learning, replaces.strip(), times.now() if learning.date == today else "")
 
 
 def closest(learning: Learning, known: Sequence[KnownLearning], threshold: float) -> Match:
@@ -76,7 +87,7 @@ def decide(
     current = [learning for learning in known if not learning.replaced_by]
     retired = {learning.id for learning in known if learning.replaced_by}
     outcomes = []
-    for learning, replaces in proposals:
+    for learning, replaces, _, spared in proposals:
         matches = [
             match
             for match in _matches(learning, current, threshold)
@@ -87,7 +98,8 @@ def decide(
         if replaces and replaces not in retired:
             outcome = _replacing_named(outcome, replaces, current)
         elif outcome.is_saved:
-            outcome = _replacing_if_sure(outcome, matches, proposals, audience, threshold)
+            older = [match for match in matches if match.known and match.known.id not in spared]
+            outcome = _replacing_if_sure(outcome, older, proposals, audience, threshold)
         current = [other for other in current if other != outcome.replaced]
         current += [KnownLearning.of(learning, audience)] if outcome.is_saved else []
         outcomes.append(outcome)

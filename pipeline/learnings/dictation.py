@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
+from itertools import permutations
 from typing import NamedTuple
 
 from pipeline import notices
@@ -9,8 +10,9 @@ from pipeline.archive import ledger
 from pipeline.base import times
 from pipeline.base.errors import UserError, describe
 from pipeline.learnings import deciding, saving, stored, triggers, upkeep
+from pipeline.learnings.compare import compare
 from pipeline.learnings.deciding import Proposal
-from pipeline.model.learning import Audience
+from pipeline.model.learning import Audience, KnownLearning
 from pipeline.model.project import UNASSIGNED
 from pipeline.model.session import ExchangeRef, Session
 from pipeline.notices import Notice
@@ -25,6 +27,13 @@ class Dictation(NamedTuple):
     session: Session
     ref: ExchangeRef
     decisions: list[str]
+
+
+class Order(NamedTuple):
+    """The saved learnings that are not known to be older than a dictation."""
+
+    later: list[KnownLearning]
+    unknown: set[str]  # the ids of those of its day that have no time, such as a teammate's rows
 
 
 def file_all(sessions: Iterable[Session]) -> tuple[list[str], set[str]]:
@@ -73,7 +82,9 @@ def _file(dictation: Dictation) -> Iterator[str]:
     if scope is None or scope.settings.excluded:
         return
     audience: Audience | None = None if upkeep.is_adopted(scope, dictation.time) else "private"
-    proposals = list(_proposals(dictation, scope))
+    time, threshold = dictation.time or times.now(), scope.settings.duplicate_threshold
+    order = _order_at(time, scope)
+    proposals = list(_proposals(dictation.decisions, time, order, threshold))
     saved = saving.save(scope, proposals, audience, session=dictation.session.key)
     with ledger.editing(PAGE) as entries:
         entries["positions"] = sorted(
@@ -88,10 +99,7 @@ def _file(dictation: Dictation) -> Iterator[str]:
             )
             notices.post(Notice(message, dictation.session.key))
         if outcome.is_saved and (old := outcome.match.known) and not outcome.replaced:
-            yield (
-                f"Learning {outcome.learning.id} of {scope.wing} may overrule {old.id}. "
-                f"If it does, run `palace-keeper learnings remove {old.id}` there."
-            )
+            yield _advice(outcome.learning.id, old, order, scope.wing)
 
 
 def _scope_of(session: Session) -> Scope | None:
@@ -105,17 +113,47 @@ def _scope_of(session: Session) -> Scope | None:
     return recorded and recorded._replace(project=recorded.project._replace(root="", main_root=""))
 
 
-def _proposals(dictation: Dictation, scope: Scope) -> Iterator[Proposal]:
-    said = max(dictation.time or times.now(), "1971-01-01")  # Windows has no local time for 1970
-    day = times.parse(said).astimezone().date().isoformat()
-    known = stored.current(scope)
-    later = [other for other in known if other.date[:4].isdigit() and other.date[:10] > day]
-    for decision in dictation.decisions:
+def _day_of(time: str) -> str:
+    said = max(time, "1971-01-01")  # Windows has no local time for 1970
+    return times.parse(said).astimezone().date().isoformat()
+
+
+def _order_at(time: str, scope: Scope) -> Order:
+    day, said, order = _day_of(time), stored.times(), Order([], set())
+    for known in stored.current(scope):
+        its_day = known.date[:10] if known.date[:4].isdigit() else ""
+        its_time = said.get(stored.time_key(known), "")
+        if its_time > time or (not its_time and its_day > day):
+            order.later.append(known)
+        elif not its_time and its_day == day:
+            order.unknown.add(known.id)
+    return order
+
+
+def _proposals(
+    decisions: list[str], time: str, order: Order, threshold: float
+) -> Iterator[Proposal]:
+    later = [known.learning for known in order.later if not known.replaced_by]
+    for decision in decisions:
         try:
-            proposal = deciding.proposed("", decision, day=day)
+            proposal = deciding.proposed("", decision, day=_day_of(time))
         except UserError:
             continue  # all of it was private
-        # An old chat that is imported today does not undo what was decided since.
-        threshold = scope.settings.duplicate_threshold
-        if not deciding.closest(proposal.learning, later, threshold).verdict.is_sure:
-            yield proposal
+        # A chat that is filed late does not undo what was decided since.
+        pairs = (pair for other in later for pair in permutations((proposal.learning, other)))
+        if not any(compare(old, new, threshold).is_sure for old, new in pairs):
+            yield proposal._replace(time=time, spared=order.unknown)
+
+
+def _advice(dictated: str, other: KnownLearning, order: Order, wing: str) -> str:
+    """On two learnings that may contradict each other."""
+    if other.id in order.unknown:
+        return (
+            f"Learnings {dictated} and {other.id} of {wing} are of one day, and may contradict "
+            "each other. `palace-keeper learnings` shows them there."
+        )
+    older, newer = (dictated, other.id) if other in order.later else (other.id, dictated)
+    return (
+        f"Learning {newer} of {wing} may overrule {older}. "
+        f"If it does, run `palace-keeper learnings remove {older}` there."
+    )

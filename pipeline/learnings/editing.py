@@ -39,6 +39,7 @@ def edit(
             if file and before.audience == "repository":
                 logfile.rewrite_row(file, before.id, after.learning)
             _edit_records(scope, before.id, after.learning)
+            stored.note_times([(after.learning, stored.times().get(stored.time_key(before), ""))])
     return planned
 
 

@@ -87,6 +87,8 @@ def _save(
     elif file and file.log:
         logfile.prepare(file)
     _keep(scope, history + private)
+    finals = (outcome.final for outcome in saved.outcomes)
+    stored.note_times(zip(finals, (proposal.time for proposal in proposals), strict=True))
     return saved
 
 

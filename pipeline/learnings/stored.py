@@ -109,6 +109,24 @@ def record_of(fields: dict[str, Any]) -> Record:
     return Record(**known)
 
 
+def times() -> dict[str, str]:
+    """When each learning was last said on this computer, by `time_key`. A row has only its day."""
+    return dict(ledger.read(PAGE).get("times", {}))
+
+
+def time_key(learning: Learning | KnownLearning) -> str:
+    """Half of the id tells a day's learnings apart, and gives no erased text away."""
+    return f"{learning.date[:10]} {learning.id[:4]}"
+
+
+def note_times(said: Iterable[tuple[Learning, str]]) -> None:
+    """They are kept beside the records, whose fields the first release must know."""
+    with ledger.editing(PAGE) as entries:
+        for learning, time in said:
+            if time > entries.get("times", {}).get(key := time_key(learning), ""):
+                entries.setdefault("times", {})[key] = time
+
+
 def remove_filed_from(key: str) -> None:
     with editing() as records:
         records[:] = [record for record in records if record.session != key]
@@ -191,4 +209,5 @@ def joined(rows: Iterable[Learning], records: Iterable[Record]) -> list[KnownLea
     unique: dict[str, KnownLearning] = {}
     for learning in everything:
         unique.setdefault(learning.id, learning)
-    return sorted(unique.values(), key=lambda learning: learning.date)
+    said = times() if len(unique) > 1 else {}
+    return sorted(unique.values(), key=lambda each: (each.date, said.get(time_key(each), "")))

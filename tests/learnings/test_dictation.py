@@ -1,14 +1,15 @@
 """Learnings that a person typed into a chat, and those that are only suggested."""
 
 from datetime import datetime, timedelta, timezone
+from itertools import permutations
 
 import pytest
 
 from pipeline import tasks
-from pipeline.archive import projects
+from pipeline.archive import projects, store
 from pipeline.base import times
 from pipeline.ingest.job import Job
-from pipeline.learnings import stored, triggers, upkeep
+from pipeline.learnings import deciding, dictation, saving, stored, triggers, upkeep
 from pipeline.model.session import Exchange, Note, Session
 from pipeline.privacy.scope import scope_of
 from pipeline.views import dictations
@@ -160,6 +161,43 @@ def test_an_old_chat_does_not_undo_a_later_decision(shop):
     assert standing(shop) == ["Listen on port 9090"]
 
 
+MORNING, NOON, AFTERNOON = (f"2026-02-01T{hour}:00:00.000Z" for hour in (11, 12, 13))
+
+
+def dictate(shop, decision, time):
+    key = archive(shop, said(f"save this: {decision}", time=time), name=f"chat-{time[11:13]}")
+    return dictation.file_all(store.sessions([key]))[0]
+
+
+@pytest.mark.parametrize("times_said", [*permutations([MORNING, NOON, AFTERNOON])])
+def test_the_latest_of_a_day_holds_in_whatever_order_they_are_filed(shop, times_said):
+    for time in times_said:
+        dictate(shop, f"Listen on port 80{time[11:13]}", time)
+    assert standing(shop) == ["Listen on port 8013"]
+
+
+def test_a_dictation_does_not_undo_what_was_saved_by_hand_a_moment_later(user, shop):
+    earlier = times.now()
+    user.run("remember", "Listen on port 9090", cwd=shop)
+    dictate(shop, "Listen on port 8080", earlier)
+    assert standing(shop) == ["Listen on port 9090"]
+
+
+def test_the_advice_is_to_remove_the_older_which_is_listed_first(shop):
+    dictate(shop, "Fetch with aiohttp", AFTERNOON)
+    [advice] = dictate(shop, "Fetch with httpx", MORNING)
+    older, newer = stored.current(scope_of(shop))
+    assert older.decision == "Fetch with httpx"
+    assert f"remove {older.id}" in advice and f"{newer.id} of shop may overrule" in advice
+
+
+def test_a_row_of_the_same_day_with_no_time_is_neither_replaced_nor_advised_away(shop):
+    day = times.parse(NOON).astimezone().date().isoformat()
+    saving.save(scope_of(shop), [deciding.proposed("", "Listen on port 9090", day=day)], "private")
+    [advice] = dictate(shop, "Listen on port 8080", NOON)
+    assert len(standing(shop)) == 2 and "remove" not in advice
+
+
 @pytest.mark.parametrize(
     "fields",
     [{"marks": ("learned",)}, {"marks": ("sensitive",)}, {"notes": (Note("typed", "Read this"),)}],
@@ -206,6 +244,19 @@ def test_only_an_accepted_suggestion_is_written(user, shop):
     user.run("learnings", "--suggest", "--accept", offered[0]["id"], cwd=shop)
     assert standing(shop) == ["SQS"]
     assert user.json("learnings", "--suggest", cwd=shop) == offered[1:]
+
+
+def test_what_was_asked_for_in_two_sessions_is_suggested_first(user, shop):
+    forked = said("Use the blue logo in headers.", id="0b1c2d3e")
+    archive(shop, said("Don't add comments to the generated code.", time=MORNING), forked)
+    archive(shop, said("Please do not add comments to generated code."), forked, name="session-2")
+    choice = Note("choice", "Which queue?\nSQS")
+    archive(shop, said("Add comments to the generated code.", notes=(choice,)), name="session-3")
+    offered = user.json("learnings", "--suggest", cwd=shop)
+    assert [(each["evidence"], each["sessions"], each["decision"]) for each in offered] == [
+        ("repeated", 2, "Please do not add comments to generated code."),
+        ("choice", 1, "SQS"),
+    ]
 
 
 def test_a_prompt_that_is_all_pasted_dictates_nothing(user, shop):
