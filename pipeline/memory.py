@@ -96,9 +96,14 @@ class Memory:
 
         return [self._shown(row) for row in index.listing() if self._may_read(row.project)]
 
-    def keys_matching(self, filters: "Filters") -> set[str]:
+    def projects(self, *, all_projects: bool = False) -> set[str]:
+        """The ids of those that a search from this one looks at."""
+        self._refuse_if_excluded()
+        return visible_projects(self.scope, all_projects=all_projects)
+
+    def keys_matching(self, filters: "Filters", projects: Collection[str] = ()) -> set[str]:
         """Of the sessions with an exchange that passes these."""
-        found = self._catalog.matching(filters)
+        found = self._catalog.matching(filters, projects)
         return {key for key, project in found.items() if self._may_read(project)}
 
     def unfinished(self) -> dict[str, str]:

@@ -171,7 +171,11 @@ def test_a_sensitive_exchange_is_never_given_to_a_model(user):
     exchanges = said("walrus vault code", marks=("sensitive",)), said("walrus food")
     archive(shop, "session-1", *exchanges, title="The vault")
     found = call(shop, "recall", query="walrus", keywords=True)
-    for text in (found, call(shop, "list_sessions"), call(shop, "read_session", session="session-1")):
+    for text in (
+        found,
+        call(shop, "list_sessions"),
+        call(shop, "read_session", session="session-1"),
+    ):
         assert "food" in text
         assert "vault" not in text
 
@@ -218,7 +222,9 @@ def two_chats(user):
 def test_the_tools_take_the_commands_filters(two_chats, tool):
     def found(**arguments):
         asked = {"query": "walrus", "keywords": True} if tool == "recall" else {}
-        return set(re.findall(r"session claude-code/(\w+)", call(two_chats, tool, **asked, **arguments)))
+        return set(
+            re.findall(r"session claude-code/(\w+)", call(two_chats, tool, **asked, **arguments))
+        )
 
     assert found() == found(host="Claude-Code", since="") == {"old", "new"}
     assert found(all_projects=True) == {"old", "new", "elsewhere"}

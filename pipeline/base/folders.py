@@ -58,6 +58,12 @@ def run() -> Path:
     return home() / "run"
 
 
+def launcher() -> Path:
+    """The script through which hosts start us."""
+    name = "launcher.cmd" if sys.platform == "win32" else "launcher"
+    return Path.home() / ".palace-keeper" / name
+
+
 def bundled(*parts: str) -> Path:
     """A file of `configs/` or `schemas/`: inside the package in a wheel, else beside it."""
     package = Path(__file__).parent.parent

@@ -14,7 +14,7 @@ from zlib import crc32
 from pipeline import __version__
 from pipeline.base import folders, locks
 from pipeline.base.files import delete, short_name, stamp, write_private
-from pipeline.brief import INSTRUCTION_FILES, Given
+from pipeline.brief import INSTRUCTION_FILES, Given, pointer
 from pipeline.privacy.scope import Scope, visible_projects
 from pipeline.views import prepared
 
@@ -65,6 +65,7 @@ def _inputs(scope: Scope, host: str) -> list[object]:
         time.strftime("%z"),
         crc32(repr((scope, sorted(visible_projects(scope)))).encode()),
         _is_loaded(log, scope, host),
+        pointer.to_more(scope, host),
         *map(stamp, (*_own_files(), folders.identity(), log)),
         *(stamp(f"{scope.project.root}/{name}") for name in INSTRUCTION_FILES),
     ]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pipeline.base import dates
 from pipeline.base.terminal import counted
-from pipeline.brief import commands, history, layout, lineage, pins, tokens, wing
+from pipeline.brief import commands, history, layout, lineage, pins, pointer, tokens, wing
 from pipeline.brief.history import History, Offer
 from pipeline.brief.layout import Brief, Line, Section
 from pipeline.brief.lineage import Lineage
@@ -17,7 +17,6 @@ from pipeline.views import prepared
 from pipeline.views.index import database, prose
 from pipeline.views.index.statements import TRUNKS, Statements
 
-HOW_TO_RECALL = 'For more, run `palace-keeper recall "WORDS"` or `palace-keeper show ID`.'
 LONGEST_LEARNING = 300  # characters, beyond which its rationale is left out
 
 
@@ -53,8 +52,10 @@ def compose(
         offer = history.NOTHING
     learnings = _learnings(scope, host, corrections)
     sections = _sections(scope, offer, taught, learnings)
-    frame = tokens.estimate(mark(_footer(len(learnings), offer.sessions)))
-    return _written(layout.fitted(sections, scope.settings.brief_tokens, frame), offer, learnings)
+    to_more = pointer.to_more(scope, host)
+    frame = tokens.estimate(mark(_footer(len(learnings), offer.sessions, to_more)))
+    fitted = layout.fitted(sections, scope.settings.brief_tokens, frame)
+    return _written(fitted, offer, learnings, to_more)
 
 
 def known_branches(scope: Scope) -> list[str]:
@@ -131,7 +132,9 @@ def _learnings(scope: Scope, host: str, corrections: pins.Pins) -> list[Line]:
     return lines
 
 
-def _written(sections: Sequence[Section], offer: Offer, learnings: list[Line]) -> Brief:
+def _written(
+    sections: Sequence[Section], offer: Offer, learnings: list[Line], to_more: str
+) -> Brief:
     if not sections:
         return Brief()
     lines = tuple(line for section in sections for line in section.lines)
@@ -140,15 +143,15 @@ def _written(sections: Sequence[Section], offer: Offer, learnings: list[Line]) -
     body = [
         text for section in sections for text in (section.heading, *(x.text for x in section.lines))
     ]
-    footer = _footer(len(learnings) - learned, offer.sessions - chats)
+    footer = _footer(len(learnings) - learned, offer.sessions - chats, to_more)
     of_team = "your team's latest work" if any(line.section == "team" for line in lines) else ""
     told = _amounts(learned, chats) or of_team or "your notes from MemPalace"
     return Brief(mark("\n".join([*body, footer])), lines, f"palace-keeper recalled {told}.")
 
 
-def _footer(learnings: int, chats: int) -> str:
+def _footer(learnings: int, chats: int, to_more: str) -> str:
     left_out = _amounts(learnings, chats)
-    return f"Left out: {left_out}. {HOW_TO_RECALL}" if left_out else HOW_TO_RECALL
+    return f"Left out: {left_out}. {to_more}" if left_out else to_more
 
 
 def _amounts(learnings: int, chats: int) -> str:

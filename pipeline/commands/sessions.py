@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> int:
     memory = Memory(None, "person")
     listed, left_open = memory.listing(), memory.unfinished() if arguments.open else {}
     wanted = Filters(since=arguments.since, until=arguments.until, branch=arguments.branch)
-    matching = memory.keys_matching(wanted) if any(wanted) else None
+    matching = memory.keys_matching(wanted, ids) if any(wanted) else None
     rows = [
         {
             "id": row.id,

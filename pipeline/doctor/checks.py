@@ -4,7 +4,16 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from pipeline.base.errors import describe
-from pipeline.doctor import hooks, host_settings, installation, looking_up, own_files, palace, servers, team
+from pipeline.doctor import (
+    hooks,
+    host_settings,
+    installation,
+    looking_up,
+    own_files,
+    palace,
+    servers,
+    team,
+)
 from pipeline.doctor.finding import Check, Finding, fault
 
 CHECKS: dict[str, Check] = {

@@ -17,14 +17,13 @@ from pipeline.base.files import find_program
 from pipeline.doctor.finding import Finding, fault, ok, warning
 from pipeline.doctor.sites import Site, editor_environment, sites
 from pipeline.hook.answering import PROBE
-from pipeline.workspace import signed_files
 from pipeline.workspace import (
     cautions,
     config_files,
     hook_entries,
     launcher,
     neighbours,
-    plugins,
+    signed_files,
     targets,
 )
 

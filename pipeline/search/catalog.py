@@ -56,10 +56,11 @@ class Catalog:
         )
         return list(map(Entry._make, rows))
 
-    def matching(self, filters: Filters) -> dict[str, str]:
+    def matching(self, filters: Filters, projects: Collection[str] = ()) -> dict[str, str]:
         """The project of each session that has an exchange that passes these, by its key."""
         every = select(
-            [name for (name,) in self._rows("SELECT DISTINCT project FROM sessions", [])]
+            projects
+            or [name for (name,) in self._rows("SELECT DISTINCT project FROM sessions", [])]
         )
         condition, values = self._consult(lambda connection: filtered(connection, every, filters))
         return dict(self._rows(f"SELECT key, project FROM passages WHERE {condition}", values))

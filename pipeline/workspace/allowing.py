@@ -5,8 +5,10 @@ They are only ever in the person's own settings, so one set serves all installs 
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
+from pipeline.base.errors import UserError
 from pipeline.hosts import HOSTS
 from pipeline.hosts.host import Allowing
 from pipeline.workspace import config_files, launcher, signed_files
@@ -36,6 +38,8 @@ def add(plan: Plan, hosts: Iterable[str], workspace: Path | None) -> None:
 def remove(plan: Plan, hosts: Iterable[str]) -> None:
     """Only what we added: the person may have allowed some of the tools before."""
     leaving = set(hosts)
+    for name in leaving.difference(*(each.hosts for each in plan.recorded.places.values())):
+        _note_if_whole(plan, name)
     for path, (host, address, rules) in plan.noted("allowed").items():
         if host in leaving:
             with plan.going_on():
@@ -54,6 +58,14 @@ def is_in_force(how: Allowing) -> bool:
     return isinstance(listed, list) and all(rule in listed for rule in _rules(how))
 
 
+def _note_if_whole(plan: Plan, host: str) -> None:
+    """Where the ledger is lost, the full set of rules is taken to be ours."""
+    how = HOSTS[host].setup(None).allowing
+    with suppress(UserError, OSError):
+        if how and how.file not in plan.noted("allowed") and is_in_force(how):
+            plan.note(how.file, "allowed", [host, list(how.address), _rules(how)])
+
+
 def _rules(how: Allowing) -> list[str]:
     return [how.prefix + tool for tool in READING_TOOLS]
 
@@ -67,7 +79,9 @@ def _add_policy(plan: Plan, how: Allowing) -> list[str]:
 def _add_rules(plan: Plan, how: Allowing) -> list[str]:
     with plan.editing(how.file) as config:
         present = config.get(how.address)
-        added = [rule for rule in _rules(how) if not isinstance(present, list) or rule not in present]
+        added = [
+            rule for rule in _rules(how) if not isinstance(present, list) or rule not in present
+        ]
         for rule in added:
             config.add(how.address, None, rule)
     return added

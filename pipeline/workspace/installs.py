@@ -27,7 +27,7 @@ class Installs(NamedTuple):
     places: dict[str, Install]  # by USER or a workspace's path
     undo: dict[str, dict[str, Any]]  # by file: see `JsonConfig`
     empty_folders: frozenset[str]  # the user's own, which an uninstall must not tidy away
-    notes: Nested = {}  # by kind and then by file: see `Plan.note`
+    notes: Mapping[str, Mapping[str, Any]] = {}  # by kind and then by file: see `Plan.note`
 
     def joined(self, later: "Installs") -> "Installs":
         """All that either knows: the record to hold while files change from one to the other."""

@@ -27,11 +27,11 @@ _POWERSHELL = f"(Join-Path $HOME {FOLDER_NAME}/launcher.cmd)"
 
 
 def folder() -> Path:
-    return Path.home() / FOLDER_NAME
+    return path().parent
 
 
 def path() -> Path:
-    return folder() / ("launcher.cmd" if sys.platform == "win32" else "launcher")
+    return folders.launcher()
 
 
 def paths() -> list[Path]:

@@ -33,7 +33,10 @@ def remove(
     plan: Plan, hosts: Collection[str], staying: Collection[str], workspace: Path | None
 ) -> None:
     """Several hosts read one folder, and people link one such folder to another."""
-    place, needed = installs.place_of(workspace), {*map(os.path.realpath, files(staying, workspace))}
+    place, needed = (
+        installs.place_of(workspace),
+        {*map(os.path.realpath, files(staying, workspace))},
+    )
     noted = [path for path, where in plan.noted("skill").items() if where == place]
     present = filter(os.path.isfile, files(hosts, workspace))
     for path in [*([] if staying else noted), *present]:

@@ -15,7 +15,12 @@ class Model(ThreadingHTTPServer):
 
     def call_for(self, request):
         """The name and arguments of the call to make now, if the client offers that tool."""
-        offered = (tool.get("function", tool) for tool in request.get("tools") or ())
+        offered = [tool.get("function", tool) for tool in request.get("tools") or ()]
+        offered += [  # Codex groups a server's tools
+            {"name": f"{group['name']}/{tool['name']}"}
+            for group in offered
+            for tool in group.get("tools", ())
+        ]
         declared = (each for tool in offered for each in tool.get("functionDeclarations", [tool]))
         for name in sorted((each.get("name", "") for each in declared), key=len):
             if self.calls and name.endswith(self.calls[0][0]):
@@ -94,13 +99,17 @@ def chat_completions(answer, call):
     yield "[DONE]"
 
 
-def responses(answer, _call):
+def responses(answer, call):
     response = {"id": new_id("resp")}
-    item = {"type": "message", "id": new_id("msg"), "role": "assistant"}
     content = [{"type": "output_text", "text": answer}]
+    item = {"type": "message", "id": new_id("msg"), "role": "assistant", "content": content}
+    if call:
+        group, _, name = call[0].rpartition("/")
+        item = {"type": "function_call", "call_id": new_id("call"), "namespace": group or None}
+        item |= {"name": name, "arguments": json.dumps(call[1])}
     usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
     yield {"type": "response.created", "response": response}
-    yield {"type": "response.output_item.done", "item": {**item, "content": content}}
+    yield {"type": "response.output_item.done", "item": item}
     yield {"type": "response.completed", "response": {**response, "usage": usage}}
 
 

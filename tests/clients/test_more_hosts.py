@@ -10,6 +10,7 @@ from pipeline.model.session import Session
 from tests.clients import recordings, scenario
 from tests.clients.clients import ClaudeCode, Codex, CopilotCli, Gemini
 from tests.clients.more_clients import MORE, ClineInItsHub, Opencode, Opencode2Service
+from tests.clients.test_looking_up import look_up_and_save
 from tests.clients.test_memory import BRIEF, FACT, KEY, OTHER_FACT, assert_all_is_well, install
 from tests.support.chats import Chat
 
@@ -158,3 +159,18 @@ def test_clines_hub_serves_the_chats_project_and_not_its_own(user, shop):
     logs = [(each / ".github" / "copilot-instructions.md").read_text() for each in (shop, other)]
     assert [learning["decision"] in log for log in logs] == [True, False]
     assert_all_is_well(user, ["claude-code", "cline"])
+
+
+@pytest.mark.parametrize("name", MORE)
+def test_it_has_the_skill(user, shop, name):
+    client = MORE[name](user)
+    install(user, shop, client, options=["--mempalace-server", "none"])
+    sign = "Available skills: palace-keeper" if name == "cline" else "Use before redoing an"
+    assert sign in client.chat(shop, "Hello there.").sent
+
+
+def test_qwen_reads_unasked_but_does_not_save(user, shop):
+    qwen = MORE["qwen"](user)
+    qwen.arguments = lambda prompt: ["--approval-mode", "default", prompt]
+    sent, saved = look_up_and_save(user, shop, qwen)
+    assert "zebra-jobs" in sent and saved == []

@@ -37,7 +37,9 @@ def setup(workspace: Path | None) -> Setup:
         server_key="mcpServers",
         timeouts={**dict.fromkeys(EVENTS, 10), "PreCompact": 120},
         skill_folder=(workspace / ".claude" if workspace else home()) / "skills",
-        allowing=Allowing(home() / "settings.json", ("permissions", "allow"), "mcp__palace-keeper__"),
+        allowing=Allowing(
+            home() / "settings.json", ("permissions", "allow"), "mcp__palace-keeper__"
+        ),
         advice="Claude Code runs hooks only in a folder that you have trusted.",
     )
 

@@ -44,7 +44,9 @@ def setup(workspace: Path | None) -> Setup:
         # Every release reads a number of 1000 or more as milliseconds.
         timeouts={**dict.fromkeys(EVENTS, 10_000), "PreCompact": 120_000},
         skill_folder=dialect.shared_skills(workspace),
-        allowing=Allowing(home() / "settings.json", ("permissions", "allow"), "mcp__palace-keeper__"),
+        allowing=Allowing(
+            home() / "settings.json", ("permissions", "allow"), "mcp__palace-keeper__"
+        ),
         advice="Qwen Code starts a project's MCP servers once you approve them."
         if workspace
         else "",

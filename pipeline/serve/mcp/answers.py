@@ -15,7 +15,7 @@ from pipeline.memory import Memory
 from pipeline.model.defusing import defused
 from pipeline.model.marking import mark
 from pipeline.model.session import Exchange, Session
-from pipeline.privacy.scope import Scope, scope_of, visible_projects
+from pipeline.privacy.scope import Scope, scope_of
 from pipeline.search.hits import Filters, Hit, path_in
 from pipeline.serve.mcp import checking, server
 from pipeline.serve.mcp.tools import Arguments
@@ -44,10 +44,10 @@ def recall(scope: Scope, arguments: Arguments) -> str:
 
 def list_sessions(scope: Scope, arguments: Arguments) -> str:
     memory, filters = Memory(scope, "model"), _filters(scope, arguments)
-    projects = visible_projects(scope, all_projects=arguments.get("all_projects", False))
+    projects = memory.projects(all_projects=arguments.get("all_projects", False))
     keys = [row.key for row in memory.listing() if row.project in projects]
     if any(filters):
-        keys = list(filter(memory.keys_matching(filters).__contains__, keys))
+        keys = list(filter(memory.keys_matching(filters, projects).__contains__, keys))
     left_open = memory.unfinished() if arguments.get("open") else {}
     keys = [key for key in keys if key in left_open or not arguments.get("open")]
     shown = keys[: _within(arguments.get("limit", _LISTED), 1, _MOST_LISTED)]
