@@ -56,5 +56,10 @@ class Report:
         return Report(*(a | b if isinstance(a, set | dict) else a + b for a, b in pairs))
 
     @property
+    def is_idle(self) -> bool:
+        """Whether there were transcripts, and nothing has come of them."""
+        return self.found > 0 and not (self.changed or self.scrubbed or self.has_failed)
+
+    @property
     def has_failed(self) -> bool:
         return bool(self.skipped or self.errors)

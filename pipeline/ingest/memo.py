@@ -66,11 +66,12 @@ class Circumstances:
         return not memo.excluded or self._still_excluded.issuperset(memo.excluded)
 
     def _are_as_stamped(self, sessions: dict[str, str]) -> bool:
-        archived = self._all_stamps if self.job.whole_archive else store.stamps(sessions)
+        archived = self.all_stamps if self.job.whole_archive else store.stamps(sessions)
         return sessions.items() <= archived.items()
 
     @cached_property
-    def _all_stamps(self) -> dict[str, str]:
+    def all_stamps(self) -> dict[str, str]:
+        """Those of the archive, before any transcript was converted."""
         return store.stamps()
 
     @cached_property

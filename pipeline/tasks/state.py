@@ -1,7 +1,6 @@
 """doit's record of what is fresh: its back end, its check of files, and its reasons in words."""
 
 import gc
-import json
 import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +8,7 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
+import orjson
 from doit.dependency import DatabaseException, FileChangedChecker, SqliteDB
 from doit.task import Task
 from doit.tools import config_changed
@@ -118,7 +118,7 @@ class State(SqliteDB):  # type: ignore[misc]
         with suppress(ValueError, sqlite3.DatabaseError):  # each is then read when it is needed
             rows = self._conn.execute("select task_id, cast(task_data as text) from doit")
             rows.row_factory = None
-            self._cache.update({n: json.loads(data) for n, data in rows if n not in self._cache})
+            self._cache.update({n: orjson.loads(data) for n, data in rows if n not in self._cache})
 
     def remove_subtasks(self, group: str) -> None:
         self._conn.execute("delete from doit where task_id glob ?", [f"{group}:*"])
