@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--handles", action="store_true", help="show each line's handle, and what is hidden")
     add("--branch", metavar="NAME", help="as if this branch were checked out")
-    add("--host", default="", metavar="NAME", help="without the learnings that this host loads")
+    add("--host", default="", metavar="NAME", help="as this host gets it")
     add("--json", action="store_true", help="print the brief and its lines' sources as JSON")
 
 

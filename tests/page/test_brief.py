@@ -59,7 +59,8 @@ def test_hiding_a_line_changes_the_brief_and_can_be_undone(user, visitor, histor
     page = visitor.press(line_with(before, "Page the orders"), "Hide")
 
     assert "Page the orders" not in text_of(page)
-    assert text_of(page) == user.run("brief", cwd=history.shop).stdout.strip()
+    printed = user.run("brief", "--host", "claude-code", cwd=history.shop).stdout
+    assert text_of(page) == printed.strip()
     assert not visitor.open("/brief", project=history.isolated).all(".hidden")
     page = visitor.press(line_with(page, "Page the orders"), "Show again")
     assert text_of(page) == text_of(before)
