@@ -33,7 +33,7 @@ def _idle(home: Home) -> list[str]:
     """CPU seconds. The two take turns, so that a busy moment hits both alike."""
     page = home.data / "archive/ledger/mirror.json"
     aside, rounds = home.folder / "aside.json", []
-    for _ in range(9):
+    for _ in range(5):
         with_mirror = home.run(*RESEED).cpu_seconds
         shutil.move(page, aside)
         rounds.append((home.run(*RESEED).cpu_seconds, with_mirror))

@@ -85,6 +85,10 @@ def stamps(keys: Iterable[str] | None = None) -> dict[str, str]:
     return {key: mark for key, entry in _files() if key and (mark := stamp(entry))}
 
 
+def keys() -> set[str]:
+    return {key for key, _ in _files() if key}
+
+
 def conflict_copies() -> list[Path]:
     """The other versions of sessions' files that a file-sync tool has put beside them."""
     return [Path(entry) for key, entry in _files() if not key]

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from functools import reduce
 from pathlib import Path
+from typing import Any
 
 from pipeline.archive import ledger, projects
 from pipeline.archive.migrations import NewerFormat, migrated, newest_format
@@ -31,8 +32,12 @@ FILED_PAGE = "learnings-filed"  # see `learnings.dictation`
 def merge(theirs: Iterable[Record], removed: Collection[str] = ()) -> int:
     """Returns how many are new. One with no `project` may only take text from ours."""
     copies: dict[str, list[Record]] = {}
+    said = []
     for record in theirs:
-        copies.setdefault(record.uid, []).append(record)
+        unknown = dict(record.unknown)
+        said += [(record.learning, unknown.pop("said", ""), record.project)]
+        copies.setdefault(record.uid, []).append(record._replace(unknown=tuple(unknown.items())))
+    stored.note_times((learning, time) for learning, time, project in said if project)
     erased = all_erased()
     stored.record_removed(removed)
     with stored.editing() as records:
@@ -61,7 +66,7 @@ def exported(records: Iterable[Record]) -> str:
         for own in known[key][:1]
     }
     head = {"kind": KIND, "format": newest_format("mirror"), "projects": places}
-    body = {"learnings": list(map(stored.fields_of, records)), "filed": filed()}
+    body = {"learnings": with_times(records), "filed": filed()}
     return json.dumps(head | body, ensure_ascii=False, indent=1) + "\n"
 
 
@@ -88,6 +93,15 @@ def take_in_export(path: Path, scope_of: Callable[[str, str], Scope]) -> int:
     add_filed(fields["filed"])
     records = map(stored.record_of, fields["learnings"])
     return merge(record._replace(project=ids.get(record.project, "")) for record in records)
+
+
+def with_times(records: Iterable[Record]) -> list[dict[str, Any]]:
+    """The fields of each, as it travels: with when it was `said`, which is kept beside it here."""
+    said = stored.times()
+    return [
+        stored.fields_of(each) | {"said": said.get(stored.time_key(each.learning), "")}
+        for each in records
+    ]
 
 
 def filed() -> list[str]:

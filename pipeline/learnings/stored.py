@@ -45,12 +45,13 @@ class Record(NamedTuple):
         return any(_words(self.learning.decision) in _words(prompt) for prompt in prompts)
 
     def is_erased_by(self, erased: "Erasures") -> bool:
-        """By marks from another computer. A span must cover all of the day that it was saved on."""
+        """By marks from another computer. Without a time, a span must cover all of its day."""
         from pipeline.base.dates import period
 
         spans = [s for s in erased.spans if not (s.project and self.audience == "all-projects")]
         try:
-            start, end = period(self.learning.date) if spans else ("", "")
+            said = spans and times().get(time_key(self.learning))
+            start, end = period(said or self.learning.date) if spans else ("", "")
         except (ValueError, OverflowError):
             spans = []
         covering = (span.covers(start, self.project) and end <= span.until for span in spans)
@@ -110,7 +111,7 @@ def record_of(fields: dict[str, Any]) -> Record:
 
 
 def times() -> dict[str, str]:
-    """When each learning was last said on this computer, by `time_key`. A row has only its day."""
+    """When each learning was last said, by `time_key`. A row has only its day."""
     return dict(ledger.read(PAGE).get("times", {}))
 
 

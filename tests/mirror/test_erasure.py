@@ -169,6 +169,14 @@ def test_a_span_reaches_what_the_other_had_not_sent_and_nothing_else(laptop, des
     assert (desktop.prompts(), desktop.learnings()) == (["It stays"], ["Saved today"])
 
 
+def test_an_unsent_learning_goes_if_it_was_saved_before_the_erase(laptop, desktop):
+    laptop.do("remember", "The wombat came before")
+    desktop.do("erase", "--everything", "--yes")
+    laptop.do("remember", "Okapis are for afterwards")
+    sync(laptop, desktop)
+    assert laptop.learnings() == desktop.learnings() == ["Okapis are for afterwards"]
+
+
 def test_no_span_reaches_or_leaves_a_project_that_is_kept_alone(laptop, desktop):
     desktop.configure(projects={"shop": {"mirror": False}})
     desktop.chat().say("Alone")

@@ -31,7 +31,7 @@ def test_two_computers_have_one_memory_and_a_new_one_restores_it(laptop, desktop
     for each in (desktop, new):
         assert each.sessions() == laptop.sessions()
         assert "index is missing" in found(each, "wombat")[0]
-        history = [sorted(map(str, c.ask("learnings", "--replaced"))) for c in (each, laptop)]
+        history = [c.ask("learnings", "--replaced") for c in (each, laptop)]
         assert history[0] == history[1]
         assert len(history[0]) == 4
         assert len(each.learnings()) == 3

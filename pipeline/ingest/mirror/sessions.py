@@ -54,7 +54,6 @@ class Receiver:
         self.gate, self.memo, self.problems = gate, memo, problems
         self.changed: set[str] = set()
         self.with_activity = settings.load().activity
-        self.keys = store.stamps().keys()
 
     def receive(self, subfolder: Subfolder, revision: float) -> None:
         """`revision` is that of its ledger, as far as it has arrived."""
@@ -85,7 +84,7 @@ class Receiver:
             del read[key]
         for key, stamp in stamps.items():
             mark, before = self.seen(key, stamp), read.get(key)
-            if (before == mark and key in self.keys) or before == self._refusal(mark):
+            if (before == mark and key in self._keys) or before == self._refusal(mark):
                 continue
             with _noting(self.problems):
                 session, after = subfolder.read(key)
@@ -95,6 +94,10 @@ class Receiver:
 
     def _refusal(self, mark: str) -> str:
         return f"{mark} {self.gate.checksum}"
+
+    @cached_property
+    def _keys(self) -> set[str]:
+        return store.keys()
 
     @cached_property
     def _damaged(self) -> list[str]:

@@ -75,11 +75,11 @@ class Visit:
             if page := self._ledgers.get(other.ledger):
                 receiver.receive(other, page["revision"])
         # Our own is the backup of a file that was lost here. What is wrong in it, `send` mends.
-        own = Receiver(gate, self.memo, [])
-        own.receive(self.own, float("inf"))
+        receiver.problems = []
+        receiver.receive(self.own, float("inf"))
         choices.merge_pins(chosen)
         self._note_computers()
-        return receiver.changed | own.changed
+        return receiver.changed
 
     def preview(self, is_wanted: Callable[[Session], bool]) -> Iterator[Session]:
         """The wanted sessions that `receive` would change. Nothing is written."""
@@ -253,7 +253,7 @@ def _ledger(gate: Gate, held_back: set[str]) -> Fields:
     page = {
         "projects": gate.described(),
         "erased": marks.outgoing(),
-        "learnings": list(map(stored.fields_of, gate.learnings_sent(stored.named()))),
+        "learnings": learnings.with_times(gate.learnings_sent(stored.named())),
         "removed": sorted(stored.removed()),
         "filed": [name for name in learnings.filed() if name.partition("@")[0] not in held_back],
         "choices": choices.outgoing(held_back),
