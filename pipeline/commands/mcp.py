@@ -1,5 +1,5 @@
-"""The tools are recall, why, read_session, extract_and_save_learnings and check_learning_exists.
-`install-workspace` tells each host to start this server.
+"""The tools are recall, list_sessions, why, read_session, extract_and_save_learnings and
+check_learning_exists. `install-workspace` tells each host to start this server.
 
 examples:
   palace-keeper mcp
