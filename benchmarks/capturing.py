@@ -19,6 +19,11 @@ from benchmarks.history import (
 
 RUNS = 5
 LENGTHS = (4, 3000)  # exchanges
+HISTORIES = (
+    ("1% dialogue", BYTES_PER_EXCHANGE, True),
+    ("5% dialogue", TALKATIVE, True),
+    ("5% dialogue, few secrets", TALKATIVE, False),
+)
 SESSIONS = 5000 if "--quick" in sys.argv else 20_000
 START = datetime(2026, 1, 1, tzinfo=timezone.utc)
 SWEEP = """
@@ -30,9 +35,12 @@ assert saving.sweep([Note(cwd=folder) for folder in {folders}]).unchanged == {se
 
 def main() -> None:
     rows = []
-    for name, size in (("1% dialogue", BYTES_PER_EXCHANGE), ("5% dialogue", TALKATIVE)):
+    for name, size, has_secrets in HISTORIES:
+        writer = Writer(3, size)
+        if not has_secrets:  # else the scrubber takes words from one exchange in fifteen
+            writer.words[writer.words.index("password")] = "passage"
         with scratch_home() as home:
-            rows += [[name, *row] for row in _replies(home, Writer(3, size))]
+            rows += [[name, *row] for row in _replies(home, writer)]
     print_table(["One reply", "Program", "4 exchanges", "3,000 exchanges", "Ratio"], rows)
     with scratch_home() as home:
         print_table([f"{SESSIONS:,} sessions", "Sweep", "`reseed`"], list(_sweeps(home)))

@@ -173,7 +173,7 @@ class Actions:
         """For each: its task's name, its key, its file and that file's stamp."""
         # What else has changed during an idle sweep can wait for the next; the index looks itself.
         is_idle = self.job.background and self.keys is None and self.report.is_idle
-        is_known = is_idle and not self.settings.mirror
+        is_known = is_idle and not self.mirror_folder
         stamps = self.circumstances.all_stamps if is_known else store.stamps(self.keys)
         keys = sorted(stamps)
         for key, file in zip(keys, store.files_of(keys), strict=True):
