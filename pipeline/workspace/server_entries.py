@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any, Literal
 
 from pipeline.base import schema
@@ -110,7 +111,8 @@ def begin(config: Config, preamble: Mapping[str, object]) -> None:
 
 def _end(config: JsonConfig) -> None:
     left = config.get(())
-    is_preamble = left and any(left == host.setup(None).server_preamble for host in HOSTS.values())
+    setups = (host.setup(place) for host in HOSTS.values() for place in (None, Path()))
+    is_preamble = left and any(left == setup.server_preamble for setup in setups)
     if is_preamble and not config.give_back((), name="preamble"):  # as in a teammate's clone
         for key in left:
             config.remove((key,))

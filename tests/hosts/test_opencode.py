@@ -1,5 +1,6 @@
 """The database of opencode and Kilo."""
 
+import json
 import sqlite3
 from contextlib import closing
 
@@ -226,3 +227,12 @@ def test_its_variables_move_the_database(user, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(user.home / "data"))
     monkeypatch.setenv("OPENCODE_DB", "work.sqlite")
     assert find_transcript(HOSTS["opencode"], CHAT, FOLDER) == [moved / CHAT]
+
+
+def test_an_install_does_not_make_kilo_allow_every_command(user):
+    """Kilo 7.7 takes settings without `permission.bash` for an old user's, and writes `allow`."""
+    user.run("install-workspace", "--user", "--host", "kilo", "--no-import")
+    settings = user.home / ".config/kilo/kilo.json"
+    assert json.loads(settings.read_text())["permission"] == {"bash": {}}
+    user.run("uninstall-workspace", "--user")
+    assert not settings.exists()

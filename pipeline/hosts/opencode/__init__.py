@@ -45,7 +45,7 @@ class Opencode:
             server_files=(folder / f"{self.NAME}.json",),
             server_key="mcp",
             server_entry=_server_entry,
-            server_preamble={"$schema": self._settings_schema},
+            server_preamble=self._preamble(is_users=workspace is None),
             timeouts=dict.fromkeys(self.EVENTS, 10),
             skill_folder=dialect.shared_skills(workspace),
         )
@@ -67,6 +67,13 @@ class Opencode:
 
         is_marked = self._own_table in database.tables or database.path.name.startswith(self.NAME)
         return Reader.of(self.NAME, database) if is_marked or not self._own_table else None
+
+    def _preamble(self, *, is_users: bool) -> dict[str, Any]:
+        """At its first start, Kilo allows every command if its settings have no such key."""
+        no_rules: dict[str, Any] = (
+            {"permission": {"bash": {}}} if is_users and self._own_table else {}
+        )
+        return {"$schema": self._settings_schema, **no_rules}
 
     def _data_folder(self) -> Path:
         """The same on every system."""
