@@ -70,7 +70,7 @@ def hooks(home: Home, small: Path, huge: Path) -> Iterator[tuple[str, ...]]:
     for label, each in costs.items():
         cost = median(each)
         ratios = (cost.seconds / bare.seconds, cost.cpu_seconds / bare.cpu_seconds)
-        limit = str(LIMITS.get(label.partition(",")[0], ""))
+        limit = str(4 if "composing" in label else LIMITS.get(label.partition(",")[0], ""))
         yield label, f"{cost.seconds * 1000:.0f}", *(f"{ratio:.1f}" for ratio in ratios), limit
 
 
