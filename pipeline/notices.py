@@ -64,7 +64,7 @@ def _read(state: str) -> dict[Path, Notice]:
                 delete(Path(entry))
             elif entry.name.endswith(".json"):
                 with suppress(OSError, ValueError, TypeError):
-                    found[Path(entry)] = Notice(*json.loads(Path(entry).read_bytes()))
+                    found[Path(entry)] = Notice(*map(str, json.loads(Path(entry).read_bytes())))
     return found
 
 
