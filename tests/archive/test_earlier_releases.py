@@ -11,7 +11,7 @@ import pytest
 from tests.hook.background import taken
 from tests.hook.calls import context_of, payload_for, wait_for_capture
 from tests.support.chats import Chat
-from tests.support.user import PROGRAMS
+from tests.support.first_release import restore_home
 
 FIRST_RELEASE = "b849116"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="the fixture's paths are POSIX's")
@@ -36,17 +36,7 @@ def test_an_archive_of_format_1_opens_whole(user):
 
 @pytest.fixture
 def shop(user):
-    """A whole home as the first release left it, in which a leading dot is spelt `dot.`."""
-    places = {b"/home/user": bytes(user.home), b"/opt/tools/bin": bytes(Path(PROGRAMS))}
-    for name in ("shop", "blog"):
-        user.repository(name, remote=f"https://example.com/acme/{name}.git")
-    for path in filter(Path.is_file, (FIXTURES / "home-1").rglob("*")):
-        content = path.read_bytes()
-        for neutral, here in () if content.startswith(b"SQLite") else places.items():
-            content = content.replace(neutral, here)
-        name = path.relative_to(FIXTURES / "home-1").as_posix().replace("dot.", ".")
-        user.write(name, content).chmod(0o700)
-    return user.home / "shop"
+    return restore_home(user)
 
 
 @posix_only

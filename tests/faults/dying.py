@@ -5,7 +5,7 @@ kill on Python's start, and finds the same place again on a machine of any speed
 
     dying.py STEP DELAY alone|group ARGUMENT...
 
-With step 0 it lives, and prints the time of each step as its last line.
+With step 0 it lives, and prints the time and the file of each step as its last line.
 """
 
 import json
@@ -28,14 +28,17 @@ def is_step(event, arguments):
 
 
 def main(step, delay, victim, *command):
-    moments = []
+    moments, places, opening = [], [], []
 
     def die():
         assert os.getpgrp() == os.getpid(), "the group must be this command's own"
         (os.killpg if victim == "group" else os.kill)(os.getpid(), signal.SIGKILL)
 
     def count(event, arguments):
-        if is_step(event, arguments):
+        if event == "sqlite3.connect":
+            opening[:] = arguments
+        elif is_step(event, arguments):
+            places.append(str((opening if event.startswith("sqlite3") else arguments)[0]))
             moments.append(time.monotonic())
             if len(moments) == int(step):
                 threading.Timer(float(delay), die).start() if float(delay) else die()
@@ -43,7 +46,7 @@ def main(step, delay, victim, *command):
     sys.dont_write_bytecode = True
     sys.addaudithook(count)
     status = cli.main(list(command))
-    print(json.dumps([*moments, time.monotonic()]), flush=True)
+    print(json.dumps([[*moments, time.monotonic()], places]), flush=True)
     os._exit(status)  # a kill that is still to come has missed
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pipeline.base import folders
 from pipeline.base.files import PARTIAL_SUFFIX
-from pipeline.views import index
+from pipeline.views import index, vectors
 from pipeline.views.index import database
 from tests.support.palace import drawers, palace_folder
 
@@ -22,6 +22,7 @@ def outcome(*, with_palace=False):
         "archive": _files(folders.archive(), _without_clock),
         "segments": _files(folders.segments(), _segment),
         "index": _index(),
+        "vectors": _vectors(),
         "mirror": _mirror(),
         "user's files": users_files(),
         "leftovers": list(Path.home().rglob(f"*{PARTIAL_SUFFIX}")),
@@ -92,6 +93,11 @@ def _index():
         return []
     with database.reading() as connection:
         return [sorted(map(repr, connection.execute(query))) for query in INDEX_QUERIES]
+
+
+def _vectors():
+    assert vectors.behind() == []
+    return list(vectors.database.rows(sorted(vectors.database.stamps())))
 
 
 def holding(text, folder):

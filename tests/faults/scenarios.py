@@ -9,6 +9,7 @@ from tests.faults.outcome import mirror_folder
 from tests.mirror.computers import Computer
 from tests.support.chats import START, Chat
 from tests.support.claude_mem import ClaudeMem
+from tests.support.first_release import restore_home
 from tests.support.made_up import random_text
 
 WORD = "zq" + random_text("word", 10).lower()  # no bundled rule takes it for a secret
@@ -97,6 +98,14 @@ def erase_day(user):
     return Command(("erase", "--since", day, "--until", day, "--yes"), removes=WORD)
 
 
+def upgrade(user):
+    """The first release's data folder, in which a chat has grown and is saved in the new format."""
+    restore_home(user)
+    transcript = next(user.home.glob(".claude/projects/shop/*1.jsonl"))
+    Chat(user, user.home / "shop", transcript.stem, start=START + timedelta(days=400)).say("And?")
+    return Command(("reseed",), removes="Okapi")
+
+
 def migration(user):
     first, _, _ = imported_history(user)
     database = ClaudeMem(user.home / ".claude-mem" / "claude-mem.db")
@@ -163,4 +172,5 @@ WRITING_TO_THE_PALACE = (
     *(migration, erase_text, rebuild, erase_day),
 )
 MIRRORING = (mirror, forget, restore, erase_mirrored)
-ALL = (*WRITING_TO_THE_PALACE, *MIRRORING, install, uninstall)
+WRITING_VECTORS = (reseed, erase_text, scrub, rebuild)
+ALL = (*WRITING_TO_THE_PALACE, *MIRRORING, upgrade, install, uninstall)

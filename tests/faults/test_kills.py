@@ -1,6 +1,7 @@
 """`kill -9` at seeded moments. `TEST_KILLS=200` is the long form, and `TEST_SEED` picks others.
 
-Add `-rP` to see each moment. One kill in ten is of a command that runs the real MemPalace.
+Add `-rP` to see each moment. One kill in ten is of a command that runs the real MemPalace,
+and one in ten of a command that keeps vectors.
 """
 
 import os
@@ -21,7 +22,7 @@ from tests.support.palace import drawers, palace_folder
 
 KILLS = int(os.environ.get("TEST_KILLS", "31"))
 SEED = os.environ.get("TEST_SEED", "0")
-WITH_PALACE = KILLS // 10
+WITH_PALACE = WITH_VECTORS = KILLS // 10
 
 
 def shares(kills, among):
@@ -49,18 +50,33 @@ def kill(trial, step, delay, victim):
     return is_hit
 
 
-@pytest.mark.parametrize(("scenario", "kills"), shares(KILLS - WITH_PALACE, scenarios.ALL))
-def test_a_killed_command_is_made_good(user, idle_palace, scenario, kills):
-    """Half of the kills come just before a step, and half on the way to the next."""
-    trial, chance = Trial(user, scenario), random.Random(f"{SEED} {scenario.__name__}")
+def kill_among(trial, candidates, kills, chance):
+    """Half of the kills come just before one of these steps, and half on the way to the next."""
     waits = gaps(trial)
-    steps = chance.sample(range(len(waits)), min(kills, len(waits)))
-    steps += chance.choices(range(len(waits)), k=kills - len(steps))
+    steps = chance.sample(candidates, min(kills, len(candidates)))
+    steps += chance.choices(candidates, k=kills - len(steps))
     hits = [
         kill(trial, step + 1, number % 2 * chance.uniform(0, waits[step]), "alone")
         for number, step in enumerate(steps)
     ]
     assert sum(hits) >= kills / 2
+
+
+@pytest.mark.parametrize(
+    ("scenario", "kills"), shares(KILLS - WITH_PALACE - WITH_VECTORS, scenarios.ALL)
+)
+def test_a_killed_command_is_made_good(user, idle_palace, scenario, kills):
+    trial, chance = Trial(user, scenario), random.Random(f"{SEED} {scenario.__name__}")
+    kill_among(trial, range(len(gaps(trial))), kills, chance)
+
+
+@pytest.mark.parametrize(("scenario", "kills"), shares(WITH_VECTORS, scenarios.WRITING_VECTORS))
+def test_a_kill_while_vectors_are_written_is_made_good(user, real_palace, scenario, kills):
+    user.configure(mempalace_command=["true"])
+    trial, chance = Trial(user, scenario), random.Random(f"{SEED} {scenario.__name__}")
+    assert trial.expected["vectors"]
+    steps = [step for step, place in enumerate(trial.places) if "vectors.sqlite3" in place]
+    kill_among(trial, steps, kills, chance)
 
 
 @pytest.mark.timeout(3600)

@@ -24,7 +24,7 @@ class Trial:
         undisturbed = self.start(step=0)
         output, errors = undisturbed.communicate()
         assert undisturbed.returncode == 0, errors
-        self.moments = json.loads(output.splitlines()[-1])
+        self.moments, self.places = json.loads(output.splitlines()[-1])
         assert run("reseed") == 0
         self.expected = outcome(with_palace=with_palace)
 
@@ -66,6 +66,6 @@ def _copy(source, target):
 
     def copy(old, new):
         is_watched = old.endswith((".jsonl", "rules.yaml")) or "/archive/sessions/" in old
-        (os.link if is_watched else shutil.copy2)(old, new)
+        (os.link if is_watched or old.endswith(".onnx") else shutil.copy2)(old, new)
 
     shutil.copytree(source, target, copy_function=copy)

@@ -39,9 +39,9 @@ def holds(folder: Path, segment: Segment) -> bool:
 
 def put(folder: Path, segment: Segment) -> Path:
     path = folder / segment.name
+    delete(_with(path, WAITING))  # first: after a kill, nothing would look beside a sound segment
     write_private(path, segment.text, durable=False, mtime=segment.mtime)
     delete(_with(path, HELD))
-    delete(_with(path, WAITING))
     return path
 
 
