@@ -9,7 +9,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from pipeline.archive.merge import at_one_moment, could_be_one, is_copy_of, split_at_gaps
+from pipeline.archive.merge import (
+    answers_agree,
+    at_one_moment,
+    could_be_one,
+    is_copy_of,
+    split_at_gaps,
+)
 from pipeline.model.session import Exchange, Note, Session
 from pipeline.model.turns import (
     BY_HOST,
@@ -186,22 +192,30 @@ def _places(stored: Sequence[Exchange], turns: Sequence[Exchange]) -> dict[int, 
     """For each turn that is archived, its position there. The person's turns choose first."""
     places: dict[int, int] = {}
     order = sorted(range(len(turns)), key=lambda n: BY_HOST in turns[n].marks)
-    keys: tuple[Callable[[Exchange], object], ...] = (
-        lambda each: each.id or object(),
-        lambda each: (each.time, each.id),
-        lambda each: None,
-    )
-    for key in keys:
+
+    def place_by(
+        key: Callable[[Exchange], object], fits: Callable[[Exchange, Exchange], bool]
+    ) -> None:
         free: dict[object, list[int]] = defaultdict(list)
         for place in sorted(set(range(len(stored))) - set(places.values())):
             free[key(stored[place])].append(place)
         for position in (n for n in order if n not in places):
             turn, candidates = turns[position], free[key(turns[position])]
-            found = next((each for each in candidates if _is_of(stored[each], turn)), None)
+            found = next((each for each in candidates if fits(stored[each], turn)), None)
             if found is not None:
                 candidates.remove(found)
                 places[position] = found
+
+    place_by(lambda each: each.id or object(), _is_of)
+    place_by(lambda each: (each.time, each.id), _is_of)
+    place_by(lambda each: None, _is_of)
+    place_by(lambda each: each.prompt or object(), _is_the_other_stores)
     return places
+
+
+def _is_the_other_stores(stored: Exchange, turn: Exchange) -> bool:
+    """A host that was slow to start dates a prompt far apart in its two stores."""
+    return bool(stored.id) != bool(turn.id) and answers_agree(stored, turn)
 
 
 def _is_of(stored: Exchange, turn: Exchange) -> bool:

@@ -106,7 +106,7 @@ def _pair(old: Sequence[Exchange], new: Sequence[Exchange]) -> dict[int, int]:
 
 def _say_the_same(old: Exchange, new: Exchange) -> bool:
     is_prompt_kept = _is_sealed(old, new) or _agree(old.prompt, new.prompt, SAME_WORDING)
-    return is_prompt_kept and _answers_agree(old, new)
+    return is_prompt_kept and answers_agree(old, new)
 
 
 def _is_sealed(old: Exchange, new: Exchange) -> bool:
@@ -122,7 +122,7 @@ def _are_one(old: Exchange, new: Exchange) -> bool:
         return False
     if not old.prompt and not (old.answer and new.answer):
         return bool(set(old.notes) & set(new.notes))
-    return _answers_agree(old, new) or (bool(old.id) != bool(new.id) and at_one_moment(old, new))
+    return answers_agree(old, new) or (bool(old.id) != bool(new.id) and at_one_moment(old, new))
 
 
 def _after_command(prompt: str) -> str:
@@ -182,7 +182,7 @@ def _holds_in_order(text: str, pieces: list[str], *, to_the_end: bool) -> bool:
     return text.startswith(pieces[0]) and (not to_the_end or text.endswith(pieces[-1]))
 
 
-def _answers_agree(old: Exchange, new: Exchange) -> bool:
+def answers_agree(old: Exchange, new: Exchange) -> bool:
     is_other_store = bool(old.id) != bool(new.id)
     share = SAME_WORDING if is_other_store else 1
     return _is_sealed(old, new) or _agree(old.answer, new.answer, share)

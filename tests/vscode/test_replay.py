@@ -1,6 +1,7 @@
 """The hook calls and files of the chats in `live.py`, as recorded from the real VS Code."""
 
 import os
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -82,7 +83,8 @@ def test_nothing_is_recalled_for_a_subagents_prompt(user):
     assert "zebra" in context_of(send(user, payload | {"prompt": f"Please, {task}"}))
 
 
-def test_what_an_earlier_release_took_from_both_stores_is_corrected(user):
+@pytest.mark.parametrize("stores", list(permutations(("chatSessions", "transcripts"))))
+def test_what_an_earlier_release_took_from_both_stores_is_corrected(user, stores):
     user.repository("shop")
     *_, last = recording.replay(user, "work")
     answer = "The subagent is done."
@@ -93,5 +95,6 @@ def test_what_an_earlier_release_took_from_both_stores_is_corrected(user):
         Exchange("Edit and commit.", files=("orders.py", "tax.py"), notes=commits),
     )
     put_in_archive(Session("vscode", last["session_id"], earlier, folder=last["cwd"]))
-    user.run("reseed", "--convert-only")
+    for store in stores:
+        user.run("reseed", "--convert-only", *user.home.rglob(f"{store}/{last['session_id']}*"))
     expected.assert_work(user)
