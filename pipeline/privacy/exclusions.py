@@ -19,19 +19,20 @@ def is_excluded(scope: Scope, folder: str, *, remember: bool) -> bool:
     root, folder, known = scope.project.root, _real(folder), ledger.read(PAGE)
     if not root:  # known only by its remote: whatever is in that folder is another project
         return scope.settings.excluded
-    if not os.path.isdir(folder):
-        places = (each for each in known if not (os.path.isdir(root) and os.path.isdir(each)))
-        below = (f"{folder}{os.sep}".startswith(f"{each}{os.sep}") for each in places)
-        return scope.settings.excluded or any(below)
     if scope.settings.excluded:
-        if remember and (place := excluded_place(scope, folder)) not in known:
+        place = excluded_place(scope, folder) if remember else ""
+        if place not in known and os.path.isdir(place):
             with ledger.editing(PAGE) as entries:
                 entries[place] = True
-    elif remember and known.keys() & {root, folder}:
+        return True
+    if not os.path.isdir(folder):
+        places = (each for each in known if not (os.path.isdir(root) and os.path.isdir(each)))
+        return any(f"{folder}{os.sep}".startswith(f"{each}{os.sep}") for each in places)
+    if remember and known.keys() & {root, folder}:
         with ledger.editing(PAGE) as entries:
             for place in (root, folder):
                 entries.pop(place, None)
-    return scope.settings.excluded
+    return False
 
 
 def excluded_place(scope: Scope, folder: str) -> str:
