@@ -13,6 +13,7 @@ from tests.support.palace import palace_text
 
 CHECKOUT = Path(__file__).parent.parent
 PACKAGED = (
+    "palace_keeper.py",
     "pipeline",
     "configs",
     "schemas",

@@ -54,6 +54,7 @@ def test_a_chat_is_listed_and_shown(user, chat):
             "id": chat.id,
             "host": "claude-code",
             "project": str(chat.folder),
+            "project_name": "shop",
             "wing": "shop",
             "title": "What is the queue called?",
             "started": "2026-03-02T09:00:30.000Z",
