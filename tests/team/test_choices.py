@@ -12,12 +12,12 @@ from pipeline import settings, tasks
 from pipeline.base.errors import UserError
 from pipeline.hook import spawning
 from pipeline.ingest.job import Job
+from pipeline.model.installation import Installation
 from pipeline.model.session import Exchange, Note, Session
 from pipeline.privacy.scope import scope_of
 from pipeline.views.palace import segments
 from pipeline.views.team import choices, connection, membership, sending
 from pipeline.views.team.connection import VARIABLE
-from pipeline.views.team.installation import Installation
 from tests.support.chats import Chat
 from tests.support.made_up import random_text
 

@@ -12,7 +12,6 @@ from pipeline.ingest.mirror.marks import PAGE
 from pipeline.ingest.mirror.naming import Description
 from pipeline.privacy import guards
 from pipeline.privacy.scope import known_scopes
-from pipeline.views.team import choices as sharing
 
 Choices = dict[str, tuple[int, str]]  # by name: its number, and its value, empty if undone
 _NEVER = (0, "")
@@ -37,6 +36,8 @@ def merge_pins(sent: Sequence[Fields]) -> None:
 
 
 def merge_private(sent: Sequence[Fields]) -> None:
+    from pipeline.views.team import choices as sharing
+
     with _editing("private") as choices, ledger.editing(sharing.PAGE) as entries:
         here = dict.fromkeys(entries.get("private", ()), "private")
         merged = _merged(choices, here, sharing.PAGE, [each.get("private", {}) for each in sent])

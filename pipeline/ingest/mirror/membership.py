@@ -1,8 +1,7 @@
 """Which folder this computer mirrors to, under what name, and what it last heard of the others.
 
-A copy of the data folder has our name too. One in another place, or on another machine, knows that
-it is a copy. A disk image does not, so each write leaves a new ticket in the subfolder, and whoever
-finds one there that it did not leave takes another name.
+A copy of the data folder in another place, or on another machine, knows that it is a copy. A disk
+image does not, and finds out by the `Installation`'s ticket.
 """
 
 import os
@@ -15,8 +14,8 @@ from pipeline.archive import ledger
 from pipeline.base import folders
 from pipeline.base.files import short_name
 from pipeline.ingest.mirror import files
+from pipeline.model.installation import Installation
 from pipeline.scrub import scrub
-from pipeline.views.team.installation import Installation
 
 PAGE = "mirror"
 

@@ -6,12 +6,12 @@ from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from pipeline.archive import store
+from pipeline.model.installation import Installation
 from pipeline.privacy.erasures import is_erased
 from pipeline.views.palace import segments
 from pipeline.views.palace.client import PalaceError
 from pipeline.views.palace.search import Drawer, search_in
 from pipeline.views.team import connection, installation, palaces, sending
-from pipeline.views.team.installation import Installation
 from pipeline.views.team.membership import Team
 from pipeline.views.team.tables import Member, Tables
 

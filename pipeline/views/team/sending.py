@@ -8,6 +8,7 @@ from pipeline.archive import store
 from pipeline.base import folders
 from pipeline.base.errors import UserError
 from pipeline.base.files import make_private_folder
+from pipeline.model.installation import Installation
 from pipeline.privacy import rules_in_force
 from pipeline.privacy.erasures import names_of
 from pipeline.scrub import scrub
@@ -17,7 +18,6 @@ from pipeline.views.palace.miner import Miner
 from pipeline.views.palace.program import Palace
 from pipeline.views.team import choices, connection, installation, palaces
 from pipeline.views.team.choices import Shared
-from pipeline.views.team.installation import Installation
 from pipeline.views.team.membership import Team
 from pipeline.views.team.tables import Member, Tables
 
@@ -120,7 +120,7 @@ def check_in(team: Team, tables: Tables) -> Installation:
         members, me = tables.members(), installation.read(team)
         on_server = members[me.name].ticket if me.name in members else ""
         if not me.name or me.was_copied(on_server):
-            me, on_server = me.renamed(), ""
+            me, on_server = installation.renamed(me), ""
         if me.was_forgotten(on_server):
             record.discard(palaces.own_part(team, me.name))
         me = me.offering(on_server)
