@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.base import folders, times
-from pipeline.base.files import write_private
+from pipeline.base.files import files_in, write_private
 from pipeline.base.text import decode
 from pipeline.model.session import REDACTED
 
@@ -89,7 +89,7 @@ def unreadable() -> list[Unreadable]:
 
 def outcomes() -> dict[str, Outcome]:
     found = {}
-    for path in _folder().glob("*.json"):
+    for path in files_in(_folder(), ".json"):
         with suppress(OSError, ValueError, TypeError):
             outcome = Outcome(**json.loads(path.read_bytes()))
             found[outcome.step] = outcome

@@ -56,6 +56,13 @@ def write_users_file(path: Path, content: bytes) -> None:
     _replace(target, content, mode=mode, durable=True)
 
 
+def files_in(folder: Path, suffix: str = "") -> list[Path]:
+    """In the order of their names. A hook cannot wait for `glob` to compile its pattern."""
+    with suppress(OSError):
+        return [folder / name for name in sorted(os.listdir(folder)) if name.endswith(suffix)]
+    return []
+
+
 def clear_partial_files(folder: Path, *, and_below: bool = False) -> None:
     """Delete what killed runs left. A write that is under way notices, and starts again."""
     for parent, _, names in islice(os.walk(folder), None if and_below else 1):

@@ -13,7 +13,7 @@ from zlib import crc32
 
 from pipeline import __version__
 from pipeline.base import folders, locks
-from pipeline.base.files import delete, short_name, stamp, write_private
+from pipeline.base.files import delete, files_in, short_name, stamp, write_private
 from pipeline.brief import INSTRUCTION_FILES, Given, pointer
 from pipeline.privacy.scope import Scope, visible_projects
 from pipeline.views import prepared
@@ -73,8 +73,8 @@ def _inputs(scope: Scope, host: str) -> list[object]:
 
 def _own_files() -> list[Path]:
     ledger, logs = folders.archive() / "ledger", folders.derived() / "learnings" / "logs"
-    index = filter(_is_input, _files_in(prepared.folder()))
-    return [*index, *_files_in(ledger), *_files_in(logs)]
+    index = filter(_is_input, files_in(prepared.folder()))
+    return [*index, *files_in(ledger), *files_in(logs)]
 
 
 def _is_input(path: Path) -> bool:
@@ -90,12 +90,6 @@ def _is_loaded(log: Path, scope: Scope, host: str) -> bool:
     from pipeline.learnings.log.places import is_loaded_in_this_chat
 
     return is_loaded_in_this_chat(Path(os.path.realpath(log)), Path(scope.project.root), host)
-
-
-def _files_in(folder: Path) -> list[Path]:
-    with suppress(OSError):
-        return [folder / name for name in sorted(os.listdir(folder))]
-    return []
 
 
 def _path(scope: Scope) -> Path:
