@@ -102,7 +102,12 @@ def upgrade(user):
     """The first release's data folder, in which a chat has grown and is saved in the new format."""
     restore_home(user)
     transcript = next(user.home.glob(".claude/projects/shop/*1.jsonl"))
-    Chat(user, user.home / "shop", transcript.stem, start=START + timedelta(days=400)).say("And?")
+    earlier = transcript.read_bytes()
+    transcript.unlink()
+    chat = Chat(user, user.home / "shop", transcript.stem, start=START + timedelta(days=400))
+    chat.path.write_bytes(earlier)
+    chat.records = earlier.count(b"\n")
+    chat.say("And?")
     return Command(("reseed",), removes="Okapi")
 
 
