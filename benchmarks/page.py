@@ -24,7 +24,9 @@ from pipeline.base import times
 from pipeline.learnings import deciding, saving
 from pipeline.model.project import Project
 from pipeline.model.session import Exchange, Session
+from pipeline.privacy import rules_in_force
 from pipeline.privacy.targets import Target
+from pipeline.scrub import fingerprint
 from pipeline.search import recall
 from pipeline.serve.page import app, briefing, conversation, health, learnings, markup, parameters
 from pipeline.serve.page import projects as listing
@@ -100,6 +102,7 @@ def write_archive(home: Path, writer: Writer) -> tuple[str, list[str]]:
     keys = [save_session(writer, known[0], 0, length) for length in LENGTHS]
     proposals = [deciding.proposed(writer.name(), writer.prose(80)) for _ in range(LEARNINGS)]
     saving.save(parameters.scope_named(known[0].id), proposals, "repository")
+    rules_in_force.record(fingerprint())  # as a reseed does; else every read scrubs again
     Views().update()
     return known[0].id, keys
 
