@@ -10,7 +10,7 @@ from pipeline.privacy.scope import Scope
 from pipeline.search import foreign
 from pipeline.search.fusion import OF_DRAWERS, Meaning
 from pipeline.search.query import essence_of
-from pipeline.views.palace import census, model, record
+from pipeline.views.palace import chroma, model, record
 from pipeline.views.palace import search as palace
 from pipeline.views.palace.program import own_palace
 from pipeline.views.vectors import database as vectors
@@ -84,7 +84,7 @@ def _from_vectors(question: Question) -> Meaning:
 
 
 def _holds_others(question: Question) -> bool:
-    sources = census.others_sources(own_palace(question.scope.settings), _wing(question))
+    sources = chroma.others_sources(own_palace(question.scope.settings), _wing(question))
     return sources is None or not all(map(foreign.is_a_chat_of_ours, sources))
 
 

@@ -8,6 +8,7 @@ import os
 import random
 import signal
 import subprocess
+import sys
 from itertools import pairwise
 
 import pytest
@@ -91,6 +92,21 @@ def test_a_kill_while_mempalace_works_is_made_good(user, cheap_palace, scenario,
         # MemPalace spends the first half of its time on imports.
         delay = chance.uniform(0.5, 0.95) * waits[step]
         kill(trial, step + 1, delay, ("group", "alone")[number % 2])
+
+
+def test_a_palace_that_was_killed_in_the_middle_of_a_commit_is_written_again(user, cheap_palace):
+    """The moment is too short for a seeded kill to find it every time."""
+    half_a_commit = (
+        "import os, sqlite3, sys; file = sqlite3.connect(sys.argv[1]);"
+        "file.executescript('PRAGMA cache_size = 1; BEGIN; CREATE TABLE half (text);"
+        "INSERT INTO half VALUES (randomblob(500000))'); os._exit(0)"
+    )
+    Chat(user, user.repository()).say("Why is the wombat slow?")
+    assert scenarios.run("reseed") == 0
+    user.run("-c", half_a_commit, palace_folder() / "chroma.sqlite3", program=sys.executable)
+    assert (palace_folder() / "chroma.sqlite3-journal").exists()
+    assert scenarios.run("erase", "--text", "wombat", "--yes") == 0
+    assert [text[:26] for *_, text in drawers()] == ["> Why is the [ERASED] slow"]
 
 
 def test_a_purge_that_is_killed_with_the_palace_emptied_loses_no_drawer(

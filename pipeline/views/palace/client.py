@@ -20,7 +20,7 @@ from pipeline.base import environment, folders
 from pipeline.base.errors import UserError
 from pipeline.base.files import make_private_folder
 from pipeline.scrub import scrub
-from pipeline.views.palace import program
+from pipeline.views.palace import chroma, program
 from pipeline.views.palace.program import QUIET, Palace
 
 
@@ -104,6 +104,7 @@ def failure_from(said: str) -> PalaceError:
 def running(
     command: list[str], palace: Palace, variables: Mapping[str, str] = {}
 ) -> Iterator[Running]:
+    chroma.undo_killed_write(palace)
     pipes = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
     inherited = environment.without(palace.unset)
     try:

@@ -1,8 +1,6 @@
-"""Whether others have filed drawers in the palace, without the two seconds of starting MemPalace.
+"""MemPalace's own SQLite file, which we open for two things only."""
 
-This is the one look into MemPalace's own file. If it fails, MemPalace is asked after all.
-"""
-
+import os
 import sqlite3
 from contextlib import closing, suppress
 
@@ -23,17 +21,34 @@ _SOURCES = f"""
     LIMIT {MOST_SOURCES}"""
 
 
+def undo_killed_write(palace: Palace) -> None:
+    """MemPalace checks its file read-only, and so refuses for good one that a kill left mid-commit.
+
+    SQLite rolls that back for the first reader that may write, and leaves a live writer alone.
+    """
+    if os.path.exists(palace.folder / "chroma.sqlite3-journal"):
+        with suppress(sqlite3.Error), _opened(palace, "rw") as file:
+            file.execute("PRAGMA schema_version")
+
+
 def others_sources(palace: Palace, wing: str | None) -> list[str] | None:
-    """The files that their drawers in this wing, or in any, came from. `None` if unknown."""
+    """The files that others' drawers in this wing, or in any, came from.
+
+    That saves the two seconds of starting MemPalace. With `None`, it has to be asked after all.
+    """
     if not has_drawers(palace):
         return []
     if users_choice("backend") not in ("", "chroma"):
         return None
-    address = sqlite_address(palace.folder / "chroma.sqlite3") + "?mode=ro"
     wings = (wing or "", wing or "\U0010ffff")
-    with suppress(sqlite3.Error), closing(sqlite3.connect(address, timeout=1, uri=True)) as file:
+    with suppress(sqlite3.Error), _opened(palace, "ro") as file:
         if file.execute(_ARE_ALL_OURS).fetchone()[0]:  # which needs only the indexes
             return []
         sources = [source or "" for (source,) in file.execute(_SOURCES, wings)]
         return sources if len(sources) < MOST_SOURCES else None
     return None
+
+
+def _opened(palace: Palace, mode: str) -> closing[sqlite3.Connection]:
+    address = f"{sqlite_address(palace.folder / 'chroma.sqlite3')}?mode={mode}"
+    return closing(sqlite3.connect(address, timeout=1, uri=True))
