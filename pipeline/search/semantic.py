@@ -84,7 +84,8 @@ def _from_vectors(question: Question) -> Meaning:
 
 
 def _holds_others(question: Question) -> bool:
-    sources = chroma.others_sources(own_palace(question.scope.settings), _wing(question))
+    palace = own_palace(question.scope.settings)
+    sources = chroma.others_sources(palace, _wing(question)) if record.has_drawers(palace) else []
     return sources is None or not all(map(foreign.is_a_chat_of_ours, sources))
 
 

@@ -109,6 +109,21 @@ def test_a_palace_that_was_killed_in_the_middle_of_a_commit_is_written_again(use
     assert [text[:26] for *_, text in drawers()] == ["> Why is the [ERASED] slow"]
 
 
+HALF_MADE = {
+    "no tables": "open(sys.argv[1] + '/chroma.sqlite3', 'w')",
+    "empty tables": "import chromadb; chromadb.PersistentClient(sys.argv[1])",
+}
+
+
+@pytest.mark.parametrize("making", HALF_MADE.values(), ids=HALF_MADE)
+def test_a_palace_that_was_killed_before_it_had_a_collection_is_filled(user, cheap_palace, making):
+    palace_folder().mkdir(parents=True)
+    user.run("-c", f"import sys; {making}", palace_folder(), program=sys.executable)
+    Chat(user, user.repository()).say("Why is the wombat slow?")
+    assert scenarios.run("reseed") == 0
+    assert [text[:24] for *_, text in drawers()] == ["> Why is the wombat slow"]
+
+
 def test_a_purge_that_is_killed_with_the_palace_emptied_loses_no_drawer(
     user, cheap_palace, monkeypatch
 ):

@@ -1,4 +1,4 @@
-"""MemPalace's own SQLite file, which we open for two things only."""
+"""MemPalace's own SQLite file: what a kill leaves of it, and who has drawers in it."""
 
 import os
 import sqlite3
@@ -6,8 +6,8 @@ from contextlib import closing, suppress
 
 from pipeline.base.files import sqlite_address
 from pipeline.views.palace.program import Palace, users_choice
-from pipeline.views.palace.record import has_drawers
 
+FILE, JOURNAL = "chroma.sqlite3", "chroma.sqlite3-journal"
 MOST_SOURCES = 200
 
 _OURS = "FROM embedding_metadata WHERE key = 'added_by' AND string_value = 'palace-keeper'"
@@ -26,9 +26,18 @@ def undo_killed_write(palace: Palace) -> None:
 
     SQLite rolls that back for the first reader that may write, and leaves a live writer alone.
     """
-    if os.path.exists(palace.folder / "chroma.sqlite3-journal"):
+    if os.path.exists(palace.folder / JOURNAL):
         with suppress(sqlite3.Error), _opened(palace, "rw") as file:
             file.execute("PRAGMA schema_version")
+
+
+def is_half_made(palace: Palace) -> bool:
+    """Whether a kill left the file without a collection. Of MemPalace, only a mine opens that."""
+    undo_killed_write(palace)
+    with suppress(sqlite3.Error), _opened(palace, "ro") as file:
+        has_table = ("collections",) in file.execute("SELECT name FROM sqlite_master").fetchall()
+        return not (has_table and file.execute("SELECT 1 FROM collections").fetchone())
+    return False
 
 
 def others_sources(palace: Palace, wing: str | None) -> list[str] | None:
@@ -36,8 +45,6 @@ def others_sources(palace: Palace, wing: str | None) -> list[str] | None:
 
     That saves the two seconds of starting MemPalace. With `None`, it has to be asked after all.
     """
-    if not has_drawers(palace):
-        return []
     if users_choice("backend") not in ("", "chroma"):
         return None
     wings = (wing or "", wing or "\U0010ffff")
@@ -50,5 +57,5 @@ def others_sources(palace: Palace, wing: str | None) -> list[str] | None:
 
 
 def _opened(palace: Palace, mode: str) -> closing[sqlite3.Connection]:
-    address = f"{sqlite_address(palace.folder / 'chroma.sqlite3')}?mode={mode}"
+    address = f"{sqlite_address(palace.folder / FILE)}?mode={mode}"
     return closing(sqlite3.connect(address, timeout=1, uri=True))

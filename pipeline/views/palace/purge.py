@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pipeline.base.files import write_users_file
 from pipeline.settings import Settings
-from pipeline.views.palace import model, program, record, writer
+from pipeline.views.palace import chroma, model, program, record, writer
 from pipeline.views.palace.client import connect, failure_from, running
 from pipeline.views.palace.program import Palace, own_palace
 
@@ -17,7 +17,7 @@ HOURS = 3600
 def purge(settings: Settings) -> None:
     """Have MemPalace build its store anew. That embeds every drawer again, ours or not."""
     palace = own_palace(settings)
-    if not ((palace.folder / "chroma.sqlite3").exists() or writer.is_backup_needed(palace)):
+    if not ((palace.folder / chroma.FILE).exists() or writer.is_backup_needed(palace)):
         return
     model.provide(settings.model_dir)
     with writer.turn(urgent=True):

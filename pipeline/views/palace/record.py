@@ -14,7 +14,7 @@ from typing import NamedTuple
 from pipeline.archive import store
 from pipeline.base.files import clear_partial_files, read_private, write_private
 from pipeline.settings import Settings
-from pipeline.views.palace import shelf
+from pipeline.views.palace import chroma, shelf
 from pipeline.views.palace.program import Intake, Palace, own_palace
 
 MARKER = "palace-keeper.marker"  # in the palace's folder, so that it goes when that is wiped
@@ -73,13 +73,15 @@ def reopen(palace: Palace, keys: Collection[str] | None = None) -> None:
 def identity(palace: Palace) -> str:
     with suppress(OSError):
         marker = (palace.folder / MARKER).read_text(errors="replace")
-        return f"{marker}:{palace.shelf}:{(palace.folder / 'chroma.sqlite3').exists()}"
+        return f"{marker}:{palace.shelf}:{(palace.folder / chroma.FILE).exists()}"
     return ""
 
 
 def has_drawers(palace: Palace) -> bool:
     """Whether the folder has a back end's database, or the file that points to its server."""
     names = {path.name for path in palace.folder.glob("[!.]*") if path.is_file()}
+    if chroma.FILE in names and chroma.is_half_made(palace):
+        names -= {chroma.FILE, chroma.JOURNAL}
     return bool(names - {MARKER, "mempalace_embedder.json"})
 
 
