@@ -34,26 +34,29 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture
-def tab(user):
-    """It fails the test on any error, breach of the policy, or request that is not the page's."""
+def unwatched_tab(user):
     if not CHROMIUM:
         pytest.skip("Chromium is not on PATH, so the page was not tried in a browser")
-    problems = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=NO_BACKGROUND_TRAFFIC)
-        tab = browser.new_page(permissions=["clipboard-read", "clipboard-write"])
-        tab.on("pageerror", problems.append)
-        tab.on("console", lambda said: "ERR_CONNECTION" in said.text or problems.append(said.text))
-        own = r"http://127\.0\.0\.1:\d+/.*[?&]token="
-        tab.on("request", lambda asked: re.match(own, asked.url) or problems.append(asked.url))
-        yield tab
+        yield browser.new_page(permissions=["clipboard-read", "clipboard-write"])
         browser.close()
+
+
+@pytest.fixture
+def tab(unwatched_tab):
+    """It fails the test on any error, breach of the policy, or request that is not the page's."""
+    tab, problems = unwatched_tab, []
+    tab.on("pageerror", problems.append)
+    tab.on("console", lambda said: problems.append(said.text))
+    own = r"http://127\.0\.0\.1:\d+/.*[?&]token="
+    tab.on("request", lambda asked: re.match(own, asked.url) or problems.append(asked.url))
+    yield tab
     assert problems == []
 
 
 def test_search_as_you_type_and_open_a_hit_with_the_keyboard_alone(history, start, tab):
-    server = start("--no-open")
-    tab.goto(server.address)
+    tab.goto(start("--no-open").address)
     hits = tab.locator(".hits a")
 
     tab.keyboard.type("/redis curso")
@@ -76,9 +79,19 @@ def test_search_as_you_type_and_open_a_hit_with_the_keyboard_alone(history, star
     expect(hits).to_have_count(1)
     tab.go_back()
     expect(tab.locator("h1")).to_have_text("Projects")
+
+
+def test_a_page_whose_server_has_stopped_says_so(history, start, unwatched_tab):
+    # The browser reports each request that the stop cuts off, in words that depend on the moment.
+    tab, server, errors = unwatched_tab, start("--no-open"), []
+    tab.on("pageerror", errors.append)
+    tab.goto(server.address)
+
     server.stop()
     tab.keyboard.type("/anything")
+
     expect(tab.get_by_role("alert")).to_contain_text("This page was closed")
+    assert errors == []
 
 
 def test_erase_a_session_from_the_archive_and_the_palace(user, history, cheap_palace, start, tab):
