@@ -57,7 +57,7 @@ def write_users_file(path: Path, content: bytes) -> None:
 
 
 def files_in(folder: Path, suffix: str = "") -> list[Path]:
-    """In the order of their names. A hook cannot wait for `glob` to compile its pattern."""
+    """By name, and none if it cannot be read. A hook cannot wait for `glob` to compile."""
     with suppress(OSError):
         return [folder / name for name in sorted(os.listdir(folder)) if name.endswith(suffix)]
     return []

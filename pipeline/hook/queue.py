@@ -8,11 +8,12 @@ import json
 import os
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pipeline.base import folders, locks
-from pipeline.base.files import files_in, make_private_folder, write_private
+from pipeline.base.files import make_private_folder, write_private
 from pipeline.hook import spawning
 
 # Each lane has at most one process, so that slow work in one holds up no other.
@@ -41,8 +42,11 @@ def add(tray: Tray, note: Note) -> Path:
 
 
 def waiting(tray: Tray) -> list[Path]:
-    """The notes, oldest first."""
-    return files_in(_folder(tray), ".json")
+    """The notes, oldest first. Not by `files_in`, for which an unreadable queue is an empty one."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        names = sorted(name for name in os.listdir(_folder(tray)) if name.endswith(".json"))
+        return [_folder(tray) / name for name in names]
+    return []
 
 
 def size() -> int:

@@ -175,3 +175,11 @@ def test_real_payloads_fit_the_schema_and_name_their_host(shared):
             schema.check(payload, "hook-payload", source=path)
             call = call_of("Stop", payload)
             assert (call.host.NAME, bool(call.session_id)) == (name, True)
+
+
+@posix_only
+def test_a_queue_that_cannot_be_read_does_not_pass_for_an_empty_one(user):
+    tray = queue.add("capture", queue.Note()).parent
+    shutil.rmtree(tray)
+    tray.symlink_to(tray)  # unlike a lack of permission, a loop stops root too
+    assert str(tray) in user.run("status", status=1).stderr
