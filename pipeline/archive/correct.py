@@ -5,23 +5,17 @@ what a turn still holds and shows to be the host's. The turns are not scrubbed y
 compared but for their gaps: the places where a secret, a private span or an erased text was.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from pipeline.archive.merge import (
-    answers_agree,
-    at_one_moment,
-    could_be_one,
-    is_copy_of,
-    split_at_gaps,
-)
+from pipeline.archive.merge import is_copy_of, split_at_gaps
+from pipeline.archive.places import places_of
 from pipeline.model.session import Exchange, Note, Session
 from pipeline.model.turns import (
     BY_HOST,
-    DISCARDED,
-    ORIGINAL,
     RECOVERED,
+    discarded,
     exchange_of,
     groups,
     is_empty,
@@ -78,7 +72,7 @@ class _Correction:
         self.barred: list[int] = []  # positions in `read`
         self.withheld = 0
         self._turns, self._limits = turns, limits
-        self._places = _places(stored, turns)
+        self._places = places_of(stored, turns)
         self._before = stored
         # A chat that could not be read at all, or one of which a part was missed.
         self._is_old = bool(stored) or all(RECOVERED in turn.marks for turn in turns)
@@ -119,7 +113,7 @@ class _Correction:
 
     def _clean_prompt(self, place: int, turn: Exchange, prompt: str) -> None:
         stored = self.stored[place]
-        wrapped = [turn.prompt] if BY_HOST in turn.marks else _discarded([turn])
+        wrapped = [turn.prompt] if BY_HOST in turn.marks else discarded([turn])
         if stored.prompt == prompt or not any(is_copy_of(stored.prompt, t) for t in wrapped):
             return
         words = prompt.removeprefix("!")
@@ -142,7 +136,7 @@ class _Correction:
                 self._holder = place
         # Where a host has two stores, the exchange may have had those turns' answers already.
         repeated = [self._turns[n].answer for n in positions[1:] if n in self._places]
-        if self._holder is not None and (gone := _discarded(turns) + repeated):
+        if self._holder is not None and (gone := discarded(turns) + repeated):
             kept = exchange_of(turns)
             if positions[0] not in self._places and self.read:
                 kept = joined(self.read[self._owner], kept)
@@ -186,57 +180,6 @@ class _Correction:
 
 def _steps(exchange: Exchange) -> list[tuple[str, str, bool]]:
     return [(each.kind, each.outcome, bool(each.errors)) for each in exchange.activity]
-
-
-def _places(stored: Sequence[Exchange], turns: Sequence[Exchange]) -> dict[int, int]:
-    """For each turn that is archived, its position there. The person's turns choose first."""
-    places: dict[int, int] = {}
-    order = sorted(range(len(turns)), key=lambda n: BY_HOST in turns[n].marks)
-
-    def place_by(
-        key: Callable[[Exchange], object], fits: Callable[[Exchange, Exchange], bool]
-    ) -> None:
-        free: dict[object, list[int]] = defaultdict(list)
-        for place in sorted(set(range(len(stored))) - set(places.values())):
-            free[key(stored[place])].append(place)
-        for position in (n for n in order if n not in places):
-            turn, candidates = turns[position], free[key(turns[position])]
-            found = next((each for each in candidates if fits(stored[each], turn)), None)
-            if found is not None:
-                candidates.remove(found)
-                places[position] = found
-
-    place_by(lambda each: each.id or object(), _is_of)
-    place_by(lambda each: (each.time, each.id), _is_of)
-    place_by(lambda each: None, _is_of)
-    place_by(lambda each: each.prompt or object(), _is_the_other_stores)
-    return places
-
-
-def _is_the_other_stores(stored: Exchange, turn: Exchange) -> bool:
-    """A host that was slow to start dates a prompt far apart in its two stores."""
-    return bool(stored.id) != bool(turn.id) and answers_agree(stored, turn)
-
-
-def _is_of(stored: Exchange, turn: Exchange) -> bool:
-    if not could_be_one(stored, turn):
-        return False
-    if stored.time != turn.time and not "".join(split_at_gaps(stored.prompt)).strip():
-        return False  # nothing is left to tell it by
-    is_timed = stored.time != turn.time and stored.time and turn.time
-    if is_timed and not (_may_be_redated(turn) or at_one_moment(stored, turn)):
-        return False  # the same words, said again
-    prompts = ["" if BY_HOST in turn.marks else turn.prompt, turn.prompt, *_discarded([turn])]
-    return any(is_copy_of(stored.prompt, prompt) for prompt in prompts)
-
-
-def _may_be_redated(turn: Exchange) -> bool:
-    """Whether an earlier reader may have given this turn another time."""
-    return bool({BY_HOST, RECOVERED}.intersection(turn.marks)) or ORIGINAL in dict(turn.notes)
-
-
-def _discarded(turns: Iterable[Exchange]) -> list[str]:
-    return [text for turn in turns for kind, text in turn.notes if kind == DISCARDED]
 
 
 def _without(stored: Exchange, gone: list[str], kept: Exchange) -> Exchange:
@@ -318,20 +261,3 @@ def _is_file(stored: str, path: str) -> bool:
     depth = stored.count("/") + 1
     ending = "/".join(path.replace("\\", "/").split("/")[-depth:])
     return stored == path or is_copy_of(stored, ending)
-
-
-def moved_positions(before: Session, after: Session) -> dict[int, int]:
-    """Where each exchange went. One that was joined to another is where that one is."""
-    turns = after.exchanges
-    places = {old: new for new, old in _places(before.exchanges, turns).items()}
-    free = [n for n in range(len(turns)) if n not in places.values()]
-    for old, exchange in enumerate(before.exchanges):
-        if old not in places:  # its prompt was cut down, or it is gone
-            latest = places.get(old - 1, -1)
-            same = (n for n in free if n > latest and _is_at(turns[n], exchange))
-            places[old] = next(same, latest)
-    return {old: new for old, new in places.items() if new >= 0}
-
-
-def _is_at(one: Exchange, other: Exchange) -> bool:
-    return (one.id, one.time) == (other.id, other.time) and one.prompt.lstrip("!") in other.prompt

@@ -1,7 +1,7 @@
 """Keeping pins on their exchanges. A handle names one by its position, which a merge can change."""
 
 from pipeline.archive import ledger
-from pipeline.archive.correct import moved_positions
+from pipeline.archive.places import moved_positions
 from pipeline.model.session import Session
 
 PAGE = "brief"  # see `brief.pins`

@@ -5,7 +5,7 @@ A turn is an `Exchange` that may have marks and notes that are never stored. The
 by which the ledger knows what was erased. `finished` makes exchanges of turns.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from typing import cast
 
@@ -32,6 +32,10 @@ def with_exchanges(session: Session, exchanges: Sequence[Exchange]) -> Session:
     had_start = any(each.time == session.started for each in session.exchanges[:1])
     started = exchanges[0].time if exchanges and had_start else ""
     return session._replace(exchanges=tuple(exchanges), started=started or session.started)
+
+
+def discarded(turns: Iterable[Exchange]) -> list[str]:
+    return [text for turn in turns for kind, text in turn.notes if kind == DISCARDED]
 
 
 def groups(session: Session) -> list[list[int]]:
