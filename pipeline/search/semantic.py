@@ -84,8 +84,8 @@ def _from_vectors(question: Question) -> Meaning:
 
 
 def _holds_others(question: Question) -> bool:
-    palace = own_palace(question.scope.settings)
-    sources = chroma.others_sources(palace, _wing(question)) if record.has_drawers(palace) else []
+    own = own_palace(question.scope.settings)
+    sources = chroma.others_sources(own, _wing(question)) if record.has_drawers(own) else []
     return sources is None or not all(map(foreign.is_a_chat_of_ours, sources))
 
 
